@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.22)
+project(ztile VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A multithreaded, tile-based SIMD software rasterizer")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+option(ZTILE_IO "Build the file library" ON)
+option(ZTILE_TOOLS "Build the commands" ${PROJECT_IS_TOP_LEVEL})
+option(ZTILE_BENCH "Build ztile-bench" ${PROJECT_IS_TOP_LEVEL})
+option(ZTILE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ZTILE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PkgConfig)
+
+# The same bytes on every CPU need arithmetic exactly as it is written.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef
+                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
+                    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
+                    $<$<BOOL:${ZTILE_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+
+# Lets a target include the project's private headers, as "scene/mesh.h" or "simd/clusters.h".
+function(ztile_use_internals target)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core ${PROJECT_SOURCE_DIR}/core/include)
+  target_link_libraries(${target} PRIVATE OpenMP::OpenMP_C m)
+endfunction()
+
+add_subdirectory(simd)
+add_subdirectory(core)
+if(ZTILE_IO)
+  add_subdirectory(core/io)
+endif()
+if(ZTILE_TOOLS AND TARGET ztile_io)
+  add_subdirectory(tools)
+endif()
+if(ZTILE_BENCH AND TARGET ztile_io)
+  add_subdirectory(bench)
+endif()
+if(ZTILE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

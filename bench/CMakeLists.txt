@@ -1,0 +1,1 @@
+# ztile-bench.

@@ -1,0 +1,18 @@
+/* Filling in a caller's zt_error. */
+#ifndef ZT_BASE_ERROR_H
+#define ZT_BASE_ERROR_H
+
+#include <ztile/ztile.h>
+
+/* `error` may be NULL. */
+void zt_set_error(zt_error *error, zt_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Has the value `status`, in a way that static analysis can follow: return zt_fail(...). */
+#define zt_fail(error, status, ...) (zt_set_error(error, status, __VA_ARGS__), (status))
+
+static inline zt_status zt_out_of_memory(zt_error *error) {
+    return zt_fail(error, ZT_ERROR_MEMORY, "out of memory");
+}
+
+#endif

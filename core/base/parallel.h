@@ -1,0 +1,27 @@
+/* Work spread over OpenMP's threads, each in a known floating-point mode. */
+#ifndef ZT_BASE_PARALLEL_H
+#define ZT_BASE_PARALLEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* `requested`, or all there are for 0 or less; at most ZT_MAX_THREADS. */
+int zt_thread_count(int requested);
+
+/* `thread` is below zt_thread_count(threads), and 0 is the caller's. */
+typedef void zt_task(void *context, size_t index, int thread);
+
+/* Runs `task` for each index below `count`, handed out in order as threads come free. Fewer threads
+ * than asked may take part, so tasks never wait for each other. */
+void zt_parallel_for(int threads, size_t count, zt_task *task, void *context);
+
+typedef struct zt_float_mode {
+    uint64_t control;
+} zt_float_mode;
+
+/* Rounds to nearest, keeps subnormals and traps nothing, until the old mode is restored. Tasks get
+ * this unasked; a public function that computes outside them sets it itself. */
+zt_float_mode zt_enter_float_mode(void);
+void zt_restore_float_mode(zt_float_mode mode);
+
+#endif

@@ -1,0 +1,43 @@
+/* Models: files read into meshes and their placements. */
+#ifndef ZTILE_IO_MODEL_H
+#define ZTILE_IO_MODEL_H
+
+#include <ztile/ztile.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Owns its meshes with their arrays, materials and textures. */
+typedef struct zt_model zt_model;
+
+typedef struct zt_load_desc {
+    int threads;        /* default: all */
+    bool no_appearance; /* reads only what depth and ids depend on: geometry and cut-outs */
+    zt_progress progress;
+    /* Hears of what is amiss but not fatal, such as a missing texture. */
+    void (*warn)(void *context, const char *message);
+    /* Hears the path of each file that is opened: the model, its buffers, materials, textures. */
+    void (*opened)(void *context, const char *path);
+    void *context;
+} zt_load_desc;
+
+/* The extension names the format. `desc` may be NULL. */
+ZT_API zt_status zt_model_load(const char *path, const zt_load_desc *desc, zt_model **model,
+                               zt_error *error);
+ZT_API void zt_model_destroy(zt_model *model);
+
+/* Appends the model's instances. The model must outlive the scene's last use. */
+ZT_API zt_status zt_model_add_to_scene(const zt_model *model, zt_scene *scene, zt_error *error);
+
+/* The distinct meshes; NULL past the last. */
+ZT_API size_t zt_model_mesh_count(const zt_model *model);
+ZT_API zt_mesh *zt_model_mesh(const zt_model *model, size_t number);
+
+/* Whether the format's custom is +Z up, as STL's is, and not +Y. */
+ZT_API bool zt_model_z_up(const zt_model *model);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

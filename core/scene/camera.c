@@ -1,0 +1,132 @@
+/* Making and checking cameras. */
+#include "scene/camera.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/vector.h"
+
+#include <string.h>
+
+enum { DISTORTION_TERMS = sizeof(zt_distortion) / sizeof(double) };
+
+static bool all_finite(const double *values, int count) {
+    for (int i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return false;
+    return true;
+}
+
+bool zt_camera_distorts(const zt_camera *camera) {
+    const zt_distortion *d = &camera->distortion;
+    return d->k1 != 0 || d->k2 != 0 || d->p1 != 0 || d->p2 != 0 || d->k3 != 0 || d->k4 != 0 ||
+           d->k5 != 0 || d->k6 != 0;
+}
+
+static zt_status check_lens(const zt_camera *camera, zt_error *error) {
+    if (camera->projection != ZT_PERSPECTIVE && camera->projection != ZT_ORTHOGRAPHIC)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "unknown projection");
+    if (!(camera->fx >= 1e-24 && camera->fx <= 1e24 && camera->fy >= 1e-24 && camera->fy <= 1e24))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "fx and fy must lie between 1e-24 and 1e24");
+    if (!(fabs(camera->cx) <= 1e9 && fabs(camera->cy) <= 1e9))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "cx and cy must lie within 1e9 pixels");
+    double terms[DISTORTION_TERMS];
+    memcpy(terms, &camera->distortion, sizeof terms);
+    if (!all_finite(terms, DISTORTION_TERMS))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the lens distortion is not finite");
+    if (zt_camera_distorts(camera) && camera->projection != ZT_PERSPECTIVE)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "lens distortion needs a perspective camera");
+    return ZT_OK;
+}
+
+zt_status zt_camera_check(const zt_camera *camera, zt_camera *checked, zt_error *error) {
+    if (camera->width < 1 || camera->height < 1)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "an image of %dx%d has no pixels", camera->width,
+                       camera->height);
+    if (camera->width > ZT_MAX_IMAGE_SIZE || camera->height > ZT_MAX_IMAGE_SIZE)
+        return zt_fail(error, ZT_ERROR_LIMIT, "an image of %dx%d is past the limit of %d a side",
+                       camera->width, camera->height, ZT_MAX_IMAGE_SIZE);
+    const zt_status status = check_lens(camera, error);
+    if (status)
+        return status;
+    if (!all_finite(camera->pose, 12) || !isnormal(zt_map_determinant(camera->pose)))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the camera's pose is singular or not finite");
+    if (!(camera->near_distance >= 0 && camera->far_distance >= 0))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the near and far distances cannot be negative");
+    const double near = fmax(camera->near_distance, ZT_LEAST_DEPTH);
+    const double far = camera->far_distance > 0 ? fmin(camera->far_distance, ZT_GREATEST_DEPTH)
+                                                : ZT_GREATEST_DEPTH;
+    if (near >= far)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the far distance must exceed the near distance");
+    *checked = *camera;
+    checked->near_distance = near;
+    checked->far_distance = far;
+    return ZT_OK;
+}
+
+static zt_status aim(const zt_view_desc *view, double pose[12], zt_error *error) {
+    const zt_vector eye = zt_vector_of(view->eye);
+    zt_vector forward = zt_subtract(zt_vector_of(view->target), eye);
+    zt_vector up = zt_vector_of(view->up);
+    if (up.x == 0 && up.y == 0 && up.z == 0)
+        up.y = 1;
+    if (!isnormal(zt_length(forward)) || !isnormal(zt_length(up)))
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "eye, target and up must be finite, and the eye apart from the target");
+    forward = zt_scale(forward, 1 / zt_length(forward));
+    zt_vector right = zt_cross(forward, up);
+    if (zt_length(right) <= 1e-12 * zt_length(up))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the view runs along the up direction");
+    right = zt_scale(right, 1 / zt_length(right));
+    const zt_vector axes[3] = {right, zt_cross(forward, right), forward};
+    for (size_t i = 0; i < 3; i++) {
+        const double row[4] = {axes[i].x, axes[i].y, axes[i].z, -zt_dot(axes[i], eye)};
+        memcpy(pose + 4 * i, row, sizeof row);
+    }
+    return ZT_OK;
+}
+
+/* From the power series, since the last bit of libm's tangent varies between machines. */
+static double cotangent(double radians) {
+    double sine = 1, cosine = 1;
+    for (int term = 30; term > 0; term -= 2) {
+        sine = 1 - sine * radians * radians / (term * (term + 1));
+        cosine = 1 - cosine * radians * radians / (term * (term - 1));
+    }
+    return cosine / (sine * radians);
+}
+
+static zt_status look_at(const zt_view_desc *view, zt_camera *camera, zt_error *error) {
+    if (!(view->fov_degrees >= 0 && view->fov_degrees < 180))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the field of view must be under 180 degrees");
+    if (!(view->ortho_height >= 0))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the orthographic height cannot be negative");
+    const bool orthographic = view->ortho_height > 0;
+    const double fov_degrees = view->fov_degrees > 0 ? view->fov_degrees : 45;
+    const double focal = orthographic ? view->height / view->ortho_height
+                                      : 0.5 * view->height * cotangent(fov_degrees * (M_PI / 360));
+    zt_camera made = {.width = view->width,
+                      .height = view->height,
+                      .projection = orthographic ? ZT_ORTHOGRAPHIC : ZT_PERSPECTIVE,
+                      .fx = focal,
+                      .fy = focal,
+                      .cx = 0.5 * view->width,
+                      .cy = 0.5 * view->height,
+                      .near_distance = view->near_distance,
+                      .far_distance = view->far_distance};
+    zt_camera checked;
+    zt_status status = aim(view, made.pose, error);
+    if (!status)
+        status = zt_camera_check(&made, &checked, error);
+    if (!status)
+        *camera = made;
+    return status;
+}
+
+zt_status zt_camera_look_at(const zt_view_desc *view, zt_camera *camera, zt_error *error) {
+    if (!view || !camera)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the view or the camera is NULL");
+    const zt_float_mode mode = zt_enter_float_mode();
+    const zt_status status = look_at(view, camera, error);
+    zt_restore_float_mode(mode);
+    return status;
+}

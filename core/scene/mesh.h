@@ -1,0 +1,41 @@
+/* A mesh: the caller's arrays, and what has been derived from them. */
+#ifndef ZT_SCENE_MESH_H
+#define ZT_SCENE_MESH_H
+
+#include "base/vector.h"
+
+#include <string.h>
+#include <ztile/ztile.h>
+
+struct zt_hierarchy;
+
+struct zt_mesh {
+    zt_mesh_desc desc; /* checked, with strides and counts filled in */
+    bool has_cutouts, has_blending;
+    void *own_normals, *own_normal_indices; /* from zt_mesh_compute_normals; freed with the mesh */
+    struct zt_hierarchy *hierarchy;         /* NULL unless prepared */
+};
+
+/* The vertex at corner 3 * triangle + 0, 1 or 2. Indices are checked when the mesh is made but may
+ * change afterwards, so one that is out of range is taken as the last vertex. */
+static inline uint32_t zt_corner_vertex(const zt_mesh_desc *mesh, size_t corner) {
+    if (!mesh->indices)
+        return (uint32_t)corner;
+    const uint32_t vertex = mesh->index_type == ZT_INDEX_UINT16
+                                ? ((const uint16_t *)mesh->indices)[corner]
+                                : ((const uint32_t *)mesh->indices)[corner];
+    return vertex < mesh->vertex_count ? vertex : (uint32_t)mesh->vertex_count - 1;
+}
+
+static inline void zt_vertex_floats(const zt_mesh_desc *mesh, size_t vertex, float position[3]) {
+    memcpy(position, (const char *)mesh->positions + vertex * mesh->position_stride,
+           3 * sizeof(float));
+}
+
+static inline zt_vector zt_corner_position(const zt_mesh_desc *mesh, size_t corner) {
+    float position[3];
+    zt_vertex_floats(mesh, zt_corner_vertex(mesh, corner), position);
+    return (zt_vector){position[0], position[1], position[2]};
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* A scene's list of instances. */
+#include "scene/scene.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+
+#include <stdlib.h>
+
+zt_status zt_scene_create(zt_scene **scene, zt_error *error) {
+    if (!scene)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the scene is NULL");
+    *scene = zt_allocate_zeroed(1, sizeof **scene);
+    return *scene ? ZT_OK : zt_out_of_memory(error);
+}
+
+void zt_scene_destroy(zt_scene *scene) {
+    if (scene)
+        free(scene->entries);
+    free(scene);
+}
+
+static zt_status set_transform(zt_scene_entry *entry, const double *transform, zt_error *error) {
+    static const double identity[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+    if (!transform)
+        transform = identity;
+    for (int i = 0; i < 12; i++)
+        if (!isfinite(transform[i]))
+            return zt_fail(error, ZT_ERROR_ARGUMENT, "the transform is not finite");
+    memmove(entry->instance.transform, transform, sizeof identity);
+    const zt_float_mode mode = zt_enter_float_mode();
+    entry->mirrored = zt_map_determinant(transform) < 0;
+    zt_restore_float_mode(mode);
+    return ZT_OK;
+}
+
+zt_status zt_scene_add(zt_scene *scene, zt_mesh *mesh, const double transform[12],
+                       zt_error *error) {
+    if (!scene || !mesh)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the scene or the mesh is NULL");
+    if (scene->count == ZT_MAX_INSTANCES)
+        return zt_fail(error, ZT_ERROR_LIMIT, "a scene has at most %d instances", ZT_MAX_INSTANCES);
+    zt_scene_entry entry = {.instance.mesh = mesh, .first_triangle = scene->triangle_count};
+    const zt_status status = set_transform(&entry, transform, error);
+    if (status)
+        return status;
+    if (!zt_grow(&scene->entries, &scene->capacity, scene->count + 1, sizeof entry))
+        return zt_out_of_memory(error);
+    scene->entries[scene->count++] = entry;
+    scene->triangle_count += mesh->desc.triangle_count;
+    scene->has_cutouts |= mesh->has_cutouts;
+    scene->has_blending |= mesh->has_blending;
+    return ZT_OK;
+}
+
+zt_status zt_scene_move(zt_scene *scene, size_t instance, const double transform[12],
+                        zt_error *error) {
+    if (!scene || instance >= scene->count)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the scene has no instance %zu", instance);
+    return set_transform(&scene->entries[instance], transform, error);
+}
+
+size_t zt_scene_instance_count(const zt_scene *scene) { return scene->count; }
+
+uint64_t zt_scene_triangle_count(const zt_scene *scene) { return scene->triangle_count; }
+
+const zt_instance *zt_scene_instance(const zt_scene *scene, size_t instance) {
+    return instance < scene->count ? &scene->entries[instance].instance : NULL;
+}
+
+size_t zt_scene_find_instance(const zt_scene *scene, uint64_t triangle) {
+    size_t first = 0;
+    for (size_t count = scene->count; count > 1; count -= count / 2)
+        if (scene->entries[first + count / 2].first_triangle <= triangle)
+            first += count / 2;
+    return first;
+}
