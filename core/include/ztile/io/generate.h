@@ -18,10 +18,10 @@ typedef enum zt_workload {
     ZT_WORKLOAD_COUNT
 } zt_workload;
 
-/* Every workload lies about the origin, within 1 along each axis. */
+/* Every workload lies about the origin, within 1 along each axis unless `size` is over 1.7. */
 typedef struct zt_generate_desc {
     zt_workload workload;
-    size_t triangles;
+    size_t triangles; /* exactly; but a closed surface has an even number, and at least 6 */
     uint64_t seed;
     double size;  /* a random or thin triangle's length; default: 0.02 and 0.5 */
     int layers;   /* default: 16 */

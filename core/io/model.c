@@ -1,0 +1,85 @@
+/* A model's ownership of its meshes, arrays and textures. */
+#include "io/model.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_room(zt_pointer_list *list) {
+    return zt_grow(&list->items, &list->capacity, list->count + 1, sizeof *list->items);
+}
+
+void *zt_model_adopt(zt_model *model, void *array) {
+    if (!array || !make_room(&model->arrays)) {
+        free(array);
+        return NULL;
+    }
+    return model->arrays.items[model->arrays.count++] = array;
+}
+
+void *zt_model_allocate(zt_model *model, size_t count, size_t size) {
+    return zt_model_adopt(model, zt_allocate(count, size));
+}
+
+zt_status zt_model_add_mesh(zt_model *model, const zt_mesh_desc *desc, zt_mesh **mesh,
+                            zt_error *error) {
+    if (!make_room(&model->meshes))
+        return zt_out_of_memory(error);
+    const zt_status status = zt_mesh_create(desc, mesh, error);
+    if (!status)
+        model->meshes.items[model->meshes.count++] = *mesh;
+    return status;
+}
+
+zt_status zt_model_add_instance(zt_model *model, zt_mesh *mesh, const double transform[12],
+                                zt_error *error) {
+    if (!zt_grow(&model->instances, &model->instance_capacity, model->instance_count + 1,
+                 sizeof *model->instances))
+        return zt_out_of_memory(error);
+    zt_instance *instance = &model->instances[model->instance_count++];
+    instance->mesh = mesh;
+    memcpy(instance->transform, transform, sizeof instance->transform);
+    return ZT_OK;
+}
+
+zt_status zt_model_place_mesh(zt_model *model, const zt_mesh_desc *desc, const double origin[3],
+                              zt_error *error) {
+    const double transform[12] = {1, 0, 0, origin[0], 0, 1, 0, origin[1], 0, 0, 1, origin[2]};
+    zt_mesh *mesh;
+    const zt_status status = zt_model_add_mesh(model, desc, &mesh, error);
+    return status ? status : zt_model_add_instance(model, mesh, transform, error);
+}
+
+void zt_model_destroy(zt_model *model) {
+    if (!model)
+        return;
+    for (size_t i = 0; i < model->meshes.count; i++)
+        zt_mesh_destroy(model->meshes.items[i]);
+    for (size_t i = 0; i < model->arrays.count; i++)
+        free(model->arrays.items[i]);
+    free(model->meshes.items);
+    free(model->textures.items);
+    free(model->arrays.items);
+    free(model->instances);
+    free(model);
+}
+
+zt_status zt_model_add_to_scene(const zt_model *model, zt_scene *scene, zt_error *error) {
+    if (!model)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the model is NULL");
+    zt_status status = ZT_OK;
+    for (size_t i = 0; i < model->instance_count && !status; i++)
+        status =
+            zt_scene_add(scene, model->instances[i].mesh, model->instances[i].transform, error);
+    return status;
+}
+
+size_t zt_model_mesh_count(const zt_model *model) { return model->meshes.count; }
+
+zt_mesh *zt_model_mesh(const zt_model *model, size_t number) {
+    return number < model->meshes.count ? model->meshes.items[number] : NULL;
+}
+
+bool zt_model_z_up(const zt_model *model) { return model->z_up; }
