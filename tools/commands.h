@@ -1,0 +1,13 @@
+/* The subcommands of ztile, which ztile.c lists. Each takes the arguments from its own name on, and
+ * returns the exit status. */
+#ifndef TOOLS_COMMANDS_H
+#define TOOLS_COMMANDS_H
+
+int render_command(int argc, char **argv);
+int compare_command(int argc, char **argv);
+int draw_command(int argc, char **argv);
+int profile_command(int argc, char **argv);
+int info_command(int argc, char **argv);
+int generate_command(int argc, char **argv);
+
+#endif

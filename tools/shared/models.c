@@ -1,0 +1,96 @@
+/* Loading and preparing, with progress and warnings. */
+#include "shared/models.h"
+
+#include "shared/messages.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { PROGRESS_DELAY_MS = 1000 };
+
+typedef struct input_watch {
+    const output_list *outputs;
+    atomic_int status;
+} input_watch;
+
+static void warn(void *context, const char *message) {
+    (void)context;
+    say("warning: %s", message);
+}
+
+static void watch_input(void *context, const char *path) {
+    input_watch *watch = context;
+    if (!watch->status && protect_input(watch->outputs, path))
+        watch->status = EXIT_BAD_INPUT;
+}
+
+static zt_status add_normals(const zt_model *model, int threads, zt_error *error) {
+    zt_status status = ZT_OK;
+    for (size_t i = 0; i < zt_model_mesh_count(model) && !status; i++) {
+        zt_mesh *mesh = zt_model_mesh(model, i);
+        if (!zt_mesh_describe(mesh)->normals.values)
+            status = zt_mesh_compute_normals(mesh, 0, threads, error);
+    }
+    return status;
+}
+
+int load_scene(operands paths, scene_needs needs, int threads, const output_list *outputs,
+               loaded_scene *loaded) {
+    const double start_ms = now_ms();
+    *loaded = (loaded_scene){.models = calloc(paths.count + 1, sizeof(zt_model *)), .z_up = true};
+    if (!loaded->models)
+        return out_of_memory();
+    input_watch watch = {outputs, 0};
+    for (size_t i = 0; i < paths.count; i++)
+        watch_input(&watch, paths.words[i]);
+    /* A texture can be protected only if it is opened. */
+    zt_load_desc desc = {.threads = threads,
+                         .no_appearance = needs == NEEDS_GEOMETRY && !replaces_an_image(outputs),
+                         .warn = warn,
+                         .opened = watch_input,
+                         .context = &watch};
+    zt_error error;
+    zt_status status = zt_scene_create(&loaded->scene, &error);
+    for (size_t i = 0; i < paths.count && !status && !watch.status; i++) {
+        progress_bar bar;
+        desc.progress = start_progress(&bar, "loading", paths.words[i],
+                                       start_ms + PROGRESS_DELAY_MS - now_ms());
+        status = zt_model_load(paths.words[i], &desc, &loaded->models[i], &error);
+        if (status)
+            break;
+        const zt_model *model = loaded->models[loaded->model_count++];
+        loaded->z_up = loaded->z_up && zt_model_z_up(model);
+        status = zt_model_add_to_scene(model, loaded->scene, &error);
+        if (!status && needs == NEEDS_NORMALS)
+            status = add_normals(model, threads, &error);
+        end_progress();
+    }
+    loaded->load_ms = now_ms() - start_ms;
+    return watch.status ? watch.status : checked(status, &error);
+}
+
+void release_scene(loaded_scene *loaded) {
+    zt_scene_destroy(loaded->scene);
+    for (size_t i = 0; i < loaded->model_count; i++)
+        zt_model_destroy(loaded->models[i]);
+    free(loaded->models);
+    *loaded = (loaded_scene){0};
+}
+
+int prepare_scene(loaded_scene *loaded, const view_options *view, const zt_frame_desc *frame,
+                  size_t frame_count) {
+    if (view->path == PATH_STREAM ||
+        (view->path == PATH_AUTO && !zt_worth_preparing(loaded->scene, frame, frame_count)))
+        return 0;
+    const double start_ms = now_ms();
+    progress_bar bar;
+    const zt_prepare_desc desc = {
+        .threads = view->renderer.threads,
+        .progress = start_progress(&bar, "preparing", "the scene", PROGRESS_DELAY_MS)};
+    zt_error error;
+    const zt_status status = zt_scene_prepare(loaded->scene, &desc, &error);
+    end_progress();
+    loaded->prepared = !status;
+    loaded->prepare_ms += now_ms() - start_ms;
+    return checked(status, &error);
+}

@@ -1,0 +1,60 @@
+/* Command lines described by tables, from which come both the parsing and --help. */
+#ifndef TOOLS_SHARED_OPTIONS_H
+#define TOOLS_SHARED_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What an option takes, and the type of the field that receives it. */
+typedef enum option_kind {
+    OPTION_FLAG,    /* bool */
+    OPTION_PATH,    /* const char *; "-" becomes /dev/stdout */
+    OPTION_CHOICE,  /* int or enum: the word's position in `value`, which reads "one|two|three" */
+    OPTION_INT,     /* int from `least` to `most` */
+    OPTION_COUNT,   /* uint64_t from `least` to `most`; also written as 2e6, 500k or 2M */
+    OPTION_NUMBER,  /* double from `least` to `most` */
+    OPTION_BETWEEN, /* double above `least` and below `most` */
+    OPTION_NUMBERS, /* number_list of `most` finite numbers */
+    OPTION_SIZE,    /* int[2] */
+    OPTION_COLOR    /* uint8_t[4] */
+} option_kind;
+
+typedef struct number_list {
+    bool given;
+    double values[12];
+} number_list;
+
+typedef struct option_spec {
+    const char *name;  /* NULL ends a table; "output" is also -o */
+    const char *value; /* how --help shows it; NULL for a flag */
+    const char *help;
+    option_kind kind;
+    size_t offset; /* of the field in the group's values */
+    double least, most;
+} option_spec;
+
+typedef struct option_group {
+    const char *title; /* NULL ends a list */
+    const option_spec *options;
+    void *values; /* holds the defaults beforehand */
+} option_group;
+
+typedef struct command_line {
+    const char *usage; /* "ztile render MODEL... [options]" */
+    const char *about;
+    const option_group *groups;
+    const char *operand;  /* "MODEL", for the message when it is missing; NULL if optional */
+    size_t most_operands; /* default: any number */
+} command_line;
+
+typedef struct operands {
+    char *const *words;
+    size_t count;
+} operands;
+
+/* Reads argv from argv[1] on, reordering it. With --help, prints the help and exits. */
+int parse_command_line(const command_line *line, int argc, char **argv, operands *found);
+
+void print_help(const command_line *line);
+
+#endif

@@ -1,0 +1,148 @@
+/* Checks on output paths, and committing without interruption. */
+#include "shared/outputs.h"
+
+#include "shared/messages.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A file that exists is known by device and inode, and one that does not by its destination. */
+typedef struct listed_output {
+    const char *path;
+    dev_t device;
+    ino_t inode;
+    char *destination;
+} listed_output;
+
+static int compare_outputs(const void *first, const void *second) {
+    const listed_output *a = first, *b = second;
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    if (a->inode != b->inode)
+        return a->inode < b->inode ? -1 : 1;
+    return strcmp(a->destination ? a->destination : "", b->destination ? b->destination : "");
+}
+
+static int add_output(output_list *list, const char *path) {
+    zt_error error;
+    zt_output *output;
+    int status = checked(zt_output_open(path, &output, &error), &error);
+    if (status)
+        return status;
+    struct stat file;
+    if (!stat(path, &file)) {
+        /* Any number of outputs may go to /dev/null. */
+        if (!S_ISCHR(file.st_mode))
+            list->entries[list->count++] = (listed_output){path, file.st_dev, file.st_ino, NULL};
+    } else if (zt_output_destination(output)) {
+        char *destination = strdup(zt_output_destination(output));
+        list->entries[list->count++] = (listed_output){.path = path, .destination = destination};
+        status = destination ? 0 : out_of_memory();
+    }
+    zt_output_discard(output);
+    return status;
+}
+
+int list_outputs(const char *const *paths, size_t count, output_list *list) {
+    *list = (output_list){.entries = calloc(count + 1, sizeof *list->entries)};
+    int status = list->entries ? 0 : out_of_memory();
+    for (size_t i = 0; i < count && !status; i++)
+        if (paths[i])
+            status = add_output(list, paths[i]);
+    if (status)
+        return status;
+    qsort(list->entries, list->count, sizeof *list->entries, compare_outputs);
+    for (size_t i = 1; i < list->count; i++)
+        if (!compare_outputs(&list->entries[i - 1], &list->entries[i]))
+            return usage_error("the outputs %s and %s are the same file", list->entries[i - 1].path,
+                               list->entries[i].path);
+    return 0;
+}
+
+void release_outputs(output_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->entries[i].destination);
+    free(list->entries);
+    *list = (output_list){0};
+}
+
+int protect_input(const output_list *list, const char *input) {
+    struct stat file;
+    if (!list || !list->count || stat(input, &file))
+        return 0;
+    const listed_output key = {.device = file.st_dev, .inode = file.st_ino};
+    const listed_output *same =
+        bsearch(&key, list->entries, list->count, sizeof key, compare_outputs);
+    return same ? input_error("%s: this output would replace the input %s", same->path, input) : 0;
+}
+
+bool replaces_an_image(const output_list *list) {
+    for (size_t i = 0; list && i < list->count; i++) {
+        const char *extension = strrchr(list->entries[i].path, '.');
+        if (!list->entries[i].destination && extension &&
+            (!strcasecmp(extension, ".png") || !strcasecmp(extension, ".exr")))
+            return true;
+    }
+    return false;
+}
+
+char *name_after_model(const char *model, const char *suffix) {
+    const char *name = basename(model), *dot = strrchr(name, '.');
+    const int length = (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name));
+    char *result;
+    return asprintf(&result, "%.*s%s", length, name, suffix) < 0 ? NULL : result;
+}
+
+/* ---- Signals ---- */
+
+/* A file has a hidden name only while it is being committed, so that is the only time at which the
+ * process must not stop. Masking would not do: the signal would go to another thread. */
+static atomic_int commits_under_way, held_signal;
+
+static void stop_unless_committing(int number) {
+    held_signal = number;
+    if (!commits_under_way) {
+        (void)signal(number, SIG_DFL);
+        (void)raise(number);
+    }
+}
+
+void handle_signals(void) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    const struct sigaction action = {.sa_handler = stop_unless_committing, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        struct sigaction inherited;
+        /* What nohup ignores stays ignored. */
+        if (!sigaction(numbers[i], NULL, &inherited) && inherited.sa_handler == SIG_DFL)
+            (void)sigaction(numbers[i], &action, NULL);
+    }
+    /* A limit on file size then fails the write, and gets a message. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+static void end_commit(void) {
+    commits_under_way--;
+    if (held_signal)
+        stop_unless_committing(held_signal);
+}
+
+zt_status commit_outputs(zt_output *const *outputs, size_t count, zt_error *error) {
+    /* A pipe may wait for its reader for ever, so it is flushed while Ctrl-C still works. */
+    for (size_t i = 0; i < count; i++)
+        if (outputs[i])
+            (void)zt_output_flush(outputs[i], NULL);
+    commits_under_way++;
+    if (held_signal) {
+        end_commit();
+        for (;;)
+            (void)pause(); /* until the last commit stops the process */
+    }
+    const zt_status status = zt_output_commit_all(outputs, count, error);
+    end_commit();
+    return status;
+}

@@ -1,0 +1,33 @@
+/* Care of the files that a command writes. */
+#ifndef TOOLS_SHARED_OUTPUTS_H
+#define TOOLS_SHARED_OUTPUTS_H
+
+#include <ztile/io/output.h>
+
+/* The outputs of a run, known by identity and not by spelling. Zeroed, it is empty. */
+typedef struct output_list {
+    struct listed_output *entries;
+    size_t count;
+} output_list;
+
+/* Refuses a path that cannot be written, and two that lead to one file. NULL paths are skipped, and
+ * the others are borrowed. Release the list whatever the result. */
+int list_outputs(const char *const *paths, size_t count, output_list *list);
+void release_outputs(output_list *list);
+
+/* Refuses an input that one of the outputs would replace. */
+int protect_input(const output_list *list, const char *input);
+
+/* Whether an output would replace a PNG or EXR file, which could be a texture. */
+bool replaces_an_image(const output_list *list);
+
+/* The model's name in the current folder, with `suffix` for its extension; NULL without memory. */
+char *name_after_model(const char *model, const char *suffix);
+
+/* zt_output_commit_all, with Ctrl-C and kill held off until it is done. */
+zt_status commit_outputs(zt_output *const *outputs, size_t count, zt_error *error);
+
+/* Sets up the signals for commit_outputs. */
+void handle_signals(void);
+
+#endif

@@ -1,0 +1,87 @@
+/* The tables of view options, and their checks. */
+#include "shared/view.h"
+
+#include "shared/messages.h"
+
+#include <math.h>
+#include <string.h>
+
+#define AT(field) .offset = offsetof(view_options, field)
+
+const option_spec camera_options[] = {
+    {"size", "WxH", "in pixels (default: 1024x768)", OPTION_SIZE, AT(size)},
+    {"eye", "X,Y,Z", "where the camera is (default: a three-quarter view)", OPTION_NUMBERS, AT(eye),
+     .most = 3},
+    {"target", "X,Y,Z", "what it looks at (default: the model's middle)", OPTION_NUMBERS,
+     AT(target), .most = 3},
+    {"up", "X,Y,Z", "which way is up (default: +Y; +Z for STL)", OPTION_NUMBERS, AT(up), .most = 3},
+    {"fov", "DEGREES", "vertical field of view (default: 45 if placed, else 30)", OPTION_BETWEEN,
+     AT(fov_degrees), .most = 180},
+    {"ortho", "HEIGHT", "orthographic, this many units from top to bottom", OPTION_BETWEEN,
+     AT(ortho_height), .most = INFINITY},
+    {"intrinsics", "FX,FY,CX,CY", "as in OpenCV: the first pixel's centre is (0, 0)",
+     OPTION_NUMBERS, AT(intrinsics), .most = 4},
+    {"pose", "R11,R12,R13,T1,...", "world to camera as in OpenCV: 12 numbers, by rows",
+     OPTION_NUMBERS, AT(pose), .most = 12},
+    {"near", "N", "cut away what is nearer (default: nothing)", OPTION_NUMBER, AT(near_distance),
+     .most = INFINITY},
+    {"far", "F", "cut away what is farther (default: nothing)", OPTION_BETWEEN, AT(far_distance),
+     .most = INFINITY},
+    {"cull", "none|back|front", "which sides to leave out (default: none)", OPTION_CHOICE,
+     AT(cull)},
+    {"front-face", "ccw|cw", "the front's winding on screen (default: ccw)", OPTION_CHOICE,
+     AT(front_face)},
+    {0}};
+
+const option_spec color_options[] = {
+    {"shading", "smooth|flat", "(default: smooth)", OPTION_CHOICE, AT(shading)},
+    {"samples", "1|4|8", "colour samples in a pixel (default: 4)", OPTION_CHOICE, AT(samples)},
+    {"background", "COLOR", "transparent, a name, #RRGGBB[AA] or R,G,B (default: slate)",
+     OPTION_COLOR, AT(background)},
+    {0}};
+
+const option_spec renderer_options[] = {
+    {"isa", "auto|scalar|sse4|avx2|avx512|neon", "instruction set (default: the widest)",
+     OPTION_CHOICE, AT(renderer.isa)},
+    {"threads", "N", "(default, and 0: all)", OPTION_INT, AT(renderer.threads),
+     .most = ZT_MAX_THREADS},
+    {"no-hiz", NULL, "switch the hierarchical z tests off", OPTION_FLAG, AT(renderer.no_hiz)},
+    {"path", "auto|stream|prepared", "front end (default: whichever finishes sooner)",
+     OPTION_CHOICE, AT(path)},
+    {0}};
+
+view_options default_view_options(void) {
+    return (view_options){.samples = SAMPLES_4, .background = {0x2b, 0x30, 0x3a, 0xff}};
+}
+
+int check_view_options(const view_options *view) {
+    const double *up = view->up.values, *intrinsics = view->intrinsics.values;
+    if ((view->fov_degrees > 0) + (view->ortho_height > 0) + view->intrinsics.given > 1)
+        return usage_error("give only one of --fov, --ortho and --intrinsics");
+    if (view->pose.given && (view->eye.given || view->target.given || view->up.given))
+        return usage_error("--pose cannot go with --eye, --target or --up");
+    if (view->up.given && up[0] == 0 && up[1] == 0 && up[2] == 0)
+        return usage_error("--up 0,0,0 is no direction");
+    if (view->intrinsics.given && !(intrinsics[0] > 0 && intrinsics[1] > 0))
+        return usage_error("--intrinsics needs FX and FY above 0");
+    if (view->intrinsics.given && !view->size[0])
+        return usage_error("--intrinsics needs the --size of the image that they belong to");
+    if (view->far_distance > 0 && view->far_distance <= view->near_distance)
+        return usage_error("--far must exceed --near");
+    if (!zt_isa_available(view->renderer.isa))
+        return input_error("--isa %s: this CPU or build lacks that instruction set",
+                           zt_isa_name(view->renderer.isa));
+    return 0;
+}
+
+zt_frame_desc describe_frame(const view_options *view, const zt_camera *camera) {
+    static const int sample_counts[] = {[SAMPLES_1] = 1, [SAMPLES_4] = 4, [SAMPLES_8] = 8};
+    zt_frame_desc frame = {.camera = *camera,
+                           .cull = view->cull,
+                           .front_face = view->front_face,
+                           .shading = view->shading,
+                           .samples = sample_counts[view->samples],
+                           .stream = view->path == PATH_STREAM};
+    memcpy(frame.background, view->background, sizeof frame.background);
+    return frame;
+}

@@ -1,0 +1,41 @@
+/* The view options, which every command that draws takes. A command lists the tables that apply to
+ * it as groups over one view_options, parses, and then calls check_view_options. */
+#ifndef TOOLS_SHARED_VIEW_H
+#define TOOLS_SHARED_VIEW_H
+
+#include "shared/options.h"
+
+#include <ztile/ztile.h>
+
+typedef enum front_end { PATH_AUTO, PATH_STREAM, PATH_PREPARED } front_end;
+typedef enum sample_choice { SAMPLES_1, SAMPLES_4, SAMPLES_8 } sample_choice;
+
+/* Numbers are 0 where they were not given. */
+typedef struct view_options {
+    int size[2];
+    number_list eye, target, up, intrinsics, pose;
+    double fov_degrees, ortho_height, near_distance, far_distance;
+    zt_cull cull;
+    zt_winding front_face;
+
+    zt_shading shading;
+    sample_choice samples;
+    uint8_t background[4];
+
+    zt_renderer_desc renderer;
+    front_end path;
+} view_options;
+
+extern const option_spec camera_options[];   /* --size to --front-face */
+extern const option_spec color_options[];    /* --shading, --samples, --background */
+extern const option_spec renderer_options[]; /* --isa, --threads, --no-hiz, --path */
+
+view_options default_view_options(void);
+
+/* Refuses options that contradict each other, and an instruction set that this CPU lacks. */
+int check_view_options(const view_options *view);
+
+/* The frame that the options ask for, by the z-buffer and with nothing measured. */
+zt_frame_desc describe_frame(const view_options *view, const zt_camera *camera);
+
+#endif
