@@ -15,9 +15,42 @@ zt_status zt_scene_create(zt_scene **scene, zt_error *error) {
 }
 
 void zt_scene_destroy(zt_scene *scene) {
-    if (scene)
-        free(scene->entries);
+    if (!scene)
+        return;
+    free(scene->entries);
+    free(scene->pages);
     free(scene);
+}
+
+/* Pages about as large as the average instance keep both their number and the slots that they
+ * waste in proportion. The slack means that their size changes only when that average has moved
+ * by a factor, so all the renumbering together is a few times one pass. */
+static int choose_page_bits(const zt_scene *scene, size_t count, uint64_t triangles) {
+    const int ideal = 63 - __builtin_clzll(triangles / count | 1);
+    const bool close = scene->page_bits <= ideal && scene->page_bits >= ideal - 3;
+    return close ? scene->page_bits : ideal > 0 ? ideal - 1 : 0;
+}
+
+/* Gives slots to the entry after the last, which is in place but not counted yet. */
+static bool give_slots(zt_scene *scene, uint64_t triangles) {
+    const size_t count = scene->count + 1;
+    const int bits = choose_page_bits(scene, count, triangles);
+    if (!zt_grow(&scene->pages, &scene->page_capacity, (triangles >> bits) + count + 1,
+                 sizeof(zt_page)))
+        return false;
+    size_t instance = scene->count;
+    if (bits != scene->page_bits) {
+        scene->page_bits = bits;
+        scene->page_count = instance = 0;
+    }
+    for (; instance < count; instance++) {
+        zt_scene_entry *entry = &scene->entries[instance];
+        entry->first_slot = (uint64_t)scene->page_count << bits;
+        for (size_t first = 0; first < entry->instance.mesh->desc.triangle_count;
+             first += (size_t)1 << bits)
+            scene->pages[scene->page_count++] = (zt_page){(int32_t)instance, (int32_t)first};
+    }
+    return true;
 }
 
 static zt_status set_transform(zt_scene_entry *entry, const double *transform, zt_error *error) {
@@ -46,7 +79,10 @@ zt_status zt_scene_add(zt_scene *scene, zt_mesh *mesh, const double transform[12
         return status;
     if (!zt_grow(&scene->entries, &scene->capacity, scene->count + 1, sizeof entry))
         return zt_out_of_memory(error);
-    scene->entries[scene->count++] = entry;
+    scene->entries[scene->count] = entry;
+    if (!give_slots(scene, scene->triangle_count + mesh->desc.triangle_count))
+        return zt_out_of_memory(error);
+    scene->count++;
     scene->triangle_count += mesh->desc.triangle_count;
     scene->has_cutouts |= mesh->has_cutouts;
     scene->has_blending |= mesh->has_blending;

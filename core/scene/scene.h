@@ -3,10 +3,12 @@
 #define ZT_SCENE_SCENE_H
 
 #include "scene/mesh.h"
+#include "simd/tile.h"
 
 typedef struct zt_scene_entry {
     zt_instance instance;
     uint64_t first_triangle; /* how many triangles the instances before it have */
+    uint64_t first_slot;     /* the same, with each instance starting a page: see simd/tile.h */
     bool mirrored;
 } zt_scene_entry;
 
@@ -15,6 +17,9 @@ struct zt_scene {
     size_t count, capacity;
     uint64_t triangle_count;
     bool has_cutouts, has_blending;
+    zt_page *pages;
+    size_t page_count, page_capacity;
+    int page_bits;
 };
 
 /* The instance that holds a triangle of the sequence. */

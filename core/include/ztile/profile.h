@@ -68,8 +68,6 @@ typedef struct zt_event {
     uint64_t fragments;
 } zt_event;
 
-#define ZT_SIZE_BUCKETS 16
-
 typedef struct zt_profile {
     /* Always filled in. */
     size_t memory_bytes; /* all that the renderer holds */
@@ -82,9 +80,6 @@ typedef struct zt_profile {
     double stage_ms[ZT_STAGE_COUNT]; /* summed over threads */
     const zt_event *events;          /* by thread, then by time */
     size_t event_count;
-    /* Triangles by area on screen. Bucket k holds 4^(k-5) pixels and up; the ends are open. Those
-     * that are invalid, clipped or off screen are left out. */
-    uint64_t sizes[ZT_SIZE_BUCKETS];
 } zt_profile;
 
 /* Names in snake case, fit for JSON keys. */

@@ -1,0 +1,29 @@
+/* Fills tiles by casting a ray through each sample. */
+#ifndef ZT_METHODS_RAYCAST_H
+#define ZT_METHODS_RAYCAST_H
+
+#include "raster/place.h"
+#include "simd/kernels.h"
+#include "simd/tile.h"
+
+typedef struct zt_raycaster zt_raycaster;
+
+/* NULL if memory runs out. */
+zt_raycaster *zt_raycaster_create(const zt_kernels *kernels, int threads);
+void zt_raycaster_destroy(zt_raycaster *raycaster);
+
+/* The intermediate storage of the last frame, not counting what meshes were prepared with. */
+size_t zt_raycaster_bytes(const zt_raycaster *raycaster);
+
+/* Gets ready for a span of instances, building hierarchies for meshes that have none, and for all
+ * if the frame streams them. `viewing` outlives the frame. */
+zt_status zt_raycaster_begin(zt_raycaster *raycaster, const zt_viewing *viewing, zt_span span,
+                             zt_error *error);
+
+/* False only if no ray of these pixels can hit anything. */
+bool zt_raycaster_may_hit(const zt_raycaster *raycaster, zt_rectangle pixels);
+
+/* Merges the span's first hits with what the tile holds. */
+void zt_raycaster_draw(zt_raycaster *raycaster, int thread, const zt_tile *tile);
+
+#endif

@@ -1,0 +1,13 @@
+/* This instruction set's dispatch table. */
+#include "simd/isa.h"
+#include "simd/kernels.h"
+
+extern const struct zt_raster_kernels PER_ISA(raster_kernels);
+
+const zt_kernels PER_ISA(kernels) = {
+    .raster = &PER_ISA(raster_kernels),
+
+    .rays = 0,
+
+    .shading = 0,
+};

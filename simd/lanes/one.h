@@ -1,0 +1,144 @@
+/* One lane: plain C. This header is also the definition of what the wider ones do. */
+#ifndef ZT_SIMD_LANES_ONE_H
+#define ZT_SIMD_LANES_ONE_H
+
+#include <math.h>
+
+typedef float vfloat;
+typedef int32_t vint;
+typedef unsigned vmask;
+typedef unsigned vpacker;
+typedef struct vpair {
+    int32_t x, y;
+} vpair;
+
+LANE_INLINE vfloat floats(float value) { return value; }
+LANE_INLINE vint ints(int32_t value) { return value; }
+LANE_INLINE vint load_bytes(const uint8_t *from) { return *from; }
+
+LANE_INLINE vint float_bits(vfloat a) {
+    vint bits;
+    memcpy(&bits, &a, sizeof bits);
+    return bits;
+}
+
+LANE_INLINE vfloat bits_float(vint bits) {
+    vfloat a;
+    memcpy(&a, &bits, sizeof a);
+    return a;
+}
+
+LANE_INLINE vfloat to_floats(vint a) { return (float)a; }
+LANE_INLINE vint round_to_ints(vfloat a) { return (vint)lrintf(a); } /* ties to even */
+LANE_INLINE vint truncate_to_ints(vfloat a) { return (vint)a; }
+LANE_INLINE vfloat floor_floats(vfloat a) { return floorf(a); }
+LANE_INLINE vfloat sqrt_floats(vfloat a) { return sqrtf(a); }
+LANE_INLINE vfloat min_floats(vfloat a, vfloat b) { return a < b ? a : b; }
+LANE_INLINE vfloat max_floats(vfloat a, vfloat b) { return a > b ? a : b; }
+LANE_INLINE vint min_ints(vint a, vint b) { return a < b ? a : b; }
+LANE_INLINE vint max_ints(vint a, vint b) { return a > b ? a : b; }
+LANE_INLINE vint min_unsigned(vint a, vint b) { return (uint32_t)a < (uint32_t)b ? a : b; }
+LANE_INLINE vint shift_right_unsigned(vint a, int bits) { return (vint)((uint32_t)a >> bits); }
+LANE_INLINE int32_t least_int(vint a) { return a; } /* over the lanes */
+
+LANE_INLINE vmask less_floats(vfloat a, vfloat b) { return a < b; }
+LANE_INLINE vmask less_equal_floats(vfloat a, vfloat b) { return a <= b; }
+LANE_INLINE vmask equal_floats(vfloat a, vfloat b) { return a == b; }
+LANE_INLINE vmask less_ints(vint a, vint b) { return a < b; }
+LANE_INLINE vmask equal_ints(vint a, vint b) { return a == b; }
+LANE_INLINE vmask but_not(vmask a, vmask b) { return a & ~b; }
+LANE_INLINE unsigned mask_bits(vmask mask) { return mask; }
+LANE_INLINE unsigned sign_bits(vint a) { return a < 0; }
+LANE_INLINE vint select_ints(vmask mask, vint yes, vint no) { return mask ? yes : no; }
+
+/* Stores a whole vector, which begins with the lanes whose bits the packer was made from. */
+LANE_INLINE vpacker packer(unsigned bits) { return bits; }
+LANE_INLINE void store_packed(void *to, vpacker how, vint values) {
+    (void)how;
+    memcpy(to, &values, sizeof values);
+}
+
+/* Elements of 4 bytes. A gather is slow; prefer rows, or look_up for a table of `size` entries that
+ * is readable up to the next multiple of 32. permute_ints takes indices modulo LANES. */
+LANE_INLINE vint gather_ints(const void *table, vint indices) {
+    vint value;
+    memcpy(&value, (const char *)table + (ptrdiff_t)indices * 4, sizeof value);
+    return value;
+}
+
+LANE_INLINE vint look_up(const int32_t *table, int size, const uint8_t *indices) {
+    (void)size;
+    return table[*indices];
+}
+
+LANE_INLINE vint permute_ints(vint values, vint indices) {
+    (void)indices;
+    return values;
+}
+
+/* Each lane's row is 16 bytes; column k holds word k of every row. */
+LANE_INLINE void load_rows(const char *const rows[LANES], vint columns[4]) {
+    UNROLLED for (size_t k = 0; k < 4; k++) memcpy(&columns[k], rows[0] + 4 * k, 4);
+}
+
+LANE_INLINE void store_rows(char *const rows[LANES], const vint columns[4]) {
+    UNROLLED for (size_t k = 0; k < 4; k++) memcpy(rows[0] + 4 * k, &columns[k], 4);
+}
+
+/* Pairs hold 16-bit values: make_pairs needs them to fit, and only pair_bits and bits_pair wrap. */
+LANE_INLINE vpair make_pairs(vint x, vint y) { return (vpair){x, y}; }
+LANE_INLINE vint pair_bits(vpair a) { return (a.x & 0xFFFF) | (vint)((uint32_t)a.y << 16); }
+LANE_INLINE vpair bits_pair(vint bits) { return (vpair){(int16_t)bits, bits >> 16}; }
+LANE_INLINE vpair wrap_pairs(vpair a) { return (vpair){(int16_t)a.x, (int16_t)a.y}; }
+LANE_INLINE vint pair_x(vpair a) { return a.x; }
+LANE_INLINE vint pair_y(vpair a) { return a.y; }
+LANE_INLINE vpair add_pairs(vpair a, vpair b) { return (vpair){a.x + b.x, a.y + b.y}; }
+LANE_INLINE vpair subtract_pairs(vpair a, vpair b) { return (vpair){a.x - b.x, a.y - b.y}; }
+LANE_INLINE vpair shift_pairs_right(vpair a, int bits) { return (vpair){a.x >> bits, a.y >> bits}; }
+LANE_INLINE vpair and_pairs(vpair a, vpair b) { return (vpair){a.x & b.x, a.y & b.y}; }
+LANE_INLINE vpair perpendiculars(vpair a) { return (vpair){-a.y, a.x}; }
+LANE_INLINE vint dot_pairs(vpair a, vpair b) { return a.x * b.x + a.y * b.y; }
+LANE_INLINE vmask both_less(vpair a, vpair b) { return (a.x < b.x) & (a.y < b.y); }
+LANE_INLINE vpair select_pairs(vmask mask, vpair yes, vpair no) { return mask ? yes : no; }
+
+LANE_INLINE vpair permute_pairs(vpair values, vint indices) {
+    (void)indices;
+    return values;
+}
+
+LANE_INLINE vpair min_pairs(vpair a, vpair b) {
+    return (vpair){min_ints(a.x, b.x), min_ints(a.y, b.y)};
+}
+
+LANE_INLINE vpair max_pairs(vpair a, vpair b) {
+    return (vpair){max_ints(a.x, b.x), max_ints(a.y, b.y)};
+}
+
+/* A sample is a key above a tag. These take the LANES samples along a row. */
+LANE_INLINE void load_samples(const int64_t *from, vint *keys, vint *tags) {
+    *keys = (vint)(*from >> 32);
+    *tags = (vint)*from;
+}
+
+LANE_INLINE vint block_keys(const int64_t *block, ptrdiff_t stride) {
+    (void)stride;
+    return (vint)(*block >> 32);
+}
+
+/* Each sample of an aligned block becomes the greater of itself and the new one, but for lanes
+ * whose `coverage` is negative. Keys are the bits of positive, normal floats. */
+LANE_INLINE void merge_block(int64_t *block, ptrdiff_t stride, vint coverage, vint keys,
+                             vint tags) {
+    (void)stride;
+    if (coverage >= 0) {
+        const int64_t sample = (int64_t)((uint64_t)keys << 32 | (uint32_t)tags);
+        *block = sample > *block ? sample : *block;
+    }
+}
+
+/* A store that passes the cache by, to an address aligned to a vector. Other threads may rely on
+ * it after finish_streaming. */
+LANE_INLINE void stream_ints(void *to, vint values) { memcpy(to, &values, sizeof values); }
+LANE_INLINE void finish_streaming(void) {}
+
+#endif
