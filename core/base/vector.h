@@ -4,10 +4,7 @@
 
 #include <math.h>
 #include <stdbool.h>
-
-typedef struct zt_vector {
-    double x, y, z;
-} zt_vector;
+#include <ztile/geometry.h>
 
 static inline zt_vector zt_vector_of(const double v[3]) { return (zt_vector){v[0], v[1], v[2]}; }
 

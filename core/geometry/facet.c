@@ -1,0 +1,77 @@
+/* A facet's normal, plane and outline, and splitting it. */
+#include "geometry/facet.h"
+
+static zt_plane fan_triangle(zt_facet facet, size_t last) {
+    return (zt_plane){{facet.corners[0], facet.corners[last - 1], facet.corners[last]}};
+}
+
+zt_vector zt_facet_normal(zt_facet facet) {
+    zt_vector sum = {0, 0, 0};
+    for (size_t i = 2; i < facet.count; i++) {
+        const zt_plane triangle = fan_triangle(facet, i);
+        sum = zt_add(sum, zt_plane_normal(&triangle));
+    }
+    return sum;
+}
+
+zt_plane zt_facet_plane(zt_facet facet) {
+    if (facet.count < 3)
+        return (zt_plane){0};
+    size_t best = 2;
+    if (facet.count > 3) {
+        const zt_vector normal = zt_facet_normal(facet);
+        double greatest = 0;
+        for (size_t i = 2; i < facet.count; i++) {
+            const zt_plane triangle = fan_triangle(facet, i);
+            const double size = zt_dot(zt_plane_normal(&triangle), normal);
+            if (size > greatest) {
+                greatest = size;
+                best = i;
+            }
+        }
+    }
+    return fan_triangle(facet, best);
+}
+
+double zt_outline_distance(zt_facet facet, zt_vector point) {
+    double least = INFINITY;
+    for (size_t i = 0; i < facet.count; i++) {
+        const zt_segment edge = zt_facet_edge(facet, i);
+        const zt_vector nearest = zt_point_at(edge, zt_clamp_place(zt_nearest_place(edge, point)));
+        least = zt_lesser(least, zt_image_length((zt_segment){point, nearest}));
+    }
+    return least;
+}
+
+void zt_split_at_plane(zt_facet facet, const zt_plane *plane, zt_facet_part *above,
+                       zt_facet_part *below) {
+    above->count = below->count = 0;
+    if (facet.count == 0)
+        return;
+    bool any_above = false, any_below = false;
+    int side = zt_plane_side(plane, facet.corners[0]);
+    for (size_t i = 0; i < facet.count; i++) {
+        const zt_segment edge = zt_facet_edge(facet, i);
+        const int next_side = zt_plane_side(plane, edge.to);
+        if (side >= 0)
+            above->corners[above->count++] = edge.from;
+        if (side <= 0)
+            below->corners[below->count++] = edge.from;
+        if (side * next_side < 0)
+            above->corners[above->count++] = below->corners[below->count++] =
+                zt_plane_crossing(plane, edge, side);
+        any_above |= side > 0;
+        any_below |= side < 0;
+        side = next_side;
+    }
+    if (!any_below)
+        below->count = 0;
+    else if (!any_above)
+        above->count = 0;
+}
+
+void zt_split_at_line(zt_facet facet, zt_segment line, zt_facet_part *left, zt_facet_part *right) {
+    const zt_plane upright = {
+        {{line.from.x, line.from.y, 0}, {line.from.x, line.from.y, 1}, {line.to.x, line.to.y, 0}}};
+    zt_split_at_plane(facet, &upright, left, right);
+}
