@@ -1,0 +1,232 @@
+/* Normals for smooth shading, with creases kept sharp.
+ *
+ * The faces around a position fall into fans: in triangle order, each joins the first fan whose
+ * mean normal is within the crease angle of its own, or starts another. That takes one pass and no
+ * adjacency. Each thread owns a range of vertices, so every sum is taken in the same order. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "scene/twins.h"
+
+#include <stdlib.h>
+
+enum {
+    DEFAULT_CREASE_DEGREES = 40,
+    FANS_SEARCHED = 16, /* at one vertex, which keeps the time linear */
+    MOST_PARTS = 16,    /* each part reads all the indices */
+    LEAST_PART = 4096,  /* vertices */
+    BATCH = 1 << 16     /* corners */
+};
+
+/* Fan v is the first of vertex v. Further ones are numbered from the vertex count, in each part. */
+typedef struct fan {
+    float sum[3];
+    uint32_t next; /* at the same vertex, or 0; in the end, a further fan's final number */
+} fan;
+
+typedef struct part {
+    _Alignas(ZT_CACHE_LINE) uint32_t first, count; /* vertices */
+    fan *further;
+    size_t further_count, further_capacity, first_number;
+    bool failed;
+} part;
+
+typedef struct smoothing {
+    const zt_mesh_desc *mesh;
+    float crease_cosine;
+    uint32_t *twins;
+    fan *fans;
+    uint32_t *corner_fans;
+    float (*normals)[3];
+    uint32_t part_size;
+    part parts[MOST_PARTS];
+} smoothing;
+
+static inline float dot(const float a[3], const float b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static inline fan *fan_at(const smoothing *s, const part *p, uint32_t number) {
+    const size_t vertices = s->mesh->vertex_count;
+    return number < vertices ? &s->fans[number] : &p->further[number - vertices];
+}
+
+/* Adds a unit normal to a fan that is empty or close to it. Faces wound the other way count too. */
+static inline bool join(fan *to, const float normal[3], float weight, float cosine) {
+    const float along = dot(to->sum, normal);
+    if (along * fabsf(along) < cosine * fabsf(cosine) * dot(to->sum, to->sum))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        to->sum[axis] += weight * normal[axis];
+    return true;
+}
+
+static uint32_t join_further(const smoothing *s, part *p, uint32_t vertex, const float normal[3],
+                             float weight) {
+    uint32_t number = s->fans[vertex].next;
+    for (int tried = 1; number && tried < FANS_SEARCHED; tried++) {
+        fan *candidate = fan_at(s, p, number);
+        if (join(candidate, normal, weight, s->crease_cosine))
+            return number;
+        number = candidate->next;
+    }
+    const size_t fresh = s->mesh->vertex_count + p->further_count;
+    if (fresh >= UINT32_MAX ||
+        !zt_grow(&p->further, &p->further_capacity, p->further_count + 1, sizeof(fan))) {
+        p->failed = true;
+        return vertex;
+    }
+    p->further[p->further_count++] =
+        (fan){{weight * normal[0], weight * normal[1], weight * normal[2]}, s->fans[vertex].next};
+    return s->fans[vertex].next = (uint32_t)fresh;
+}
+
+/* Faces count by their angle at the vertex, so that how a polygon was cut into triangles hardly
+ * matters. This stands in for it: it rises from 0 to 2, and complementary angles add up to 1. */
+static inline float angle_weight(double sine, double cosine) {
+    return (float)(1 - cosine / (fabs(cosine) + sine));
+}
+
+static void gather_fans(void *context, size_t index, int thread) {
+    (void)thread;
+    smoothing *s = context;
+    part *p = &s->parts[index];
+    const zt_mesh_desc mesh = *s->mesh;
+    const uint32_t first = p->first, count = p->count;
+    memset(s->fans + first, 0, count * sizeof(fan));
+    for (size_t corner = 0; corner < 3 * mesh.triangle_count; corner += 3) {
+        const uint32_t vertices[3] = {s->twins[zt_corner_vertex(&mesh, corner)],
+                                      s->twins[zt_corner_vertex(&mesh, corner + 1)],
+                                      s->twins[zt_corner_vertex(&mesh, corner + 2)]};
+        if (vertices[0] - first >= count && vertices[1] - first >= count &&
+            vertices[2] - first >= count)
+            continue;
+        const zt_vector a = zt_corner_position(&mesh, corner);
+        const zt_vector b = zt_corner_position(&mesh, corner + 1);
+        const zt_vector c = zt_corner_position(&mesh, corner + 2);
+        const zt_vector edges[3] = {zt_subtract(b, a), zt_subtract(c, b), zt_subtract(a, c)};
+        const zt_vector cross = zt_cross(edges[0], edges[1]);
+        const double area = zt_length(cross);
+        const zt_vector unit = zt_scale(cross, 1 / area);
+        const float normal[3] = {(float)unit.x, (float)unit.y, (float)unit.z};
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++) {
+            uint32_t number = vertices[k];
+            if (number - first >= count)
+                continue;
+            const float weight = angle_weight(area, -zt_dot(edges[k], edges[(k + 2) % 3]));
+            if (area > 0 && area < INFINITY &&
+                !join(&s->fans[number], normal, weight, s->crease_cosine))
+                number = join_further(s, p, number, normal, weight);
+            s->corner_fans[corner + k] = number;
+        }
+    }
+}
+
+static void write_normal(const fan *from, float normal[3]) {
+    const float length = sqrtf(dot(from->sum, from->sum));
+    const float scale = length > 0 ? 1 / length : 0;
+    for (int axis = 0; axis < 3; axis++)
+        normal[axis] = from->sum[axis] * scale;
+}
+
+/* Further fans are numbered in the order of their vertices, whatever the parts are. */
+static void write_normals(void *context, size_t index, int thread) {
+    (void)thread;
+    const smoothing *s = context;
+    const part *p = &s->parts[index];
+    uint32_t number = (uint32_t)p->first_number;
+    for (uint32_t vertex = p->first; vertex < p->first + p->count; vertex++) {
+        write_normal(&s->fans[vertex], s->normals[vertex]);
+        for (uint32_t next = s->fans[vertex].next; next; number++) {
+            fan *further = fan_at(s, p, next);
+            write_normal(further, s->normals[number]);
+            next = further->next;
+            further->next = number;
+        }
+    }
+}
+
+static void renumber_corners(void *context, size_t batch, int thread) {
+    (void)thread;
+    const smoothing *s = context;
+    const size_t corners = 3 * s->mesh->triangle_count, vertices = s->mesh->vertex_count;
+    const size_t end = (batch + 1) * BATCH < corners ? (batch + 1) * BATCH : corners;
+    for (size_t corner = batch * BATCH; corner < end; corner++)
+        if (s->corner_fans[corner] >= vertices) {
+            const uint32_t vertex = s->twins[zt_corner_vertex(s->mesh, corner)];
+            s->corner_fans[corner] =
+                fan_at(s, &s->parts[vertex / s->part_size], s->corner_fans[corner])->next;
+        }
+}
+
+static size_t divide_vertices(smoothing *s, int threads) {
+    const size_t vertices = s->mesh->vertex_count;
+    const size_t wanted = threads < MOST_PARTS ? (size_t)threads : MOST_PARTS;
+    const size_t size = vertices / wanted < LEAST_PART ? LEAST_PART : vertices / wanted + 1;
+    size_t count = 0;
+    for (size_t first = 0; first < vertices; first += size)
+        s->parts[count++] =
+            (part){.first = (uint32_t)first,
+                   .count = (uint32_t)(vertices - first < size ? vertices - first : size)};
+    s->part_size = (uint32_t)size;
+    return count;
+}
+
+/* How many normals there are, or 0 if memory runs out. */
+static size_t smooth(smoothing *s, int threads) {
+    const size_t corners = 3 * s->mesh->triangle_count, parts = divide_vertices(s, threads);
+    size_t count = s->mesh->vertex_count;
+    s->twins = zt_first_twins(s->mesh, threads);
+    s->fans = zt_allocate(count, sizeof(fan));
+    s->corner_fans = zt_allocate(corners, sizeof(uint32_t));
+    if (!s->twins || !s->fans || !s->corner_fans)
+        return 0;
+    zt_parallel_for(threads, parts, gather_fans, s);
+    for (size_t i = 0; i < parts; i++) {
+        s->parts[i].first_number = count;
+        count += s->parts[i].further_count;
+        if (s->parts[i].failed || count >= UINT32_MAX)
+            return 0;
+    }
+    s->normals = zt_allocate(count, sizeof *s->normals);
+    if (!s->normals)
+        return 0;
+    zt_parallel_for(threads, parts, write_normals, s);
+    if (count > s->mesh->vertex_count)
+        zt_parallel_for(threads, (corners + BATCH - 1) / BATCH, renumber_corners, s);
+    return count;
+}
+
+zt_status zt_mesh_compute_normals(zt_mesh *mesh, double crease_degrees, int threads,
+                                  zt_error *error) {
+    if (!mesh)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the mesh is NULL");
+    if (!(crease_degrees >= 0 && crease_degrees <= 180))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the crease angle must be from 0 to 180 degrees");
+    if (!mesh->desc.triangle_count)
+        return ZT_OK;
+    const zt_float_mode mode = zt_enter_float_mode();
+    const double degrees = crease_degrees > 0 ? crease_degrees : DEFAULT_CREASE_DEGREES;
+    smoothing s = {.mesh = &mesh->desc, .crease_cosine = (float)cos(degrees * (M_PI / 180))};
+    const size_t count = smooth(&s, zt_thread_count(threads));
+    zt_restore_float_mode(mode);
+    free(s.twins);
+    free(s.fans);
+    for (int i = 0; i < MOST_PARTS; i++)
+        free(s.parts[i].further);
+    if (!count) {
+        free(s.corner_fans);
+        return zt_out_of_memory(error);
+    }
+    free(mesh->own_normals);
+    free(mesh->own_normal_indices);
+    mesh->own_normals = s.normals;
+    mesh->own_normal_indices = s.corner_fans;
+    mesh->desc.normals = (zt_attribute){.values = s.normals,
+                                        .stride = sizeof *s.normals,
+                                        .rate = ZT_PER_CORNER,
+                                        .indices = s.corner_fans,
+                                        .count = count};
+    return ZT_OK;
+}
