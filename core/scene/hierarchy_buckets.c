@@ -1,0 +1,228 @@
+/* Deals a mesh's triangles into buckets that fit a cache, in one pass over memory. The top of the
+ * binary tree is found on a sample, as in a sample sort, and every triangle then descends it. */
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "scene/hierarchy_stages.h"
+
+enum {
+    BUCKET_TRIANGLES = 12288, /* the average is between this and its half */
+    MAX_DEPTH = 15,           /* leaves a 16-bit number for what is left out */
+    SAMPLES_PER_BUCKET = 32,
+    BATCH = 64,
+    SHARE_TRIANGLES = 1 << 14 /* at least */
+};
+
+/* A coordinate above the triangle's number, so that coincident triangles spread evenly too. */
+typedef struct point {
+    uint64_t keys[3];
+} point;
+
+typedef struct sample {
+    float centre[3];
+    uint32_t id;
+} sample;
+
+/* Cut 1 is the root, and cut i has 2i and 2i + 1 below it. */
+typedef struct cut {
+    uint64_t key; /* the least on the upper side */
+    size_t axis;
+} cut;
+
+typedef struct dealing {
+    zt_build *build;
+    sample *samples;
+    cut *cuts;
+    int depth; /* being cut */
+    size_t share_count;
+    uint16_t *destinations;
+    uint32_t *places; /* for each share and destination: first a count, then where the next goes */
+} dealing;
+
+static uint64_t key_of(float coordinate, size_t id) {
+    return (uint64_t)zt_ordered_bits(coordinate) << 32 | id;
+}
+
+static uint64_t sample_key(const sample *one, int axis) {
+    return key_of(one->centre[axis], one->id);
+}
+
+static size_t scatter_bits(size_t number) {
+    const uint64_t product = (number + 1) * 0x9E3779B97F4A7C15U;
+    return (size_t)((product ^ product >> 29) * 0xBF58476D1CE4E5B9U >> 32);
+}
+
+/* One from each of equal runs of triangles, at an irregular place so as not to beat with a grid. */
+static void sample_task(void *context, size_t bucket, int thread) {
+    (void)thread;
+    const dealing *job = context;
+    const zt_mesh_desc *mesh = &job->build->mesh;
+    const size_t count = (size_t)SAMPLES_PER_BUCKET << job->build->bucket_depth;
+    for (size_t i = bucket * SAMPLES_PER_BUCKET; i < (bucket + 1) * SAMPLES_PER_BUCKET; i++) {
+        const size_t id =
+            i * mesh->triangle_count / count + scatter_bits(i) % (mesh->triangle_count / count);
+        uint32_t vertices[3];
+        zt_triangle_vertices(mesh, id, vertices);
+        const zt_spot spot = zt_spot_of(mesh, vertices);
+        job->samples[i] = (sample){.id = (uint32_t)id};
+        if (!isnan(spot.size))
+            memcpy(job->samples[i].centre, spot.centre, sizeof spot.centre);
+    }
+}
+
+static void swap(sample *a, sample *b) {
+    const sample held = *a;
+    *a = *b;
+    *b = held;
+}
+
+/* Quickselect. No two keys are equal. */
+static void move_median_to_middle(sample *samples, size_t count, int axis) {
+    for (size_t first = 0, last = count - 1; first < last;) {
+        swap(&samples[first + scatter_bits(first + last) % (last - first + 1)], &samples[last]);
+        const uint64_t pivot = sample_key(&samples[last], axis);
+        size_t lower = first;
+        for (size_t i = first; i < last; i++) {
+            const bool is_lower = sample_key(&samples[i], axis) < pivot;
+            swap(&samples[i], &samples[lower]);
+            lower += is_lower;
+        }
+        swap(&samples[lower], &samples[last]);
+        if (lower == count / 2)
+            return;
+        if (lower < count / 2)
+            first = lower + 1;
+        else
+            last = lower - 1;
+    }
+}
+
+static void cut_task(void *context, size_t index, int thread) {
+    (void)thread;
+    const dealing *job = context;
+    const size_t count = (size_t)SAMPLES_PER_BUCKET << (job->build->bucket_depth - job->depth);
+    sample *samples = job->samples + index * count;
+    zt_box box = zt_empty_box();
+    for (size_t i = 0; i < count; i++)
+        zt_box_include(&box, samples[i].centre, samples[i].centre);
+    const int axis = zt_longest_axis(
+        (float[]){box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2]});
+    move_median_to_middle(samples, count, axis);
+    job->cuts[((size_t)1 << job->depth) + index] =
+        (cut){sample_key(&samples[count / 2], axis), (size_t)axis};
+}
+
+static size_t share_start(const dealing *job, size_t share) {
+    return share * job->build->mesh.triangle_count / job->share_count;
+}
+
+static uint32_t *share_places(const dealing *job, size_t share) {
+    return job->places + share * (job->build->bucket_count + 1);
+}
+
+/* A batch descends level by level, so that its loads overlap. */
+static void classify(const dealing *job, size_t first, size_t count, uint32_t *counts) {
+    const zt_mesh_desc mesh = job->build->mesh;
+    const size_t left_out = job->build->bucket_count;
+    uint32_t vertices[BATCH][3], at[BATCH];
+    point points[BATCH];
+    bool finite[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        zt_triangle_vertices(&mesh, first + i, vertices[i]);
+        for (int k = 0; k < 3; k++)
+            zt_prefetch_vertex(&mesh, vertices[i][k]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const zt_spot spot = zt_spot_of(&mesh, vertices[i]);
+        for (int axis = 0; axis < 3; axis++)
+            points[i].keys[axis] = key_of(spot.centre[axis], first + i);
+        finite[i] = !isnan(spot.size);
+        at[i] = 1;
+    }
+    for (int depth = 0; depth < job->build->bucket_depth; depth++)
+        for (size_t i = 0; i < count; i++) {
+            const cut *here = &job->cuts[at[i]];
+            at[i] = 2 * at[i] + (points[i].keys[here->axis] >= here->key);
+        }
+    for (size_t i = 0; i < count; i++) {
+        const size_t destination = finite[i] ? at[i] - left_out : left_out;
+        job->destinations[first + i] = (uint16_t)destination;
+        counts[destination]++;
+    }
+}
+
+static void classify_task(void *context, size_t share, int thread) {
+    const dealing *job = context;
+    const size_t start = share_start(job, share), end = share_start(job, share + 1);
+    for (size_t first = start; first < end; first += BATCH)
+        classify(job, first, end - first < BATCH ? end - first : BATCH, share_places(job, share));
+    zt_build_advance(job->build, end - start, thread);
+}
+
+/* Shares follow each other in every bucket, so their number changes nothing. */
+static void lay_out_buckets(const dealing *job) {
+    zt_build *build = job->build;
+    uint32_t next = 0;
+    int shallowest = 1; /* since the last bucket that holds anything */
+    for (size_t bucket = 0; bucket <= build->bucket_count; bucket++) {
+        const uint32_t first = next;
+        for (size_t share = 0; share < job->share_count; share++) {
+            uint32_t *place = &share_places(job, share)[bucket];
+            const uint32_t count = *place;
+            *place = next;
+            next += count;
+        }
+        if (bucket == build->bucket_count)
+            break;
+        const int depth = bucket ? build->bucket_depth - __builtin_ctzl(bucket) : 1;
+        shallowest = depth < shallowest ? depth : shallowest;
+        build->buckets[bucket] =
+            (zt_bucket){.first = first, .count = next - first, .cut = (uint8_t)shallowest};
+        if (next > first)
+            shallowest = MAX_DEPTH;
+    }
+}
+
+static void deal_task(void *context, size_t share, int thread) {
+    (void)thread;
+    const dealing *job = context;
+    uint32_t *places = share_places(job, share), *ids = job->build->ids;
+    for (size_t id = share_start(job, share), end = share_start(job, share + 1); id < end; id++)
+        ids[places[job->destinations[id]]++] = (uint32_t)id;
+}
+
+static void deal(dealing *job) {
+    const zt_build *build = job->build;
+    if (build->bucket_depth)
+        zt_parallel_for(build->threads, build->bucket_count, sample_task, job);
+    for (job->depth = 0; job->depth < build->bucket_depth; job->depth++)
+        zt_parallel_for(build->threads, (size_t)1 << job->depth, cut_task, job);
+    zt_parallel_for(build->threads, job->share_count, classify_task, job);
+    lay_out_buckets(job);
+    zt_parallel_for(build->threads, job->share_count, deal_task, job);
+}
+
+bool zt_fill_buckets(zt_build *build) {
+    const size_t triangles = build->mesh.triangle_count;
+    while (build->bucket_depth < MAX_DEPTH && triangles >> build->bucket_depth > BUCKET_TRIANGLES)
+        build->bucket_depth++;
+    const size_t buckets = build->bucket_count = (size_t)1 << build->bucket_depth;
+    if ((size_t)build->threads > buckets)
+        build->threads = (int)buckets;
+    const size_t enough = 16 * (size_t)build->threads, possible = triangles / SHARE_TRIANGLES + 1;
+    dealing job = {.build = build, .share_count = enough < possible ? enough : possible};
+    job.samples = zt_allocate(buckets * SAMPLES_PER_BUCKET, sizeof *job.samples);
+    job.cuts = zt_allocate(buckets, sizeof *job.cuts);
+    job.destinations = zt_allocate(triangles, sizeof *job.destinations);
+    job.places = zt_allocate_zeroed(job.share_count * (buckets + 1), sizeof *job.places);
+    build->buckets = zt_allocate(buckets, sizeof *build->buckets);
+    build->ids = zt_allocate(triangles, sizeof *build->ids);
+    const bool allocated =
+        job.samples && job.cuts && job.destinations && job.places && build->buckets && build->ids;
+    if (allocated)
+        deal(&job);
+    free(job.samples);
+    free(job.cuts);
+    free(job.destinations);
+    free(job.places);
+    return allocated;
+}

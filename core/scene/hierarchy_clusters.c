@@ -1,0 +1,130 @@
+/* Numbers each cluster's vertices, and later writes the clusters out. The two are apart so that the
+ * memory for all clusters can be allocated once, at its exact size. */
+#include "scene/hierarchy_stages.h"
+
+enum { SLOT_BITS = 13, FAST_VERTICES = 32 };
+
+/* A table from hashes to a cluster's vertices that is never cleared or probed: an entry counts only
+ * if the vertex that it names matches. A collision merely stores a vertex twice. */
+typedef uint8_t slot_table[1 << SLOT_BITS];
+
+static uint8_t *slot_for(slot_table slots, uint64_t key) {
+    return &slots[key * 0x9E3779B97F4A7C15U >> (64 - SLOT_BITS)];
+}
+
+static size_t cluster_size(const zt_build *build, size_t first, size_t end) {
+    size_t last = first + 1;
+    while (last < end && !build->cuts[last])
+        last++;
+    return last - first;
+}
+
+static size_t cluster_units(size_t vertex_count) {
+    return (sizeof(zt_cluster) + vertex_count * 3 * sizeof(float) + ZT_CLUSTER_UNIT - 1) /
+           ZT_CLUSTER_UNIT;
+}
+
+/* Fills in `corners` and `vertices`, and returns how many of those there are. */
+static size_t weld_by_index(zt_mesh_desc mesh, const uint32_t *ids, size_t triangles,
+                            slot_table slots, uint8_t *restrict corners,
+                            uint32_t *restrict vertices) {
+    size_t count = 0;
+    for (size_t i = 0; i < triangles; i++)
+        for (size_t k = 0; k < 3; k++) {
+            const uint32_t vertex = zt_corner_vertex(&mesh, 3 * (size_t)ids[i] + k);
+            uint8_t *slot = slot_for(slots, vertex);
+            const size_t named = *slot;
+            const size_t known = (size_t)(named < count) & (size_t)(vertices[named] == vertex);
+            corners[3 * i + k] = *slot = (uint8_t)(count + ((named - count) & (0 - known)));
+            vertices[count] = vertex;
+            count += 1 - known;
+        }
+    return count;
+}
+
+/* Merges vertices whose positions have the same bits, as those of separate triangles may. */
+static size_t weld_by_position(const zt_mesh_desc *mesh, const uint32_t *vertices,
+                               size_t vertex_count, slot_table slots, uint8_t *corners,
+                               size_t corner_count) {
+    uint32_t kept[ZT_CLUSTER_VERTICES][3];
+    uint8_t numbers[ZT_CLUSTER_VERTICES];
+    size_t count = 0;
+    for (size_t i = 0; i < vertex_count; i++) {
+        float position[3];
+        uint32_t *bits = kept[count];
+        zt_vertex_floats(mesh, vertices[i], position);
+        memcpy(bits, position, sizeof position);
+        uint8_t *slot = slot_for(slots, (bits[0] * 0xBF58476D1CE4E5B9U >> 24) +
+                                            (bits[1] * 0x94D049BB133111EBU >> 24) +
+                                            (bits[2] * 0xD6E8FEB86659FD93U >> 24));
+        if (*slot >= count || memcmp(kept[*slot], bits, sizeof position) != 0)
+            *slot = (uint8_t)count++;
+        numbers[i] = *slot;
+    }
+    for (size_t i = 0; i < corner_count; i++)
+        corners[i] = numbers[corners[i]];
+    return count;
+}
+
+void zt_weld_bucket(const zt_build *build, zt_bucket *bucket) {
+    slot_table by_index = {0}, by_position = {0};
+    uint32_t vertices[ZT_CLUSTER_VERTICES] = {0};
+    const size_t end = bucket->first + bucket->count;
+    size_t clusters = 0, units = 0;
+    for (size_t first = bucket->first; first < end; clusters++) {
+        const size_t triangles = cluster_size(build, first, end);
+        uint8_t *corners = build->corners + 3 * first;
+        size_t count =
+            weld_by_index(build->mesh, build->ids + first, triangles, by_index, corners, vertices);
+        if (count > FAST_VERTICES)
+            count = weld_by_position(&build->mesh, vertices, count, by_position, corners,
+                                     3 * triangles);
+        units += cluster_units(count);
+        first += triangles;
+    }
+    bucket->cluster_count = clusters;
+    bucket->unit_count = units;
+}
+
+static zt_child write_cluster(const zt_build *build, size_t first, size_t triangles, size_t unit) {
+    const zt_mesh_desc mesh = build->mesh;
+    const uint32_t *ids = build->ids + first;
+    const uint8_t *corners = build->corners + 3 * first;
+    zt_cluster *restrict cluster =
+        (zt_cluster *)(build->hierarchy->clusters + unit * ZT_CLUSTER_UNIT);
+    memset(cluster, 0, sizeof *cluster);
+    memcpy(cluster->ids, ids, triangles * sizeof *ids);
+    size_t sources[ZT_CLUSTER_VERTICES], count = 0; /* a corner of the mesh at each vertex */
+    for (size_t i = 0; i < triangles; i++)
+        for (size_t k = 0; k < 3; k++) {
+            const size_t vertex = cluster->corners[k][i] = corners[3 * i + k];
+            sources[vertex] = 3 * (size_t)ids[i] + k;
+            count = vertex >= count ? vertex + 1 : count;
+        }
+    /* The padding at the end, which the positions may then partly cover. */
+    memset((char *)cluster + (cluster_units(count) - 1) * ZT_CLUSTER_UNIT, 0, ZT_CLUSTER_UNIT);
+    zt_box box = zt_empty_box();
+    for (size_t i = 0; i < count; i++) {
+        float position[3];
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): welding skips no vertex number
+        zt_vertex_floats(&mesh, zt_corner_vertex(&mesh, sources[i]), position);
+        zt_box_include(&box, position, position);
+        for (size_t axis = 0; axis < 3; axis++)
+            cluster->positions[axis * count + i] = position[axis];
+    }
+    return (zt_child){box, (uint32_t)unit, (uint32_t)triangles, (uint32_t)count};
+}
+
+void zt_write_bucket(const zt_build *build, const zt_bucket *bucket) {
+    const size_t end = bucket->first + bucket->count;
+    size_t unit = bucket->first_unit;
+    for (size_t first = bucket->first, cluster = bucket->first_cluster; first < end; cluster++) {
+        const size_t triangles = cluster_size(build, first, end), next = first + triangles;
+        for (size_t i = next; i < next + ZT_CLUSTER_TRIANGLES && i < end; i++)
+            zt_prefetch_indices(&build->mesh, build->ids[i]);
+        build->children[cluster] = write_cluster(build, first, triangles, unit);
+        build->child_cuts[cluster] = build->cuts[first];
+        unit += cluster_units(build->children[cluster].vertex_count);
+        first = next;
+    }
+}

@@ -1,0 +1,171 @@
+/* Cuts a bucket into clusters. Its triangles are sorted once along each axis, and every cut keeps
+ * the three lists sorted, so that medians and extents are simply read off them (Brown, "Building a
+ * Balanced k-d Tree in O(kn log n) Time", 2015). */
+#include "base/memory.h"
+#include "scene/hierarchy_stages.h"
+
+enum {
+    DIGIT_BITS = 10,
+    DIGITS = 1 << DIGIT_BITS,
+    NODE_TRIANGLES = ZT_NODE_WIDTH * ZT_CLUSTER_TRIANGLES,
+    PREFETCH_DISTANCE = 16,
+    /* Setting large triangles apart leaves clusters part empty, so it needs this many in all. */
+    LEAST_TO_SIFT = 4 * ZT_CLUSTER_TRIANGLES,
+    /* Below this depth parts are only halved, which 2^31 triangles can be 26 times. */
+    DEEPEST_SIFT = 32
+};
+
+_Static_assert(DEEPEST_SIFT + 26 <= 4 * ZT_HIERARCHY_DEPTH, "a node takes in four levels of cuts");
+
+/* Triangles go by their place in the bucket as it came. */
+typedef struct splitter {
+    zt_spot *spots;
+    uint32_t *lists[3], *spare, *keys, *old_ids;
+    uint8_t *is_upper;
+    uint32_t *ids;
+    uint8_t *cuts;
+} splitter;
+
+size_t zt_split_scratch_bytes(size_t triangles) {
+    const size_t bytes = triangles * (sizeof(zt_spot) + 6 * sizeof(uint32_t) + 1);
+    return (bytes / ZT_CACHE_LINE + 1) * ZT_CACHE_LINE;
+}
+
+/* Returns the largest size. */
+static float find_spots(const splitter *job, zt_mesh_desc mesh, size_t count) {
+    uint32_t *vertices = job->lists[0]; /* all three lists, which are not in use yet */
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            zt_prefetch_indices(&mesh, job->old_ids[i + PREFETCH_DISTANCE]);
+        zt_triangle_vertices(&mesh, job->old_ids[i], vertices + 3 * i);
+    }
+    float largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            for (size_t k = 0; k < 3; k++)
+                zt_prefetch_vertex(&mesh, vertices[3 * (i + PREFETCH_DISTANCE) + k]);
+        job->spots[i] = zt_spot_of(&mesh, vertices + 3 * i);
+        largest = largest > job->spots[i].size ? largest : job->spots[i].size;
+    }
+    return largest;
+}
+
+/* A radix sort on the leading bits of the distance from a typical triangle. As floats, those keep
+ * their detail however far off the bucket or an outlier in it lies. */
+static void sort_along(const splitter *job, int axis, uint32_t count) {
+    uint32_t low[DIGITS] = {0}, high[DIGITS] = {0};
+    uint32_t *restrict keys = job->keys, *restrict spare = job->spare;
+    const float typical = job->spots[count / 2].centre[axis];
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = zt_ordered_bits(job->spots[i].centre[axis] - typical) >> (32 - 2 * DIGIT_BITS);
+        low[keys[i] % DIGITS]++;
+        high[keys[i] / DIGITS]++;
+    }
+    for (uint32_t digit = 0, low_start = 0, high_start = 0; digit < DIGITS; digit++) {
+        low_start += low[digit];
+        high_start += high[digit];
+        low[digit] = low_start - low[digit];
+        high[digit] = high_start - high[digit];
+    }
+    for (uint32_t i = 0; i < count; i++)
+        spare[low[keys[i] % DIGITS]++] = i;
+    for (uint32_t i = 0; i < count; i++)
+        job->lists[axis][high[keys[spare[i]] / DIGITS]++] = spare[i];
+}
+
+/* Stable, and without a branch to mispredict. */
+static void partition(const splitter *job, uint32_t *list, size_t count) {
+    const uint8_t *is_upper = job->is_upper;
+    uint32_t *spare = job->spare;
+    size_t upper = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t triangle = list[i];
+        list[i - upper] = spare[upper] = triangle;
+        upper += is_upper[triangle];
+    }
+    memcpy(list + count - upper, spare, upper * sizeof *list);
+}
+
+/* Marks as upper the triangles that are longer than `reach`, and returns how many are not. */
+static size_t sift(const splitter *job, size_t first, size_t count, float reach, float *largest) {
+    size_t small = count;
+    *largest = 0;
+    for (size_t i = first; i < first + count; i++) {
+        const uint32_t triangle = job->lists[0][i];
+        const float size = job->spots[triangle].size;
+        job->is_upper[triangle] = size > reach;
+        small -= size > reach;
+        *largest = *largest > size ? *largest : size;
+    }
+    return small;
+}
+
+/* About half, in whole nodes or clusters so that only the last of a part is not full. */
+static size_t lower_half(size_t count) {
+    const size_t whole = count > NODE_TRIANGLES ? NODE_TRIANGLES : ZT_CLUSTER_TRIANGLES;
+    return (count + whole - 1) / whole / 2 * whole;
+}
+
+static void take_order(const splitter *job, int axis, size_t first, size_t count) {
+    for (size_t i = first; i < first + count; i++)
+        job->ids[i] = job->old_ids[job->lists[axis][i]];
+}
+
+/* No triangle of the part is longer than `largest`. */
+static void split(const splitter *job, size_t first, size_t count, int depth, float largest) {
+    float sides[3];
+    for (int axis = 0; axis < 3; axis++)
+        sides[axis] = job->spots[job->lists[axis][first + count - 1]].centre[axis] -
+                      job->spots[job->lists[axis][first]].centre[axis];
+    const int longest = zt_longest_axis(sides);
+    if (count <= 2 * (size_t)ZT_CLUSTER_TRIANGLES) {
+        take_order(job, longest, first, count);
+        if (count > ZT_CLUSTER_TRIANGLES)
+            job->cuts[first + ZT_CLUSTER_TRIANGLES] = (uint8_t)depth;
+        return;
+    }
+    /* A triangle longer than the whole part would bloat every box below here that held it. */
+    size_t lower = 0;
+    if (largest > sides[longest] && count >= LEAST_TO_SIFT && depth <= DEEPEST_SIFT)
+        lower = sift(job, first, count, sides[longest], &largest);
+    const bool by_size = lower >= ZT_CLUSTER_TRIANGLES && lower < count;
+    if (!by_size) {
+        lower = lower_half(count);
+        const uint32_t *restrict list = job->lists[longest] + first;
+        uint8_t *restrict is_upper = job->is_upper;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            is_upper[list[i]] = i >= lower;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        if (by_size || axis != longest)
+            partition(job, job->lists[axis] + first, count);
+    job->cuts[first + lower] = (uint8_t)depth;
+    split(job, first, lower, depth + 1, by_size ? sides[longest] : largest);
+    split(job, first + lower, count - lower, depth + 1, largest);
+}
+
+void zt_split_bucket(const zt_build *build, const zt_bucket *bucket, void *scratch) {
+    const size_t count = bucket->count;
+    if (!count)
+        return;
+    uint32_t *words = (uint32_t *)((zt_spot *)scratch + count);
+    const splitter job = {.spots = scratch,
+                          .lists = {words, words + count, words + 2 * count},
+                          .spare = words + 3 * count,
+                          .keys = words + 4 * count,
+                          .old_ids = words + 5 * count,
+                          .is_upper = (uint8_t *)(words + 6 * count),
+                          .ids = build->ids + bucket->first,
+                          .cuts = build->cuts + bucket->first};
+    memset(job.cuts, 0, count);
+    job.cuts[0] = bucket->cut;
+    if (count <= ZT_CLUSTER_TRIANGLES)
+        return;
+    memcpy(job.old_ids, job.ids, count * sizeof *job.ids);
+    const float largest = find_spots(&job, build->mesh, count);
+    for (int axis = 0; axis < 3; axis++)
+        sort_along(&job, axis, (uint32_t)count);
+    split(&job, 0, count, build->bucket_depth + 1, largest);
+}
