@@ -3,6 +3,7 @@
 #include "shared/extent.h"
 
 #include "shared/messages.h"
+#include "shared/vertices.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,10 +27,8 @@ static inline double dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-static inline void reach_point(const extent_query *query, const double point[3], double *reach) {
-    double q[3];
-    for (size_t i = 0; i < 3; i++)
-        q[i] = dot(query->map + 4 * i, point) + query->map[4 * i + 3];
+static inline void reach_point(const extent_query *query, double q[3], double *reach) {
+    map_point(query->map, q);
     if (!isfinite(q[0] + q[1] + q[2]))
         return;
     if (query->turning) {
@@ -49,24 +48,18 @@ static void reach_vertices(const zt_mesh_desc *mesh, const uint8_t *used, extent
     reduction(max                                                                                  \
               : reach[:EXTENT_DIRECTIONS]) firstprivate(query)
     for (size_t vertex = 0; vertex < count; vertex++) {
-        float p[3];
-        memcpy(p, (const char *)mesh->positions + vertex * mesh->position_stride, sizeof p);
+        double point[3];
+        read_vertex(mesh, vertex, point);
         if (used[vertex])
-            reach_point(&query, (const double[3]){p[0], p[1], p[2]}, reach);
+            reach_point(&query, point, reach);
     }
 }
 
-static void mark_used(const zt_mesh_desc *mesh, int threads, uint8_t *used) {
-    const size_t corners = 3 * mesh->triangle_count;
-    const void *indices = mesh->indices;
-    const bool narrow = mesh->index_type == ZT_INDEX_UINT16;
-#pragma omp parallel for num_threads(threads) if (corners > WORTH_THREADS)
-    for (size_t corner = 0; corner < corners; corner++) {
-        const size_t vertex = !indices ? corner
-                              : narrow ? ((const uint16_t *)indices)[corner]
-                                       : ((const uint32_t *)indices)[corner];
-        __atomic_store_n(&used[vertex], 1, __ATOMIC_RELAXED);
-    }
+static void mark_used(zt_mesh_desc mesh, int threads, uint8_t *used) {
+    const size_t corners = 3 * mesh.triangle_count;
+#pragma omp parallel for num_threads(threads) if (corners > WORTH_THREADS) firstprivate(mesh)
+    for (size_t corner = 0; corner < corners; corner++)
+        __atomic_store_n(&used[corner_vertex(&mesh, corner)], 1, __ATOMIC_RELAXED);
 }
 
 static void clear(double reach[EXTENT_DIRECTIONS]) {
@@ -85,7 +78,7 @@ static int survey_mesh(placed_mesh *instances, size_t count, int threads) {
     uint8_t *used = calloc(mesh->vertex_count + 1, 1);
     if (!used)
         return out_of_memory();
-    mark_used(mesh, threads, used);
+    mark_used(*mesh, threads, used);
     double box[EXTENT_DIRECTIONS];
     clear(box);
     reach_vertices(mesh, used, axes_query, threads, box);

@@ -146,31 +146,42 @@ static void place_eye(framing *job, bool turning) {
                           : go(go(job->target, right, shift[0]), above, shift[1]);
 }
 
+/* Whether `value` holds for any part of the scene. */
+static bool anywhere(const framing *job, bool value) {
+    double greatest = value;
+    if (job->combine)
+        job->combine(&greatest, 1);
+    return greatest > 0;
+}
+
+static void suit_the_scene(framing *job, bool turning) {
+    double reach[EXTENT_DIRECTIONS];
+    measure(job, &axes_query, reach);
+    job->size = go(triple_of(reach), triple_of(reach + 3), 1);
+    job->radius = dot(job->size, job->size) > 0 ? sqrt(dot(job->size, job->size)) / 2 : 1;
+    if (!job->view->target.given)
+        job->target = go(triple_of(reach), job->size, -0.5);
+    const triple sight = go(job->target, job->eye, -1);
+    if (!job->view->eye.given)
+        place_eye(job, turning);
+    else if (dot(sight, sight) == 0) /* from the very middle, look ahead */
+        job->target = go(job->eye, front_of(unit(job->up)), -job->radius);
+}
+
 static int choose_placement(framing *job, const loaded_scene *loaded, bool turning) {
     const view_options *view = job->view;
+    const triple custom_up = anywhere(job, !loaded->z_up) ? (triple){0, 1, 0} : (triple){0, 0, 1};
     job->eye = triple_of(view->eye.values);
     job->target = triple_of(view->target.values);
-    job->up = view->up.given ? triple_of(view->up.values)
-              : loaded->z_up ? (triple){0, 0, 1}
-                             : (triple){0, 1, 0};
+    job->up = view->up.given ? triple_of(view->up.values) : custom_up;
     if (view->eye.given && view->target.given)
         return 0;
-    const int status = survey_scene(loaded->scene, view->renderer.threads, &job->extent);
-    if (!status) {
-        double reach[EXTENT_DIRECTIONS];
-        measure(job, &axes_query, reach);
-        job->size = go(triple_of(reach), triple_of(reach + 3), 1);
-        job->radius = dot(job->size, job->size) > 0 ? sqrt(dot(job->size, job->size)) / 2 : 1;
-        if (!view->target.given)
-            job->target = go(triple_of(reach), job->size, -0.5);
-        const triple sight = go(job->target, job->eye, -1);
-        if (!view->eye.given)
-            place_eye(job, turning);
-        else if (dot(sight, sight) == 0) /* from the very middle, look ahead */
-            job->target = go(job->eye, front_of(unit(job->up)), -job->radius);
-    }
+    const bool failed =
+        anywhere(job, survey_scene(loaded->scene, view->renderer.threads, &job->extent) != 0);
+    if (!failed)
+        suit_the_scene(job, turning);
     release_extent(&job->extent);
-    return status;
+    return failed ? EXIT_BAD_INPUT : 0;
 }
 
 /* How far `v` moves when it turns about the unit `axis`. */

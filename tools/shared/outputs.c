@@ -28,18 +28,23 @@ static int compare_outputs(const void *first, const void *second) {
     return strcmp(a->destination ? a->destination : "", b->destination ? b->destination : "");
 }
 
-static int add_output(output_list *list, const char *path) {
+static bool add_existing(output_list *list, const char *path) {
+    struct stat file;
+    if (stat(path, &file))
+        return false;
+    /* Any number of outputs may go to /dev/null. */
+    if (!S_ISCHR(file.st_mode))
+        list->entries[list->count++] = (listed_output){path, file.st_dev, file.st_ino, NULL};
+    return true;
+}
+
+static int add_writable(output_list *list, const char *path) {
     zt_error error;
     zt_output *output;
     int status = checked(zt_output_open(path, &output, &error), &error);
     if (status)
         return status;
-    struct stat file;
-    if (!stat(path, &file)) {
-        /* Any number of outputs may go to /dev/null. */
-        if (!S_ISCHR(file.st_mode))
-            list->entries[list->count++] = (listed_output){path, file.st_dev, file.st_ino, NULL};
-    } else if (zt_output_destination(output)) {
+    if (!add_existing(list, path) && zt_output_destination(output)) {
         char *destination = strdup(zt_output_destination(output));
         list->entries[list->count++] = (listed_output){.path = path, .destination = destination};
         status = destination ? 0 : out_of_memory();
@@ -48,20 +53,31 @@ static int add_output(output_list *list, const char *path) {
     return status;
 }
 
-int list_outputs(const char *const *paths, size_t count, output_list *list) {
+static int gather(const char *const *paths, size_t count, bool writing, output_list *list) {
     *list = (output_list){.entries = calloc(count + 1, sizeof *list->entries)};
-    int status = list->entries ? 0 : out_of_memory();
+    if (!list->entries)
+        return out_of_memory();
+    int status = 0;
     for (size_t i = 0; i < count && !status; i++)
-        if (paths[i])
-            status = add_output(list, paths[i]);
-    if (status)
-        return status;
+        if (paths[i] && writing)
+            status = add_writable(list, paths[i]);
+        else if (paths[i])
+            (void)add_existing(list, paths[i]);
     qsort(list->entries, list->count, sizeof *list->entries, compare_outputs);
-    for (size_t i = 1; i < list->count; i++)
+    return status;
+}
+
+int list_existing_outputs(const char *const *paths, size_t count, output_list *list) {
+    return gather(paths, count, false, list);
+}
+
+int list_outputs(const char *const *paths, size_t count, output_list *list) {
+    const int status = gather(paths, count, true, list);
+    for (size_t i = 1; i < list->count && !status; i++)
         if (!compare_outputs(&list->entries[i - 1], &list->entries[i]))
             return usage_error("the outputs %s and %s are the same file", list->entries[i - 1].path,
                                list->entries[i].path);
-    return 0;
+    return status;
 }
 
 void release_outputs(output_list *list) {
@@ -71,15 +87,20 @@ void release_outputs(output_list *list) {
     *list = (output_list){0};
 }
 
-int protect_input(const output_list *list, const char *input) {
+static const listed_output *find_output(const output_list *list, const char *path) {
     struct stat file;
-    if (!list || !list->count || stat(input, &file))
-        return 0;
+    if (!list || !list->count || stat(path, &file))
+        return NULL;
     const listed_output key = {.device = file.st_dev, .inode = file.st_ino};
-    const listed_output *same =
-        bsearch(&key, list->entries, list->count, sizeof key, compare_outputs);
+    return bsearch(&key, list->entries, list->count, sizeof key, compare_outputs);
+}
+
+int protect_input(const output_list *list, const char *input) {
+    const listed_output *same = find_output(list, input);
     return same ? input_error("%s: this output would replace the input %s", same->path, input) : 0;
 }
+
+bool takes_standard_output(const output_list *list) { return find_output(list, "/dev/stdout"); }
 
 bool replaces_an_image(const output_list *list) {
     for (size_t i = 0; list && i < list->count; i++) {
@@ -89,6 +110,13 @@ bool replaces_an_image(const output_list *list) {
             return true;
     }
     return false;
+}
+
+int check_extension(const char *path, const char *extension) {
+    const char *given = strrchr(basename(path), '.');
+    if (given && strcasecmp(given, extension) != 0)
+        return usage_error("%s: the name of this output must end in %s", path, extension);
+    return 0;
 }
 
 char *name_after_model(const char *model, const char *suffix) {

@@ -13,13 +13,22 @@ typedef struct output_list {
 /* Refuses a path that cannot be written, and two that lead to one file. NULL paths are skipped, and
  * the others are borrowed. Release the list whatever the result. */
 int list_outputs(const char *const *paths, size_t count, output_list *list);
+
+/* The same without any check, for a process that reads inputs but writes nothing. */
+int list_existing_outputs(const char *const *paths, size_t count, output_list *list);
 void release_outputs(output_list *list);
 
 /* Refuses an input that one of the outputs would replace. */
 int protect_input(const output_list *list, const char *input);
 
+/* Whether an output goes where standard output does, which then has no room for text. */
+bool takes_standard_output(const output_list *list);
+
 /* Whether an output would replace a PNG or EXR file, which could be a texture. */
 bool replaces_an_image(const output_list *list);
+
+/* Refuses a name that ends in another extension than this one, such as ".ply". */
+int check_extension(const char *path, const char *extension);
 
 /* The model's name in the current folder, with `suffix` for its extension; NULL without memory. */
 char *name_after_model(const char *model, const char *suffix);

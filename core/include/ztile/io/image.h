@@ -20,12 +20,16 @@ typedef struct zt_image_file_desc {
     int width, height;
     zt_pixel_type type;
     double depth_scale; /* 16-bit PNG steps to a unit of depth; default: 1000 */
-    int threads;        /* default: all */
 } zt_image_file_desc;
 
 struct zt_output;
 
-/* Encodes in the format that the output's extension names. */
+/* Whether the path's extension, in any letter case, names a format for this type. A pipe or device
+ * needs none, and then gets PNG for colour and NumPy's format for the rest. */
+ZT_API zt_status zt_image_check_path(const char *path, zt_pixel_type type, zt_error *error);
+
+/* Encodes in the format that the output's extension names. An opaque image gets no alpha channel,
+ * and JPEG, which has none, is laid over white. A depth that 16 bits cannot hold is an error. */
 ZT_API zt_status zt_image_encode(struct zt_output *output, const zt_image_file_desc *desc,
                                  zt_error *error);
 

@@ -1,0 +1,29 @@
+/* The image formats. An encoder gets a checked descriptor with its defaults filled in. */
+#ifndef ZT_IO_WRITE_ENCODERS_H
+#define ZT_IO_WRITE_ENCODERS_H
+
+#include <ztile/io/image.h>
+#include <ztile/io/output.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef zt_status zt_encoder(zt_output *output, const zt_image_file_desc *desc, zt_error *error);
+
+zt_encoder zt_encode_png, zt_encode_jpeg, zt_encode_bmp, zt_encode_tga; /* color.c */
+zt_encoder zt_encode_npy, zt_encode_depth_png, zt_encode_exr;
+
+size_t zt_pixel_bytes(zt_pixel_type type);
+
+static inline const void *zt_image_file_row(const zt_image_file_desc *desc, int y) {
+    return (const char *)desc->image.pixels + (size_t)y * desc->image.row_stride;
+}
+
+/* One channel of packed floats as an EXR file, to be freed; 0 without memory. */
+size_t zt_exr_from_floats(float *values, int width, int height, unsigned char **bytes);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

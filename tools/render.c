@@ -1,0 +1,167 @@
+/* ztile render: from the options to the finished files. */
+#include "commands.h"
+#include "render/job.h"
+#include "shared/messages.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define AT(field) .offset = offsetof(render_options, field)
+
+enum { MOST_REPEATS = 1000000 };
+
+static const option_spec output_options[] = {
+    {"output", "IMAGE", "the picture: .png, .jpg, .bmp or .tga", OPTION_PATH,
+     AT(patterns[LAYER_COLOR])},
+    {"show", "color|depth|normals|ids|wireframe", "what the picture shows (default: color)",
+     OPTION_CHOICE, AT(show)},
+    {"depth", "FILE", "along the view axis, or 0: .npy, .exr or 16-bit .png", OPTION_PATH,
+     AT(patterns[LAYER_DEPTH])},
+    {"depth-scale", "S", "PNG steps to a unit of depth (default: 1000)", OPTION_BETWEEN,
+     AT(depth_scale), .most = INFINITY},
+    {"ids", "FILE.npy", "each triangle's number in its mesh, or -1", OPTION_PATH,
+     AT(patterns[LAYER_IDS])},
+    {"instances", "FILE.npy", "instance numbers, or -1", OPTION_PATH,
+     AT(patterns[LAYER_INSTANCES])},
+    {"normals", "FILE.npy", "unit normals in world space", OPTION_PATH,
+     AT(patterns[LAYER_NORMALS])},
+    {"barycentrics", "FILE.npy", "the weights of the triangle's corners", OPTION_PATH,
+     AT(patterns[LAYER_BARYCENTRICS])},
+    {"stats", "FILE.json", "timings, and the first frame's counters", OPTION_PATH, AT(stats)},
+    {0}};
+
+static const option_spec frame_options[] = {
+    {"cameras", "PATH", "each view of a COLMAP model or a transforms.json", OPTION_PATH,
+     AT(cameras)},
+    {"orbit", "N", "a turntable of N views", OPTION_INT, AT(orbit), 1, ZT_MAX_VIEWS},
+    {"method", "zbuffer|backface|painter|raycast|priority", "hidden surfaces (default: zbuffer)",
+     OPTION_CHOICE, AT(method)},
+    {"repeat", "N", "draw each frame N times, for timing", OPTION_INT, AT(repeat), 1, MOST_REPEATS},
+    {0}};
+
+static int check_options(const render_options *options, const render_team *team) {
+    const view_options *view = &options->view;
+    if (options->cameras && (options->orbit || view->eye.given || view->target.given ||
+                             view->up.given || view->pose.given || view->intrinsics.given ||
+                             view->fov_degrees > 0 || view->ortho_height > 0))
+        return usage_error("--cameras cannot go with --orbit, --eye, --target, --up, --fov, "
+                           "--ortho, --pose or --intrinsics");
+    if (options->orbit && view->pose.given)
+        return usage_error("--orbit turns about a target, so it takes --eye and not --pose");
+    if (team && options->method != ZT_METHOD_ZBUFFER && options->method != ZT_METHOD_RAYCAST)
+        return usage_error("--method %s draws in an order, which cannot be composited by depth",
+                           zt_method_name(options->method));
+    return check_view_options(view);
+}
+
+static int read_options(render_job *job, int argc, char **argv) {
+    render_options *options = &job->options;
+    *options = (render_options){.view = default_view_options(), .repeat = 1};
+    const command_line line = {
+        .usage = job->team ? "mpirun -n N ztile-mpi render PART... [options]"
+                           : "ztile render MODEL... [options]",
+        .about = "Draws the models as one scene. With no output named, writes a PNG named after the"
+                 "\nfirst. With several views, {name} in an output's path stands for each view.",
+        .groups = (const option_group[]){{"Outputs", output_options, options},
+                                         {"Camera", camera_options, &options->view},
+                                         {"Frames", frame_options, options},
+                                         {"Colour", color_options, &options->view},
+                                         {"Speed", renderer_options, &options->view},
+                                         {0}},
+        .operand = "MODEL"};
+    const int status = parse_command_line(&line, argc, argv, &options->models);
+    return status ? status : check_options(options, job->team);
+}
+
+static int plan(render_job *job, int argc, char **argv) {
+    int status = read_options(job, argc, argv);
+    if (!status)
+        status = plan_views(job);
+    const render_options *options = &job->options;
+    const unsigned shown = options->patterns[LAYER_COLOR] ? picture_layers(options->show) : 0;
+    for (int i = 0; i < LAYER_COUNT; i++)
+        job->drawn[i] = (i != LAYER_COLOR && options->patterns[i]) || shown >> i & 1;
+    return status;
+}
+
+static bool blends(const zt_model *model) {
+    for (size_t i = 0; i < zt_model_mesh_count(model); i++) {
+        const zt_mesh_desc *mesh = zt_mesh_describe(zt_model_mesh(model, i));
+        for (size_t material = 0; material < mesh->material_count; material++)
+            if (mesh->materials[material].alpha_mode == ZT_ALPHA_BLEND)
+                return true;
+    }
+    return false;
+}
+
+/* A team's shares are consecutive, so that the order of ranks is the order of instances. */
+static int load(render_job *job) {
+    const view_options *view = &job->options.view;
+    operands share = job->options.models;
+    if (job->team) {
+        const size_t rank = (size_t)job->team->rank, size = (size_t)job->team->size;
+        const size_t first = rank * share.count / size, end = (rank + 1) * share.count / size;
+        share = (operands){share.words + first, end - first};
+    }
+    const bool shaded = job->drawn[LAYER_COLOR] || job->drawn[LAYER_NORMALS];
+    const int status = load_scene(share, shaded ? color_needs(view) : NEEDS_GEOMETRY,
+                                  view->renderer.threads, &job->outputs, &job->loaded);
+    for (size_t i = 0; i < share.count && !status && job->team && job->drawn[LAYER_COLOR]; i++)
+        if (blends(job->loaded.models[i]))
+            return input_error("%s: blended materials cannot be composited in colour; depth, ids "
+                               "and normals can",
+                               share.words[i]);
+    return status;
+}
+
+static int place_cameras(render_job *job) {
+    if (job->options.cameras)
+        return 0;
+    return frame_orbit(&job->options.view, &job->loaded, job->team ? job->team->maxima : NULL,
+                       job->cameras, job->view_count);
+}
+
+static int prepare(render_job *job) {
+    const zt_frame_desc frame = view_frame(job, 0);
+    return prepare_scene(&job->loaded, &job->options.view, &frame,
+                         job->view_count * (size_t)job->options.repeat);
+}
+
+static int finish(render_job *job) {
+    job->triangles = zt_scene_triangle_count(job->loaded.scene);
+    if (job->team) {
+        job->team->sums(&job->triangles, 1);
+        job->team->sums(job->counters, ZT_COUNTER_COUNT);
+    }
+    int status = job->options.stats ? encode_stats(job, &job->pending[LAYER_COUNT]) : 0;
+    if (status || !job->writes)
+        return status;
+    zt_error error;
+    status = checked(commit_outputs(job->pending, LAYER_COUNT + 1, &error), &error);
+    memset(job->pending, 0, sizeof job->pending);
+    if (!status)
+        print_summary(job);
+    return status;
+}
+
+int render_in_team(int argc, char **argv, render_team *team) {
+    render_job job = {.team = team, .writes = !team || team->rank == 0};
+    /* The first of a team plans first, so that a mistake in the options is reported once. */
+    int status = agree(team, job.writes ? plan(&job, argc, argv) : 0);
+    if (!status)
+        status = agree(team, job.writes ? 0 : plan(&job, argc, argv));
+
+    static int (*const stages[])(render_job *) = {load, place_cameras, prepare, draw_views, finish};
+    for (size_t i = 0; i < sizeof stages / sizeof *stages && !status; i++)
+        status = agree(team, stages[i](&job));
+
+    for (int i = 0; i <= LAYER_COUNT; i++)
+        zt_output_discard(job.pending[i]);
+    free(job.frame_ms);
+    release_scene(&job.loaded);
+    release_plan(&job, status != 0);
+    return status;
+}
+
+int render_command(int argc, char **argv) { return render_in_team(argc, argv, NULL); }

@@ -1,0 +1,94 @@
+/* One run of `render`, as its stages pass it along. */
+#ifndef TOOLS_RENDER_JOB_H
+#define TOOLS_RENDER_JOB_H
+
+#include "render/team.h"
+
+#include <ztile/io.h>
+#include <ztile/profile.h>
+
+/* The images of a view, in the order of zt_images. */
+typedef enum layer {
+    LAYER_COLOR,
+    LAYER_DEPTH,
+    LAYER_IDS,
+    LAYER_INSTANCES,
+    LAYER_NORMALS,
+    LAYER_BARYCENTRICS,
+    LAYER_COUNT
+} layer;
+
+static inline zt_pixel_type layer_type(int which) {
+    return which == LAYER_COLOR     ? ZT_PIXEL_COLOR
+           : which == LAYER_DEPTH   ? ZT_PIXEL_DEPTH
+           : which >= LAYER_NORMALS ? ZT_PIXEL_FLOAT3
+                                    : ZT_PIXEL_INT32;
+}
+
+typedef enum picture { SHOW_COLOR, SHOW_DEPTH, SHOW_NORMALS, SHOW_IDS, SHOW_WIREFRAME } picture;
+
+typedef struct render_options {
+    view_options view;
+    operands models;
+    const char *patterns[LAYER_COUNT]; /* of the outputs' paths; NULL where none is wanted */
+    const char *stats, *cameras;
+    picture show;
+    double depth_scale;
+    zt_method method;
+    int orbit, repeat;
+} render_options;
+
+typedef struct path_list {
+    char **paths;
+    size_t count;
+} path_list;
+
+typedef struct render_job {
+    render_options options;
+    render_team *team;
+    bool writes;             /* false for all of a team but its first */
+    bool drawn[LAYER_COUNT]; /* what the renderer is asked for */
+    char *default_pattern;
+
+    /* The plan. */
+    size_t view_count;
+    zt_camera *cameras;
+    char **paths; /* LAYER_COUNT for each view, then that of the statistics; NULL where unwanted */
+    output_list outputs;
+    path_list made_folders;
+
+    loaded_scene loaded;
+
+    /* The results. A lone view's files wait in `pending`, to be committed with the statistics. */
+    zt_output *pending[LAYER_COUNT + 1];
+    double *frame_ms; /* `repeat` for each view */
+    double write_ms;
+    zt_renderer_desc renderer; /* with the threads of all the views drawn at once */
+    int concurrent_views;
+    uint64_t counters[ZT_COUNTER_COUNT];
+    uint64_t triangles;
+} render_job;
+
+/* plan.c: reads the camera file, names every output and checks that it can be written. */
+int plan_views(render_job *job);
+void release_plan(render_job *job, bool failed);
+
+/* names.c: what {name} becomes for each view: unlike any other, and safe as one part of a path.
+ * `file` is NULL for views that only have numbers. */
+enum { NAME_BYTES = 200 };
+typedef char view_name[NAME_BYTES];
+int name_views(const zt_cameras *file, size_t count, view_name *names);
+
+/* frames.c */
+zt_frame_desc view_frame(const render_job *job, size_t view);
+int draw_views(render_job *job);
+
+/* show.c: the layers that a picture is made from, as bits, and its making into the colour image. */
+unsigned picture_layers(picture show);
+void paint_picture(picture show, const zt_frame_desc *frame, void *const pixels[LAYER_COUNT]);
+
+/* report.c */
+int encode_stats(render_job *job, zt_output **output);
+void print_summary(const render_job *job);
+
+#endif

@@ -1,0 +1,177 @@
+/* The views of a run and the path of every output, settled before any model is read. */
+#include "render/job.h"
+#include "shared/messages.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char placeholder[] = "{name}";
+
+static bool append_path(path_list *list, const char *path) {
+    /* The array doubles whenever its count reaches a power of two. */
+    if (!(list->count & (list->count - 1))) {
+        char **grown = realloc(list->paths, (2 * list->count + 1) * sizeof *grown);
+        if (!grown)
+            return false;
+        list->paths = grown;
+    }
+    char *copy = strdup(path);
+    if (copy)
+        list->paths[list->count++] = copy;
+    return copy != NULL;
+}
+
+static void free_paths(char **paths, size_t count) {
+    for (size_t i = 0; paths && i < count; i++)
+        free(paths[i]);
+    free(paths);
+}
+
+/* ---- Views ---- */
+
+typedef struct camera_file {
+    zt_cameras *cameras;
+    path_list inputs;
+    bool out_of_memory;
+} camera_file;
+
+static void note_input(void *context, const char *path) {
+    camera_file *file = context;
+    file->out_of_memory |= !append_path(&file->inputs, path);
+}
+
+static int count_views(render_job *job, camera_file *file) {
+    const render_options *options = &job->options;
+    const int *size = options->view.size;
+    job->view_count = options->orbit ? (size_t)options->orbit : 1;
+    if (options->cameras) {
+        const zt_cameras_desc desc = {size[0], size[1], note_input, file};
+        zt_error error;
+        if (checked(zt_cameras_load(options->cameras, &desc, &file->cameras, &error), &error))
+            return EXIT_BAD_INPUT;
+        job->view_count = zt_cameras_count(file->cameras);
+    }
+    job->cameras = calloc(job->view_count, sizeof *job->cameras);
+    if (!job->cameras || file->out_of_memory)
+        return out_of_memory();
+    bool size_unused = false;
+    for (size_t i = 0; file->cameras && i < job->view_count; i++) {
+        zt_camera *camera = &job->cameras[i];
+        *camera = zt_cameras_view(file->cameras, i)->camera;
+        camera->near_distance = options->view.near_distance;
+        camera->far_distance = options->view.far_distance;
+        size_unused |= size[0] && (camera->width != size[0] || camera->height != size[1]);
+    }
+    if (size_unused && job->writes)
+        say("warning: %s gives each view its own size, so --size is not used", options->cameras);
+    return 0;
+}
+
+/* ---- Paths ---- */
+
+static int choose_patterns(render_job *job) {
+    render_options *options = &job->options;
+    bool any = false;
+    for (int i = 0; i < LAYER_COUNT; i++) {
+        const char *pattern = options->patterns[i];
+        if (!pattern)
+            continue;
+        any = true;
+        zt_error error;
+        if (job->writes && zt_image_check_path(pattern, layer_type(i), &error))
+            return usage_error("%s", error.message);
+        if (job->view_count > 1 && !strstr(pattern, placeholder) &&
+            strcmp(pattern, "/dev/null") != 0)
+            return usage_error("%s: with %zu views an output's path needs %s, which stands for "
+                               "each view",
+                               pattern, job->view_count, placeholder);
+    }
+    if (any && options->show == SHOW_COLOR)
+        return 0;
+    if (!options->patterns[LAYER_COLOR])
+        options->patterns[LAYER_COLOR] = job->default_pattern = name_after_model(
+            options->models.words[0], job->view_count > 1 ? "-{name}.png" : ".png");
+    return options->patterns[LAYER_COLOR] ? 0 : out_of_memory();
+}
+
+/* NULL without memory. */
+static char *fill_in(const char *pattern, const char *name) {
+    char *path = NULL;
+    size_t length;
+    FILE *text = open_memstream(&path, &length);
+    if (!text)
+        return NULL;
+    for (const char *next; (next = strstr(pattern, placeholder));
+         pattern = next + strlen(placeholder))
+        (void)fprintf(text, "%.*s%s", (int)(next - pattern), pattern, name);
+    const bool failed = fputs(pattern, text) < 0 || ferror(text);
+    if (!fclose(text) && !failed)
+        return path;
+    free(path);
+    return NULL;
+}
+
+/* A folder that cannot be made is reported when the file in it is checked. */
+static int make_folders(render_job *job, char *path) {
+    bool noted = true;
+    for (char *slash = path; noted && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (!mkdir(path, 0777))
+            noted = append_path(&job->made_folders, path);
+        *slash = '/';
+    }
+    return noted ? 0 : out_of_memory();
+}
+
+static int make_paths(render_job *job, const zt_cameras *file) {
+    const render_options *options = &job->options;
+    const size_t image_count = job->view_count * LAYER_COUNT;
+    view_name *names = calloc(job->view_count, sizeof *names);
+    job->paths = calloc(image_count + 1, sizeof *job->paths);
+    int status = names && job->paths ? name_views(file, job->view_count, names) : out_of_memory();
+    for (size_t i = 0; i < image_count && !status; i++) {
+        const char *pattern = options->patterns[i % LAYER_COUNT];
+        if (!pattern)
+            continue;
+        job->paths[i] = fill_in(pattern, names[i / LAYER_COUNT]);
+        if (!job->paths[i])
+            status = out_of_memory();
+        else if (job->writes && strstr(pattern, placeholder))
+            status = make_folders(job, job->paths[i]);
+    }
+    free(names);
+    if (!status && options->stats && !(job->paths[image_count] = strdup(options->stats)))
+        status = out_of_memory();
+    return status;
+}
+
+int plan_views(render_job *job) {
+    camera_file file = {0};
+    int status = count_views(job, &file);
+    if (!status)
+        status = choose_patterns(job);
+    if (!status)
+        status = make_paths(job, file.cameras);
+    if (!status)
+        status = (job->writes ? list_outputs : list_existing_outputs)(
+            (const char *const *)job->paths, job->view_count * LAYER_COUNT + 1, &job->outputs);
+    for (size_t i = 0; i < file.inputs.count && !status; i++)
+        status = protect_input(&job->outputs, file.inputs.paths[i]);
+    free_paths(file.inputs.paths, file.inputs.count);
+    zt_cameras_destroy(file.cameras);
+    return status;
+}
+
+void release_plan(render_job *job, bool failed) {
+    /* Only those that are still empty go. */
+    for (size_t i = job->made_folders.count; failed && i-- > 0;)
+        (void)rmdir(job->made_folders.paths[i]);
+    free_paths(job->made_folders.paths, job->made_folders.count);
+    release_outputs(&job->outputs);
+    free_paths(job->paths, job->view_count * LAYER_COUNT + 1);
+    free(job->cameras);
+    free(job->default_pattern);
+}

@@ -1,0 +1,97 @@
+/* What a run of `render` says of itself: --stats, and the summary line. */
+#include "render/job.h"
+#include "shared/messages.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static size_t frame_count(const render_job *job) {
+    return job->view_count * (size_t)job->options.repeat;
+}
+
+static const char *path_name(const render_job *job) {
+    return job->loaded.prepared ? "prepared" : "stream";
+}
+
+/* The peak of the process, or of the team's hungriest. */
+static double peak_memory_bytes(const render_team *team) {
+    struct rusage usage = {0};
+    (void)getrusage(RUSAGE_SELF, &usage);
+    double bytes = 1024 * (double)usage.ru_maxrss;
+    if (team)
+        team->maxima(&bytes, 1);
+    return bytes;
+}
+
+/* NULL without memory. */
+static json_t *describe_run(const render_job *job, double memory_bytes) {
+    json_t *frames = json_array();
+    json_t *stats =
+        json_pack("{s:s, s:s, s:s, s:i, s:I, s:i, s:i, s:i, s:I, s:f, s:f, s:f, s:o}", "method",
+                  zt_method_name(job->options.method), "path", path_name(job), "isa",
+                  zt_isa_name(job->renderer.isa), "threads", job->renderer.threads, "views",
+                  (json_int_t)job->view_count, "concurrent_views", job->concurrent_views, "width",
+                  job->cameras[0].width, "height", job->cameras[0].height, "peak_memory_bytes",
+                  (json_int_t)memory_bytes, "load_ms", job->loaded.load_ms, "prepare_ms",
+                  job->loaded.prepare_ms, "write_ms", job->write_ms, "frame_ms", frames);
+    int failed = !stats;
+    for (size_t i = 0; i < frame_count(job) && !failed; i++)
+        failed = json_array_append_new(frames, json_real(job->frame_ms[i]));
+    if (job->team && !failed)
+        failed = json_object_set_new(stats, "ranks", json_integer(job->team->size)) ||
+                 json_object_set_new(stats, "exchanged_bytes",
+                                     json_integer((json_int_t)job->team->exchanged_bytes));
+    for (int i = 0; i < ZT_COUNT_SAMPLES_VISIBLE && !failed; i++)
+        failed = json_object_set_new(stats, zt_counter_name((zt_counter)i),
+                                     json_integer((json_int_t)job->counters[i]));
+    if (!failed)
+        return stats;
+    json_decref(stats);
+    return NULL;
+}
+
+int encode_stats(render_job *job, zt_output **output) {
+    const double memory_bytes = peak_memory_bytes(job->team);
+    if (!job->writes)
+        return 0;
+    json_t *stats = describe_run(job, memory_bytes);
+    char *text = json_dumps(stats, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    json_decref(stats);
+    if (!text)
+        return out_of_memory();
+    zt_error error;
+    zt_status status = zt_output_open(job->options.stats, output, &error);
+    if (!status)
+        status = zt_output_write(*output, text, strlen(text), &error);
+    if (!status)
+        status = zt_output_write(*output, "\n", 1, &error);
+    free(text);
+    return checked(status, &error);
+}
+
+void print_summary(const render_job *job) {
+    double least_ms = INFINITY, total_ms = 0;
+    for (size_t i = 0; i < frame_count(job); i++) {
+        least_ms = fmin(least_ms, job->frame_ms[i]);
+        total_ms += job->frame_ms[i];
+    }
+    int first = 0;
+    while (!job->options.patterns[first])
+        first++;
+    char prepare[48] = "", frames[96];
+    if (job->loaded.prepared)
+        (void)snprintf(prepare, sizeof prepare, ", prepare %.1f ms", job->loaded.prepare_ms);
+    if (frame_count(job) == 1)
+        (void)snprintf(frames, sizeof frames, "frame %.1f ms", total_ms);
+    else
+        (void)snprintf(frames, sizeof frames, "%zu frames of %.2f ms (best %.2f)", frame_count(job),
+                       total_ms / (double)frame_count(job), least_ms);
+    say("%s: %" PRIu64 " triangles, %dx%d, %s, %s, %d thread%s; load %.1f ms%s, %s, write %.1f ms",
+        job->options.patterns[first], job->triangles, job->cameras[0].width, job->cameras[0].height,
+        path_name(job), zt_isa_name(job->renderer.isa), job->renderer.threads,
+        job->renderer.threads == 1 ? "" : "s", job->loaded.load_ms, prepare, frames, job->write_ms);
+}
