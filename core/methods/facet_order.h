@@ -1,0 +1,26 @@
+/* Sorting facets from far to near, splitting those that have no such order. */
+#ifndef ZT_METHODS_FACET_ORDER_H
+#define ZT_METHODS_FACET_ORDER_H
+
+#include "methods/facet_set.h"
+#include "raster/order.h"
+
+/* Split number k makes facets whole_count + 2 k, which is inside the cut, and the one after. */
+typedef struct zt_split {
+    uint32_t parent;
+    zt_cut cut;
+} zt_split;
+
+typedef struct zt_facet_order {
+    zt_list sequence;   /* of uint32_t: the facets that are not split, farthest first */
+    zt_list splits;     /* of zt_split */
+    size_t whole_count; /* how many facets the set had before it gained pieces */
+    size_t peak_bytes;
+} zt_facet_order;
+
+/* Adds the pieces to the set, though not to its tree. The order is to be released even if this
+ * fails. */
+zt_status zt_facet_order_find(zt_facet_order *order, zt_facet_set *set, int threads);
+void zt_facet_order_release(zt_facet_order *order);
+
+#endif

@@ -1,0 +1,153 @@
+/* Gathering the facets in view. */
+#include "methods/facet_set.h"
+
+#include "base/parallel.h"
+#include "methods/object_space.h"
+
+#include <stdlib.h>
+
+enum { BATCH = 2048 };
+
+/* Twice as far as snapping moves a vertex. */
+#define SNAPPING_PIXELS (1.0 / 256)
+
+/* The width that an edge-on facet is given: well conditioned, and far less than snapping adds. */
+#define WIDENED_PIXELS 1e-3
+
+_Static_assert((uint64_t)ZT_MAX_FACETS *ZT_CLIPPED_CORNERS < UINT32_MAX / 2,
+               "corners are numbered in 32 bits");
+
+double zt_facet_width(zt_facet facet) {
+    double area = 0, extent = 0;
+    for (size_t i = 1; i < facet.count; i++) {
+        const zt_vector d = zt_subtract(facet.corners[i], facet.corners[0]);
+        area += zt_turn_area(facet.corners[0], facet.corners[i - 1], facet.corners[i]);
+        extent = zt_greater(extent, zt_greater(fabs(d.x), fabs(d.y)));
+    }
+    return extent > 0 ? fabs(area) / extent : 0;
+}
+
+zt_vector zt_facet_middle(zt_facet facet) {
+    zt_vector sum = {0, 0, 0};
+    for (size_t i = 0; i < facet.count; i++)
+        sum = zt_add(sum, facet.corners[i]);
+    return zt_scale(sum, 1 / (double)facet.count);
+}
+
+static zt_vector farthest_corner(zt_facet facet, zt_vector from) {
+    zt_vector farthest = from;
+    for (size_t i = 0; i < facet.count; i++)
+        if (zt_image_length((zt_segment){from, facet.corners[i]}) >
+            zt_image_length((zt_segment){from, farthest}))
+            farthest = facet.corners[i];
+    return farthest;
+}
+
+/* Replaces an edge-on facet by a thin triangle between its two ends. */
+static size_t widen(zt_vector *corners, size_t count) {
+    const zt_facet facet = {corners, count};
+    zt_segment spine = {.from = farthest_corner(facet, corners[0])};
+    spine.to = farthest_corner(facet, spine.from);
+    if (zt_image_length(spine) < WIDENED_PIXELS)
+        spine.to = zt_add(spine.from, (zt_vector){WIDENED_PIXELS, 0, 0});
+    const zt_vector d = zt_scale(zt_direction(spine), WIDENED_PIXELS / zt_image_length(spine));
+    corners[0] = spine.from;
+    corners[1] = spine.to;
+    corners[2] = zt_add(zt_point_at(spine, 0.5), (zt_vector){-d.y, d.x, 0});
+    return 3;
+}
+
+static bool box_holds_a_centre(zt_facet facet) {
+    const zt_box box = zt_box_around(facet, SNAPPING_PIXELS);
+    return ceil(box.min[0] - 0.5) <= box.max[0] - 0.5 && ceil(box.min[1] - 0.5) <= box.max[1] - 0.5;
+}
+
+typedef struct batch_start {
+    size_t record, corner;
+} batch_start;
+
+typedef struct gathering {
+    zt_facet_set *set;
+    const zt_scene *scene;
+    const zt_frustum *frustum;
+    zt_facet_use use;
+    batch_start *starts;
+} gathering;
+
+static size_t make_facet(const gathering *job, zt_triangle_reader *reader, size_t triangle,
+                         zt_vector corners[ZT_CLIPPED_CORNERS]) {
+    zt_vector in_camera[3];
+    (void)zt_read_triangle(reader, triangle, in_camera);
+    const zt_facet facet = {corners,
+                            zt_frustum_project(job->frustum, (zt_facet){in_camera, 3}, corners)};
+    if (facet.count < 3 || (job->use == ZT_FOR_CENTRES && !box_holds_a_centre(facet)))
+        return 0;
+    const double width = zt_facet_width(facet);
+    /* Snapping can turn a sliver over, and so save it from culling. */
+    const bool may_turn = job->use != ZT_FOR_DRAWING && width < 8 * SNAPPING_PIXELS;
+    if (!may_turn && zt_frustum_culls(job->frustum, in_camera, reader->entry->mirrored))
+        return 0;
+    if (width >= ZT_EDGE_ON_PIXELS)
+        return facet.count;
+    return job->use == ZT_FOR_DRAWING ? 0 : widen(corners, facet.count);
+}
+
+/* Counts a batch's facets while the set has no room, and stores them once it has. */
+static void gather_batch(void *context, size_t batch, int thread) {
+    (void)thread;
+    const gathering *job = context;
+    zt_facet_record *records = job->set->records.items;
+    zt_vector *all_corners = job->set->corners.items;
+    zt_triangle_reader reader = {.scene = job->scene, .camera = &job->frustum->camera};
+    batch_start next = job->starts[batch];
+    for (size_t i = batch * BATCH; i < (batch + 1) * BATCH && i < job->scene->triangle_count; i++) {
+        zt_vector corners[ZT_CLIPPED_CORNERS];
+        const size_t count = make_facet(job, &reader, i, corners);
+        if (count && records) {
+            records[next.record] =
+                (zt_facet_record){(uint32_t)next.corner, (uint32_t)count, (uint32_t)i};
+            for (size_t corner = 0; corner < count; corner++)
+                all_corners[next.corner + corner] = corners[corner];
+        }
+        next.record += count > 0;
+        next.corner += count;
+    }
+    job->starts[batch] = next;
+}
+
+static zt_box facet_box(const void *set, size_t number) {
+    return zt_box_around(zt_facet_at(set, number), 0);
+}
+
+zt_status zt_facet_set_gather(zt_facet_set *set, const zt_scene *scene, const zt_frustum *frustum,
+                              zt_facet_use use, int threads) {
+    *set = (zt_facet_set){0};
+    const size_t batch_count = (scene->triangle_count + BATCH - 1) / BATCH;
+    gathering job = {set, scene, frustum, use, zt_allocate_zeroed(batch_count, sizeof *job.starts)};
+    if (!job.starts)
+        return ZT_ERROR_MEMORY;
+    zt_parallel_for(threads, batch_count, gather_batch, &job);
+    batch_start total = {0, 0};
+    for (size_t i = 0; i < batch_count; i++) {
+        const batch_start size = job.starts[i];
+        job.starts[i] = total;
+        total = (batch_start){total.record + size.record, total.corner + size.corner};
+    }
+    set->records =
+        (zt_list){zt_allocate(total.record, sizeof(zt_facet_record)), total.record, total.record};
+    set->corners =
+        (zt_list){zt_allocate(total.corner, sizeof(zt_vector)), total.corner, total.corner};
+    const bool has_room = set->records.items && set->corners.items;
+    if (has_room)
+        zt_parallel_for(threads, batch_count, gather_batch, &job);
+    free(job.starts);
+    return has_room ? zt_box_tree_build(&set->tree, total.record, facet_box, set, threads)
+                    : ZT_ERROR_MEMORY;
+}
+
+void zt_facet_set_release(zt_facet_set *set) {
+    free(set->records.items);
+    free(set->corners.items);
+    zt_box_tree_release(&set->tree);
+    *set = (zt_facet_set){0};
+}

@@ -1,0 +1,47 @@
+/* From a scene's triangles to clipped polygons in image space. */
+#ifndef ZT_METHODS_FRUSTUM_H
+#define ZT_METHODS_FRUSTUM_H
+
+#include "geometry/facet.h"
+#include "scene/scene.h"
+
+/* Each of six planes adds a corner to a triangle. Rounding could add more, which are dropped. */
+enum { ZT_CLIPPED_CORNERS = 12 };
+
+typedef struct zt_frustum {
+    zt_camera camera; /* checked */
+    zt_cull cull;
+    zt_winding front_face;
+    double margin; /* pixels around the image that count as in view */
+} zt_frustum;
+
+/* Clips a triangle or a segment in camera space and projects it. Returns the number of corners. */
+size_t zt_frustum_project(const zt_frustum *frustum, zt_facet facet,
+                          zt_vector corners[ZT_CLIPPED_CORNERS]);
+
+/* Of a triangle in camera space, by the order of its corners. */
+zt_facing zt_frustum_facing(const zt_frustum *frustum, const zt_vector corners[3]);
+
+bool zt_frustum_culls(const zt_frustum *frustum, const zt_vector corners[3], bool mirrored);
+
+/* Reads the triangles of the scene's sequence, quickly if they are asked for in order. It starts
+ * with only `scene` and `camera` set. */
+typedef struct zt_triangle_reader {
+    const zt_scene *scene;
+    const zt_camera *camera;
+    const zt_scene_entry *entry; /* of the last triangle read */
+    double to_camera[12];
+} zt_triangle_reader;
+
+/* Gives the corners in camera space, and returns the triangle's number in its mesh. */
+size_t zt_read_triangle(zt_triangle_reader *reader, size_t triangle, zt_vector corners[3]);
+
+/* A vertex of a mesh in camera space. */
+static inline zt_vector zt_read_vertex(const zt_mesh_desc *mesh, const double to_camera[12],
+                                       size_t vertex) {
+    float p[3];
+    zt_vertex_floats(mesh, vertex, p);
+    return zt_map_point(to_camera, (zt_vector){p[0], p[1], p[2]});
+}
+
+#endif
