@@ -3,11 +3,12 @@
 #include "simd/kernels.h"
 
 extern const struct zt_raster_kernels PER_ISA(raster_kernels);
+extern const struct zt_ray_kernels PER_ISA(ray_kernels);
 
 const zt_kernels PER_ISA(kernels) = {
     .raster = &PER_ISA(raster_kernels),
 
-    .rays = 0,
+    .rays = &PER_ISA(ray_kernels),
 
     .shading = 0,
 };

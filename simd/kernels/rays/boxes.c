@@ -1,0 +1,185 @@
+/* Takes a beam down a hierarchy, near to far. A node's boxes go in the lanes, and each is left with
+ * the rectangle of rays that may meet it; one that has none, or only rays that have already hit
+ * something nearer, is passed over. */
+#include "simd/kernels/rays/beam.h"
+
+#include <float.h>
+
+/* A vertex passes six roundings on its way to (x, y, depth) and three more into a ray's frame, and
+ * a box about as many, each within half an epsilon of the magnitudes of its terms. */
+#define TOLERANCE (12 * FLT_EPSILON)
+
+typedef struct descent {
+    zt_beam *beam;
+    const zt_target *target;
+    float rows[3][4];   /* the placement's, sheared so that the beam's axis is x = y = 0 */
+    float errors[3][4]; /* times the magnitudes of (position - pivot, 1) */
+} descent;
+
+/* A node's children before a beam. */
+typedef struct children {
+    int32_t low[2][ZT_NODE_WIDTH], high[2][ZT_NODE_WIDTH];
+    int32_t nearest_keys[ZT_NODE_WIDTH];
+    int32_t order[ZT_NODE_WIDTH]; /* rises with distance, and ends in the child's number */
+} children;
+
+/* The range of x, y and depth over some boxes. */
+LANE_INLINE void bound_boxes(const descent *walk, const zt_node *node, int first, vfloat low[3],
+                             vfloat high[3]) {
+    vfloat centre[3], extent[3], reach[3];
+    UNROLLED for (int k = 0; k < 3; k++) {
+        centre[k] = load_floats(node->centre[k] + first) - walk->target->placement.pivot[k];
+        extent[k] = load_floats(node->extent[k] + first);
+        reach[k] = abs_floats(centre[k]) + extent[k];
+    }
+    UNROLLED for (int row = 0; row < 3; row++) {
+        vfloat middle = floats(walk->rows[row][3]), radius = floats(walk->errors[row][3]);
+        UNROLLED for (int k = 0; k < 3; k++) {
+            middle += centre[k] * walk->rows[row][k];
+            radius += extent[k] * fabsf(walk->rows[row][k]) + reach[k] * walk->errors[row][k];
+        }
+        low[row] = middle - radius;
+        high[row] = middle + radius;
+    }
+}
+
+/* Returns the bits of the children that some ray may meet. Overflow leaves NaNs, which cull none.
+ */
+LANE_INLINE unsigned face_children(const descent *walk, const zt_node *node, children *faced) {
+    const zt_beam *beam = walk->beam;
+    const zt_view *view = &beam->camera->view;
+    unsigned met = 0;
+    for (int first = 0; first < ZT_NODE_WIDTH; first += LANES) {
+        if (first >= (int)node->count) {
+            store_ints(faced->order + first, ints(-1));
+            continue;
+        }
+        vfloat low[3], high[3];
+        bound_boxes(walk, node, first, low, high);
+        vfloat level = max_floats(low[2], floats(view->near));
+        if (view->perspective) {
+            const vfloat at_front = 1 / max_floats(low[2], floats(FLT_MIN)), at_back = 1 / high[2];
+            UNROLLED for (int k = 0; k < 2; k++) {
+                low[k] = min_floats(low[k] * at_front, low[k] * at_back);
+                high[k] = max_floats(high[k] * at_front, high[k] * at_back);
+            }
+            level = min_floats(at_front, floats(beam->camera->highest_level));
+        }
+        const vint keys = float_bits(level) ^ view->key_flip;
+        const vmask hidden = less_floats(high[2], floats(view->near)) |
+                             less_floats(floats(view->far), low[2]) |
+                             less_ints(keys, ints(beam->farthest_key));
+        rectangles pixels;
+        const vmask some = but_not(pixels_within(beam, low, high, &pixels), hidden) &
+                           first_lanes((int)node->count - first);
+        UNROLLED for (int k = 0; k < 2; k++) {
+            store_ints(faced->low[k] + first, pixels.low[k]);
+            store_ints(faced->high[k] + first, pixels.high[k]);
+        }
+        store_ints(faced->nearest_keys + first, keys);
+        const vint order = ((INT32_MAX - keys) & -ZT_NODE_WIDTH) | (lane_numbers() + first);
+        store_ints(faced->order + first, select_ints(some, order, ints(-1)));
+        met |= mask_bits(some) << first;
+    }
+    return met;
+}
+
+/* The least entry of `order` from `start` on, of which there is one. */
+LANE_INLINE int32_t next_in_order(const children *faced, int32_t start) {
+    vint least = ints(INT32_MAX);
+    UNROLLED for (int first = 0; first < ZT_NODE_WIDTH; first += LANES) least =
+        min_unsigned(least, load_ints(faced->order + first) - start);
+    return least_int(least) + start;
+}
+
+/* The least key in a rectangle, or some key no greater than `enough`. */
+LANE_INLINE int32_t farthest_within(const zt_tile *tile, zt_rectangle pixels, int32_t enough) {
+    const int left = pixels.left & -BLOCK_WIDTH;
+    vint farthest = ints(INT32_MAX);
+    for (int y = pixels.top & -BLOCK_HEIGHT; y < pixels.bottom; y += BLOCK_HEIGHT) {
+        const vint rows = block_rows() + y;
+        const vint off_rows = (rows - pixels.top) | (pixels.bottom - 1 - rows);
+        for (int x = left; x < pixels.right; x += BLOCK_WIDTH) {
+            const vint columns = block_columns() + x;
+            const vint off = off_rows | (columns - pixels.left) | (pixels.right - 1 - columns);
+            farthest = min_unsigned(farthest,
+                                    block_keys(sample_at(tile, x, y), ZT_TILE_STRIDE) | off >> 31);
+        }
+        if (!all(less_ints(ints(enough), farthest)))
+            return enough;
+    }
+    return least_int(farthest);
+}
+
+/* A key that only equals the box's does not hide it, for the sake of the tie rule. */
+LANE_INLINE bool is_hidden(zt_beam *beam, zt_rectangle pixels, int32_t nearest_key) {
+    const int area = (pixels.right - pixels.left) * (pixels.bottom - pixels.top);
+    if (area == 1)
+        return *sample_at(beam->tile, pixels.left, pixels.top) >> 32 > nearest_key;
+    if (farthest_within(beam->tile, pixels, nearest_key) <= nearest_key)
+        return false;
+    /* The whole beam's bound culls boxes in the lanes, and is renewed once it would have paid. */
+    const zt_rectangle whole = beam->pixels;
+    beam->samples_tested += area;
+    if (beam->samples_tested > (whole.right - whole.left) * (whole.bottom - whole.top)) {
+        beam->farthest_key = farthest_within(beam->tile, whole, beam->farthest_key);
+        beam->samples_tested = 0;
+    }
+    return true;
+}
+
+LANE_INLINE const void *child_memory(const zt_hierarchy *hierarchy, const zt_node *node, int i) {
+    return node->vertex_count[i] ? (const void *)zt_cluster_at(hierarchy, node->child[i])
+                                 : &hierarchy->nodes[node->child[i]];
+}
+
+LANE_INLINE void prefetch_child(const zt_hierarchy *hierarchy, const zt_node *node, int i) {
+    const char *memory = child_memory(hierarchy, node, i);
+    UNROLLED for (int line = 0; line < 9; line++) __builtin_prefetch(memory + 64 * line);
+}
+
+static void descend(const descent *walk, const zt_node *node) {
+    const zt_hierarchy *hierarchy = walk->target->hierarchy;
+    children faced;
+    int remaining = __builtin_popcount(face_children(walk, node, &faced));
+    for (int32_t next = remaining ? next_in_order(&faced, 0) : 0; remaining--;) {
+        const int i = next % ZT_NODE_WIDTH;
+        if (remaining) {
+            next = next_in_order(&faced, next + 1);
+            prefetch_child(hierarchy, node, next % ZT_NODE_WIDTH);
+        }
+        const zt_rectangle pixels = {faced.low[0][i], faced.low[1][i], faced.high[0][i],
+                                     faced.high[1][i]};
+        if (is_hidden(walk->beam, pixels, faced.nearest_keys[i]))
+            continue;
+        const void *child = child_memory(hierarchy, node, i);
+        if (node->vertex_count[i]) {
+            const cluster_visit visit = {child, node->vertex_count[i], node->triangle_count[i],
+                                         pixels};
+            PER_ISA(cast_at_cluster)(walk->beam, &walk->target->placement, &visit);
+        } else {
+            descend(walk, child);
+        }
+    }
+}
+
+static void cast(zt_beam *beam, const zt_target *target) {
+    descent walk = {.beam = beam, .target = target};
+    const float(*rows)[4] = target->placement.rows;
+    for (int column = 0; column < 4; column++) {
+        const float weight =
+            beam->camera->view.perspective ? rows[2][column] : (float)(column == 3);
+        const float underflow = column == 3 ? FLT_MIN : 0;
+        for (int k = 0; k < 2; k++) {
+            const float widest = fabsf(beam->footprint.low[k]) + fabsf(beam->footprint.high[k]);
+            walk.rows[k][column] = rows[k][column] - beam->axis[k] * weight;
+            walk.errors[k][column] =
+                TOLERANCE * (fabsf(rows[k][column]) + widest * fabsf(weight)) + underflow;
+        }
+        walk.rows[2][column] = rows[2][column];
+        walk.errors[2][column] = TOLERANCE * fabsf(rows[2][column]) + underflow;
+    }
+    descend(&walk, target->hierarchy->nodes);
+}
+
+const zt_ray_kernels PER_ISA(ray_kernels) = {.aim = PER_ISA(aim_beam), .cast = cast};

@@ -1,0 +1,195 @@
+/* Casts a beam at a cluster. Its vertices are placed once for all rays. Triangles that few rays can
+ * meet go in the lanes, each with a ray of its own, and the others are taken one by one. */
+#include "simd/kernels/rays/hit.h"
+
+/* Whether a triangle is small decides how its depth is rounded, so no beam has a say in it. */
+#define SMALL_SIZE (5.0f * ZT_SUBPIXELS)
+
+/* A vertex's code has a bit for each side of the beam that it lies beyond, and these. */
+enum { TOO_NEAR = 16, NOT_PLAIN = 32 };
+
+/* Returns whether all are plain. */
+LANE_INLINE bool land_vertices(const zt_beam *beam, const zt_placement *placement,
+                               const cluster_visit *visit, cluster_vertices *vertices) {
+    const int count = visit->vertex_count;
+    const float *from = visit->cluster->positions;
+    unsigned odd = 0;
+    for (int i = 0; i < count; i += LANES) {
+        const vfloat positions[3] = {load_floats(from + i), load_floats(from + count + i),
+                                     load_floats(from + 2 * count + i)};
+        /* Lanes past the end hold any bits at all, and subnormal ones would be slow. */
+        const vmask in_use = first_lanes(count - i);
+        vfloat clean[3], placed[3];
+        UNROLLED for (int k = 0; k < 3; k++) clean[k] =
+            select_floats(in_use, positions[k], floats(0));
+        place_vertices(placement, clean, placed);
+        vfloat x = placed[0], y = placed[1], level = placed[2];
+        if (beam->camera->view.perspective) {
+            level = 1 / level;
+            x *= level;
+            y *= level;
+        }
+        const float least = beam->camera->view.perspective ? 0 : -INFINITY;
+        const vmask plain = less_floats(abs_floats(x) + abs_floats(y), floats(PLAIN_REACH)) &
+                            less_floats(floats(least), level);
+        odd |= mask_bits(but_not(in_use, plain));
+        UNROLLED for (int k = 0; k < 3; k++) store_floats(vertices->placed[k] + i, placed[k]);
+        store_floats(vertices->landed[0] + i, x);
+        store_floats(vertices->landed[1] + i, y);
+        store_floats(vertices->levels + i, select_floats(plain, level, floats(NAN)));
+    }
+    return !odd;
+}
+
+LANE_INLINE vint bit_where(vmask mask, int32_t bit) {
+    return select_ints(mask, ints(bit), ints(0));
+}
+
+static void encode_vertices(const zt_beam *beam, const cluster_vertices *vertices, int count,
+                            int32_t codes[ZT_CLUSTER_VERTICES]) {
+    const zt_view *view = &beam->camera->view;
+    for (int i = 0; i < count; i += LANES) {
+        const vfloat depth = load_floats(vertices->placed[2] + i);
+        const vfloat level = load_floats(vertices->levels + i);
+        const vfloat weight = view->perspective ? depth : floats(1);
+        vint code = bit_where(less_floats(depth, floats(view->near)), TOO_NEAR) |
+                    (NOT_PLAIN ^ bit_where(equal_floats(level, level), NOT_PLAIN));
+        for (int k = 0; k < 2; k++) {
+            const float low = beam->footprint.low[k], high = beam->footprint.high[k];
+            const vfloat place = load_floats(vertices->placed[k] + i);
+            const vfloat rounding =
+                (abs_floats(place) + abs_floats(weight) * (fabsf(low) + fabsf(high))) * 0x1p-20f;
+            code |= bit_where(less_floats(place + rounding, weight * low), 1 << k) |
+                    bit_where(less_floats(weight * high, place - rounding), 4 << k);
+        }
+        store_ints(codes + i, code);
+    }
+}
+
+LANE_INLINE vint corner_ints(const cluster_visit *visit, const void *table, int corner, int first) {
+    return look_up(table, visit->vertex_count, visit->cluster->corners[corner] + first);
+}
+
+LANE_INLINE vfloat corner_floats(const cluster_visit *visit, const float *table, int corner,
+                                 int first) {
+    return bits_float(corner_ints(visit, table, corner, first));
+}
+
+LANE_INLINE vfloat least_of(const vfloat v[3]) { return min_floats(min_floats(v[0], v[1]), v[2]); }
+LANE_INLINE vfloat greatest_of(const vfloat v[3]) {
+    return max_floats(max_floats(v[0], v[1]), v[2]);
+}
+
+/* Casts at the triangles that have a vertex which is not plain, and returns their bits. */
+static uint32_t cast_at_odd(const zt_beam *beam, const zt_placement *placement,
+                            const cluster_visit *visit, const cluster_vertices *vertices) {
+    int32_t codes[ZT_CLUSTER_VERTICES] = {0};
+    encode_vertices(beam, vertices, visit->vertex_count, codes);
+    uint32_t odd = 0, within = 0;
+    for (int first = 0; first < visit->triangle_count; first += LANES) {
+        const vint a = corner_ints(visit, codes, 0, first), b = corner_ints(visit, codes, 1, first);
+        const vint c = corner_ints(visit, codes, 2, first);
+        const vmask in_use = first_lanes(visit->triangle_count - first);
+        odd |= mask_bits(in_use & less_ints(ints(NOT_PLAIN - 1), a | b | c)) << first;
+        within |= mask_bits(equal_ints(a & b & c & ~NOT_PLAIN, ints(0))) << first;
+    }
+    for (uint32_t rest = odd & within; rest; rest &= rest - 1)
+        PER_ISA(cast_at_large)(beam, placement, visit, vertices, lowest_bit(rest), visit->pixels);
+    return odd;
+}
+
+LANE_INLINE void merge_scattered(const zt_beam *beam, unsigned hits, fragments found) {
+    int32_t places[LANES], keys[LANES], tags[LANES];
+    store_ints(places, found.y * ZT_TILE_STRIDE + found.x);
+    store_ints(keys, keys_of(beam, found.levels));
+    store_ints(tags, found.tags);
+    for (int64_t *samples = beam->tile->samples; hits; hits &= hits - 1) {
+        const int i = lowest_bit(hits);
+        const int64_t sample = make_sample(keys[i], tags[i]), old = samples[places[i]];
+        samples[places[i]] = sample > old ? sample : old;
+    }
+}
+
+/* Each of the `wanted` lanes goes through its own rectangle of rays. */
+LANE_INLINE void cast_at_small(const zt_beam *beam, const zt_placement *placement,
+                               const cluster_visit *visit, const cluster_vertices *vertices,
+                               int first, const sheared *landed, rectangles pixels,
+                               unsigned wanted) {
+    const int32_t first_x = first_ray(beam, 0), first_y = first_ray(beam, 1);
+    vfloat levels[3];
+    UNROLLED for (int k = 0; k < 3; k++) levels[k] =
+        corner_floats(visit, vertices->levels, k, first);
+    const vfloat lowest = least_of(levels), highest = greatest_of(levels);
+    fragments found = {.x = pixels.low[0],
+                       .y = pixels.low[1],
+                       .tags = placement->first_tag - load_ints(visit->cluster->ids + first)};
+    do {
+        vfloat ray_x = straight_rays(first_x, found.x), ray_y = straight_rays(first_y, found.y);
+        if (beam->bent) {
+            ray_x = gather_floats(beam->bent_rays[0], bent_indices(found.x, found.y));
+            ray_y = gather_floats(beam->bent_rays[1], bent_indices(found.x, found.y));
+        }
+        sheared at;
+        UNROLLED for (int k = 0; k < 3; k++) {
+            at.x[k] = landed->x[k] - ray_x;
+            at.y[k] = landed->y[k] - ray_y;
+        }
+        vfloat edges[3];
+        const unsigned hits = test_hits(placement, &at, wanted, NULL, edges);
+        if (hits) {
+            const vfloat share = 1 / (edges[0] + edges[1] + edges[2]);
+            found.levels =
+                clamp_floats(edges[0] * share * levels[0] + edges[1] * share * levels[1] +
+                                 edges[2] * share * levels[2],
+                             lowest, highest);
+            merge_scattered(beam, keep_hits(beam, placement, hits, found), found);
+        }
+        const vmask row_goes_on = less_ints(found.x + 1, pixels.high[0]);
+        found.x = select_ints(row_goes_on, found.x + 1, pixels.low[0]);
+        found.y = select_ints(row_goes_on, found.y, found.y + 1);
+        wanted &= mask_bits(less_ints(found.y, pixels.high[1]));
+    } while (wanted);
+}
+
+/* The lanes that no ray can hit on a side that is drawn. A ray within a triangle's box finds each
+ * vertex moved by at most 2^-24 of that box's sides, which the margin on the area outweighs. */
+LANE_INLINE vmask turned_away(const zt_placement *placement, const sheared *at, vfloat box_area) {
+    const vfloat area = (at->x[1] - at->x[0]) * (at->y[2] - at->y[0]) -
+                        (at->y[1] - at->y[0]) * (at->x[2] - at->x[0]);
+    return less_floats(box_area * 0x1p-19f, placement->keeps_clockwise ? -area : area);
+}
+
+void PER_ISA(cast_at_cluster)(const zt_beam *beam, const zt_placement *placement,
+                              const cluster_visit *visit) {
+    cluster_vertices vertices;
+    uint32_t remaining = UINT32_MAX >> (ZT_CLUSTER_TRIANGLES - visit->triangle_count);
+    if (!land_vertices(beam, placement, visit, &vertices))
+        remaining &= ~cast_at_odd(beam, placement, visit, &vertices);
+    for (int first = 0; first < visit->triangle_count; first += LANES) {
+        sheared landed;
+        UNROLLED for (int k = 0; k < 3; k++) {
+            landed.x[k] = corner_floats(visit, vertices.landed[0], k, first);
+            landed.y[k] = corner_floats(visit, vertices.landed[1], k, first);
+        }
+        const vfloat low[2] = {least_of(landed.x), least_of(landed.y)};
+        const vfloat high[2] = {greatest_of(landed.x), greatest_of(landed.y)};
+        const vfloat width = high[0] - low[0], height = high[1] - low[1];
+        rectangles pixels;
+        vmask met =
+            pixels_within(beam, (vfloat[]){low[0] - beam->axis[0], low[1] - beam->axis[1]},
+                          (vfloat[]){high[0] - beam->axis[0], high[1] - beam->axis[1]}, &pixels);
+        if (!placement->keeps_clockwise || !placement->keeps_counter_clockwise)
+            met = but_not(met, turned_away(placement, &landed, width * height));
+        const unsigned wanted = mask_bits(met) & remaining >> first;
+        const unsigned small =
+            wanted & mask_bits(less_floats(max_floats(width, height), floats(SMALL_SIZE)));
+        if (small)
+            cast_at_small(beam, placement, visit, &vertices, first, &landed, pixels, small);
+        for (unsigned rest = wanted & ~small; rest; rest &= rest - 1) {
+            const int i = lowest_bit(rest);
+            const zt_rectangle box = {lane_int(pixels.low[0], i), lane_int(pixels.low[1], i),
+                                      lane_int(pixels.high[0], i), lane_int(pixels.high[1], i)};
+            PER_ISA(cast_at_large)(beam, placement, visit, &vertices, first + i, box);
+        }
+    }
+}

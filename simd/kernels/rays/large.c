@@ -1,0 +1,223 @@
+/* Casts packets of rays at one triangle. Depth comes from the triangle's plane, found in double
+ * precision, so that it holds for a sliver and for a floor that reaches behind the eye. */
+#include "simd/kernels/rays/hit.h"
+
+/* A band of rays that is wider than this is first narrowed to the triangle. */
+enum { WIDEST_UNNARROWED = BLOCK_WIDTH > 4 ? 2 * BLOCK_WIDTH : 8 };
+
+typedef struct large_triangle {
+    float x[3], y[3], weights[3]; /* the ray (u, v) shears x to x - u weight */
+    bool plain;
+    bool doubtful; /* rounding might put its plane on the other side of the eye */
+    float anchor[2], anchor_level, slopes[2];
+    float lowest_level, highest_level;
+    int32_t tag;
+} large_triangle;
+
+static float lesser(float a, float b) { return a < b ? a : b; }
+static float greater(float a, float b) { return a > b ? a : b; }
+
+/* Returns false if a vertex is not finite, or is the eye itself. */
+LANE_INLINE bool take_corners(const cluster_vertices *vertices, const int corners[3],
+                              bool perspective, large_triangle *triangle) {
+    float lowest = INFINITY, highest = -INFINITY;
+    triangle->plain = true;
+    UNROLLED for (int k = 0; k < 3; k++) {
+        const int i = corners[k];
+        float level = vertices->levels[i];
+        triangle->x[k] = vertices->landed[0][i];
+        triangle->y[k] = vertices->landed[1][i];
+        triangle->weights[k] = 1;
+        if (isnan(level)) {
+            const float x = vertices->placed[0][i], y = vertices->placed[1][i];
+            const float depth = vertices->placed[2][i], weight = perspective ? depth : 1;
+            const float size = greater(greater(fabsf(x), fabsf(y)) / PLAIN_REACH, fabsf(weight));
+            triangle->x[k] = x / size;
+            triangle->y[k] = y / size;
+            triangle->weights[k] = weight / size;
+            triangle->plain = false;
+            if (!isfinite(triangle->x[k] + triangle->y[k] + triangle->weights[k] + depth))
+                return false;
+            level = !perspective ? depth : depth > 0 ? 1 / depth : INFINITY;
+        }
+        /* The level is least here, so steps from this corner seldom cancel. */
+        const bool is_lowest = k == 0 || level < lowest;
+        triangle->anchor[0] = is_lowest ? triangle->x[k] : triangle->anchor[0];
+        triangle->anchor[1] = is_lowest ? triangle->y[k] : triangle->anchor[1];
+        lowest = lesser(level, lowest);
+        highest = greater(level, highest);
+    }
+    if (!triangle->plain)
+        triangle->anchor[0] = triangle->anchor[1] = 0;
+    /* The line of a ray may meet what reaches behind the eye there, and must keep its sign. */
+    triangle->lowest_level = perspective && highest == INFINITY ? -INFINITY : lowest;
+    triangle->highest_level = highest;
+    return true;
+}
+
+LANE_INLINE void find_plane(const zt_placement *placement, const cluster_visit *visit,
+                            const int corners[3], bool perspective, large_triangle *triangle) {
+    double from_pivot[3][3], point[3], along[3], across[3], normal[3], distance = 0;
+    UNROLLED for (int k = 0; k < 3; k++) UNROLLED for (int axis = 0; axis < 3; axis++)
+        from_pivot[k][axis] =
+            (double)visit->cluster->positions[axis * visit->vertex_count + corners[k]] -
+            placement->pivot[axis];
+    UNROLLED for (int i = 0; i < 3; i++) {
+        const float *row = placement->rows[i];
+        double placed[3];
+        UNROLLED for (int k = 0; k < 3; k++) placed[k] =
+            row[0] * from_pivot[k][0] + row[1] * from_pivot[k][1] + row[2] * from_pivot[k][2];
+        point[i] = placed[0] + row[3];
+        along[i] = placed[1] - placed[0];
+        across[i] = placed[2] - placed[0];
+    }
+    UNROLLED for (int i = 0; i < 3; i++) {
+        normal[i] =
+            along[(i + 1) % 3] * across[(i + 2) % 3] - along[(i + 2) % 3] * across[(i + 1) % 3];
+        distance += normal[i] * point[i];
+    }
+    const double scale = perspective ? 1 / distance : -1 / normal[2];
+    triangle->slopes[0] = (float)(normal[0] * scale);
+    triangle->slopes[1] = (float)(normal[1] * scale);
+    triangle->anchor_level =
+        (float)((normal[0] * triangle->anchor[0] + normal[1] * triangle->anchor[1] +
+                 (perspective ? normal[2] : -distance)) *
+                scale);
+    triangle->doubtful = false;
+    if (triangle->plain || !perspective)
+        return;
+    double doubt = 0;
+    for (int i = 0; i < 3; i++)
+        for (int k = 0; k < 3; k++)
+            for (int axis = 0; axis < 3; axis++)
+                doubt += fabs(normal[i] * placement->rows[i][axis] * from_pivot[k][axis]) +
+                         fabs(normal[i] * placement->rows[i][3]);
+    triangle->doubtful = !(fabs(distance) > doubt * 0x1p-21);
+}
+
+/* For each edge, a pixel of the tile can be hit only if across x + down y + constant >= 0. */
+typedef struct edge_bounds {
+    double across[3], down[3], constant[3];
+} edge_bounds;
+
+/* Returns false if the triangle is so nearly edge-on that rays may see either winding. */
+static bool bound_edges(const zt_beam *beam, const large_triangle *triangle, edge_bounds *bounds) {
+    const double axis_x = beam->axis[0], axis_y = beam->axis[1];
+    double x[3], y[3], size_x[3], size_y[3], volume = 0, rounding = 0;
+    for (int k = 0; k < 3; k++) {
+        const double weight = triangle->weights[k];
+        x[k] = triangle->x[k] - axis_x * weight;
+        y[k] = triangle->y[k] - axis_y * weight;
+        /* Rounding the product with the weight matters only where that is not 1. */
+        const double inexact = weight == 1 ? 0 : fabs(weight);
+        size_x[k] = fabs(x[k]) + fabs(axis_x) * inexact + ZT_TILE_SIZE * ZT_SUBPIXELS;
+        size_y[k] = fabs(y[k]) + fabs(axis_y) * inexact + ZT_TILE_SIZE * ZT_SUBPIXELS;
+    }
+    for (int k = 0; k < 3; k++) {
+        const int from = (k + 1) % 3, to = (k + 2) % 3;
+        const double from_weight = triangle->weights[from], to_weight = triangle->weights[to];
+        bounds->across[k] = (y[from] * to_weight - y[to] * from_weight) * ZT_SUBPIXELS;
+        bounds->down[k] = (x[to] * from_weight - x[from] * to_weight) * ZT_SUBPIXELS;
+        bounds->constant[k] = x[from] * y[to] - y[from] * x[to];
+        volume += bounds->constant[k] * triangle->weights[k];
+        rounding += (size_x[from] * size_y[to] + size_y[from] * size_x[to]) * 0x1p-21;
+    }
+    /* In a plain triangle the edges sum to the volume, so if rounding gives all three the other
+     * sign, none is larger than the roundings together. */
+    const double sign = volume < 0 ? -1 : 1;
+    for (int k = 0; k < 3; k++) {
+        bounds->across[k] *= sign;
+        bounds->down[k] *= sign;
+        bounds->constant[k] = bounds->constant[k] * sign + rounding -
+                              bounds->across[k] * beam->pixel_range.low[0] -
+                              bounds->down[k] * beam->pixel_range.low[1];
+    }
+    return !triangle->doubtful;
+}
+
+/* Draws in the left and right of a rectangle to what the edges allow. */
+LANE_INLINE zt_rectangle narrow(const edge_bounds *bounds, zt_rectangle pixels) {
+    double left = pixels.left, right = pixels.right;
+    UNROLLED for (int k = 0; k < 3; k++) {
+        const double across = bounds->across[k], down = bounds->down[k];
+        const double rest =
+            bounds->constant[k] + down * (down > 0 ? pixels.bottom - 1 : pixels.top);
+        const double crossing = -rest / across;
+        if (across > 0)
+            left = crossing > left ? crossing : left;
+        else if (across < 0)
+            right = crossing + 1 < right ? crossing + 1 : right;
+        else if (rest < 0)
+            right = -1;
+    }
+    if (left < right)
+        return (zt_rectangle){(int32_t)left, pixels.top, (int32_t)right, pixels.bottom};
+    return (zt_rectangle){0, 0, 0, 0};
+}
+
+LANE_INLINE void cast_packet(const zt_beam *beam, const zt_placement *placement,
+                             const large_triangle *triangle, bool plain, int x, int y, vfloat ray_x,
+                             vfloat ray_y) {
+    sheared at;
+    UNROLLED for (int k = 0; k < 3; k++) {
+        at.x[k] = triangle->x[k] - (plain ? ray_x : ray_x * triangle->weights[k]);
+        at.y[k] = triangle->y[k] - (plain ? ray_y : ray_y * triangle->weights[k]);
+    }
+    vfloat edges[3];
+    const float *doubtful_weights = !plain && triangle->doubtful ? triangle->weights : NULL;
+    unsigned hits = test_hits(placement, &at, ALL_LANES, doubtful_weights, edges);
+    if (LANES < 8 && !hits)
+        return;
+    const vfloat levels =
+        (ray_x - triangle->anchor[0]) * triangle->slopes[0] +
+        ((ray_y - triangle->anchor[1]) * triangle->slopes[1] + triangle->anchor_level);
+    const fragments found = {
+        block_columns() + x, block_rows() + y, ints(triangle->tag),
+        clamp_floats(levels, floats(triangle->lowest_level), floats(triangle->highest_level))};
+    hits = keep_hits(beam, placement, hits, found);
+    merge_block(sample_at(beam->tile, x, y), ZT_TILE_STRIDE,
+                select_ints(bits_mask(hits), ints(0), ints(-1)), keys_of(beam, found.levels),
+                found.tags);
+}
+
+LANE_INLINE void cast_packets(const zt_beam *beam, const zt_placement *placement,
+                              const large_triangle *triangle, bool plain, zt_rectangle pixels,
+                              const edge_bounds *bounds) {
+    const int32_t first_x = first_ray(beam, 0), first_y = first_ray(beam, 1);
+    for (int y = pixels.top & -BLOCK_HEIGHT; y < pixels.bottom; y += BLOCK_HEIGHT) {
+        zt_rectangle band = {pixels.left, y, pixels.right, y + BLOCK_HEIGHT};
+        if (bounds)
+            band = narrow(bounds, band);
+        vfloat ray_y = straight_rays(first_y, block_rows() + y);
+        for (int x = band.left & -BLOCK_WIDTH; x < band.right; x += BLOCK_WIDTH) {
+            vfloat ray_x = straight_rays(first_x, block_columns() + x);
+            if (beam->bent) {
+                ray_x = load_floats(&beam->bent_rays[0][bent_index(x, y)]);
+                ray_y = load_floats(&beam->bent_rays[1][bent_index(x, y)]);
+            }
+            cast_packet(beam, placement, triangle, plain, x, y, ray_x, ray_y);
+        }
+    }
+}
+
+void PER_ISA(cast_at_large)(const zt_beam *beam, const zt_placement *placement,
+                            const cluster_visit *visit, const cluster_vertices *vertices,
+                            int triangle, zt_rectangle pixels) {
+    const zt_cluster *cluster = visit->cluster;
+    const int corners[3] = {cluster->corners[0][triangle], cluster->corners[1][triangle],
+                            cluster->corners[2][triangle]};
+    const bool perspective = beam->camera->view.perspective;
+    large_triangle large = {.tag = placement->first_tag - (int32_t)cluster->ids[triangle]};
+    if (!take_corners(vertices, corners, perspective, &large))
+        return;
+    find_plane(placement, visit, corners, perspective, &large);
+    edge_bounds bounds;
+    const bool narrows = !beam->bent && pixels.right - pixels.left > WIDEST_UNNARROWED &&
+                         bound_edges(beam, &large, &bounds);
+    if (narrows)
+        pixels = narrow(&bounds, pixels);
+    if (large.plain)
+        cast_packets(beam, placement, &large, true, pixels, narrows ? &bounds : NULL);
+    else
+        cast_packets(beam, placement, &large, false, pixels, narrows ? &bounds : NULL);
+}
