@@ -1,0 +1,173 @@
+/* Finding the camera files at a path, and what their readers share. */
+#include "io/cameras/cameras.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/vector.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* ---- For the readers ---- */
+
+void zt_camera_file_set_error(const zt_camera_file *file, zt_status status, const char *format,
+                              ...) {
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    if (file->unit)
+        zt_set_error(file->error, status, "%s: %s %zu: %s", file->path, file->unit, file->place,
+                     cause);
+    else
+        zt_set_error(file->error, status, "%s: %s", file->path, cause);
+}
+
+zt_status zt_camera_file_unreadable(const zt_camera_file *file) {
+    if (errno == ENOMEM)
+        return zt_out_of_memory(file->error);
+    char text[128];
+    return zt_camera_file_fail(file, ZT_ERROR_FILE, "cannot read: %s",
+                               strerror_r(errno, text, sizeof text));
+}
+
+zt_status zt_camera_file_open(const char *path, const zt_cameras_desc *desc, zt_camera_file *file,
+                              zt_error *error) {
+    *file = (zt_camera_file){.path = path, .stream = fopen(path, "rbe"), .error = error};
+    if (!file->stream)
+        return zt_camera_file_unreadable(file);
+    if (desc->opened)
+        desc->opened(desc->context, path);
+    return ZT_OK;
+}
+
+void zt_camera_file_skip_mark(const zt_camera_file *file) {
+    /* Neither JSON nor COLMAP's text can start with this byte otherwise. */
+    const int first = getc(file->stream);
+    char rest[2];
+    if (first == 0xEF)
+        (void)!fread(rest, 1, sizeof rest, file->stream);
+    else
+        (void)ungetc(first, file->stream);
+}
+
+zt_status zt_camera_file_check_lens(const zt_camera_file *file, double width, double height,
+                                    zt_camera *camera) {
+    if (!(width >= 1 && height >= 1 && width == floor(width) && height == floor(height)))
+        return zt_camera_file_fail(file, ZT_ERROR_FORMAT,
+                                   "the width and height must be whole numbers above 0");
+    if (width > ZT_MAX_IMAGE_SIZE || height > ZT_MAX_IMAGE_SIZE)
+        return zt_camera_file_fail(file, ZT_ERROR_LIMIT,
+                                   "an image of %.0fx%.0f is past the limit of %d a side", width,
+                                   height, ZT_MAX_IMAGE_SIZE);
+    const zt_distortion *d = &camera->distortion;
+    if (!isfinite(camera->fx + camera->fy + camera->cx + camera->cy + d->k1 + d->k2 + d->k3 +
+                  d->k4 + d->k5 + d->k6 + d->p1 + d->p2))
+        return zt_camera_file_fail(file, ZT_ERROR_FORMAT, "a camera parameter is not finite");
+    if (camera->fx <= 0 || camera->fy <= 0)
+        return zt_camera_file_fail(file, ZT_ERROR_FORMAT, "the focal length must be above 0");
+    camera->width = (int)width;
+    camera->height = (int)height;
+    return ZT_OK;
+}
+
+zt_status zt_cameras_add(zt_cameras *cameras, const zt_camera_file *file, const zt_camera *camera,
+                         const char *name) {
+    const double *pose = camera->pose;
+    if (!isnormal(zt_map_determinant(pose)) || !isfinite(pose[3] + pose[7] + pose[11]))
+        return zt_camera_file_fail(file, ZT_ERROR_FORMAT, "the pose is singular or not finite");
+    if (cameras->count == ZT_MAX_VIEWS)
+        return zt_camera_file_fail(file, ZT_ERROR_LIMIT, "past the limit of %d views",
+                                   ZT_MAX_VIEWS);
+    const size_t size = strlen(name) + 1;
+    char *copy = zt_allocate(size, 1);
+    if (!copy ||
+        !zt_grow(&cameras->views, &cameras->capacity, cameras->count + 1, sizeof *cameras->views)) {
+        free(copy);
+        return zt_out_of_memory(file->error);
+    }
+    cameras->views[cameras->count++] = (zt_named_camera){*camera, memcpy(copy, name, size)};
+    return ZT_OK;
+}
+
+/* ---- Loading ---- */
+
+static bool holds(const char *folder, const char *inner, const char *name, char path[PATH_MAX]) {
+    return snprintf(path, PATH_MAX, "%s/%s%s", folder, inner, name) < PATH_MAX &&
+           !access(path, F_OK);
+}
+
+static zt_status read_folder(const char *folder, const zt_cameras_desc *desc, zt_cameras *cameras,
+                             zt_error *error) {
+    static const char *const inner[] = {"", "sparse/0/", "sparse/"};
+    char lenses[PATH_MAX], images[PATH_MAX];
+    for (size_t i = 0; i < sizeof inner / sizeof *inner; i++) {
+        /* As in COLMAP, binary files come before text. */
+        if (holds(folder, inner[i], "cameras.bin", lenses) &&
+            holds(folder, inner[i], "images.bin", images))
+            return zt_read_colmap(lenses, images, true, desc, cameras, error);
+        if (holds(folder, inner[i], "cameras.txt", lenses) &&
+            holds(folder, inner[i], "images.txt", images))
+            return zt_read_colmap(lenses, images, false, desc, cameras, error);
+        if (i == 0 && holds(folder, "", "transforms.json", images))
+            return zt_read_nerf(images, desc, cameras, error);
+    }
+    return zt_fail(error, ZT_ERROR_FILE,
+                   "%s: this folder holds neither cameras.txt and images.txt, nor cameras.bin and "
+                   "images.bin, nor transforms.json",
+                   folder);
+}
+
+static zt_status read_path(const char *path, const zt_cameras_desc *desc, zt_cameras *cameras,
+                           zt_error *error) {
+    struct stat status;
+    const bool exists = !stat(path, &status);
+    if (exists && S_ISDIR(status.st_mode))
+        return read_folder(path, desc, cameras, error);
+    const char *extension = strrchr(path, '.');
+    if (exists && extension && (!strcmp(extension, ".txt") || !strcmp(extension, ".bin")))
+        return zt_fail(error, ZT_ERROR_FORMAT,
+                       "%s: a COLMAP model is several files, so name their folder", path);
+    return zt_read_nerf(path, desc, cameras, error);
+}
+
+zt_status zt_cameras_load(const char *path, const zt_cameras_desc *desc, zt_cameras **cameras,
+                          zt_error *error) {
+    if (!path || !cameras)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the path or the cameras are NULL");
+    *cameras = zt_allocate_zeroed(1, sizeof **cameras);
+    if (!*cameras)
+        return zt_out_of_memory(error);
+    const zt_float_mode mode = zt_enter_float_mode();
+    zt_status status = read_path(path, desc ? desc : &(zt_cameras_desc){0}, *cameras, error);
+    zt_restore_float_mode(mode);
+    if (!status && !(*cameras)->count)
+        status = zt_fail(error, ZT_ERROR_FORMAT, "%s: there are no views in it", path);
+    if (status) {
+        zt_cameras_destroy(*cameras);
+        *cameras = NULL;
+    }
+    return status;
+}
+
+void zt_cameras_destroy(zt_cameras *cameras) {
+    if (!cameras)
+        return;
+    for (size_t i = 0; i < cameras->count; i++)
+        free((void *)cameras->views[i].name);
+    free(cameras->views);
+    free(cameras);
+}
+
+size_t zt_cameras_count(const zt_cameras *cameras) { return cameras->count; }
+
+const zt_named_camera *zt_cameras_view(const zt_cameras *cameras, size_t number) {
+    return number < cameras->count ? &cameras->views[number] : NULL;
+}

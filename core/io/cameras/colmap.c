@@ -1,0 +1,297 @@
+/* COLMAP's sparse models. Their axes and pixel centres are ztile's own. The text and binary forms
+ * hold the same fields in the same order, so one parser reads both, a field at a time. What COLMAP
+ * calls a camera is a lens here: any number of images may share it. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "io/cameras/cameras.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NAME_BYTES = 4096, POINT_BYTES = 24, MOST_PARAMETERS = 12 };
+
+/* By COLMAP's number for them. The parameters are the focal lengths, cx and cy, and then the first
+ * few of k1, k2, p1, p2, k3, k4, k5, k6. A model with no focal lengths here is refused. */
+static const struct {
+    const char *name;
+    int focal_lengths, distortion_terms;
+} models[] = {{"SIMPLE_PINHOLE", 1, 0},
+              {"PINHOLE", 2, 0},
+              {"SIMPLE_RADIAL", 1, 1},
+              {"RADIAL", 1, 2},
+              {"OPENCV", 2, 4},
+              {"OPENCV_FISHEYE", 0, 0},
+              {"FULL_OPENCV", 2, 8},
+              {"FOV", 0, 0},
+              {"SIMPLE_RADIAL_FISHEYE", 0, 0},
+              {"RADIAL_FISHEYE", 0, 0},
+              {"THIN_PRISM_FISHEYE", 0, 0},
+              {"RAD_TAN_THIN_PRISM_FISHEYE", 0, 0}};
+
+enum { MODEL_COUNT = sizeof models / sizeof *models };
+
+static const char blanks[] = " \t\r\n";
+
+typedef struct lens {
+    double id;
+    zt_camera camera;
+} lens;
+
+typedef struct colmap {
+    zt_camera_file file;
+    bool binary;
+    zt_status status; /* the first failure; reading goes on harmlessly after it */
+    locale_t numbers;
+    char *line, *cursor;
+    size_t line_capacity;
+    bool points_may_follow;
+    lens *lenses;
+    size_t lens_count, lens_capacity;
+    zt_cameras *cameras;
+} colmap;
+
+#define fail_once(in, code, ...)                                                                   \
+    (void)((in)->status || ((in)->status = zt_camera_file_fail(&(in)->file, code, __VA_ARGS__)))
+
+/* ---- Fields ---- */
+
+typedef enum field_type { FIELD_UINT32, FIELD_UINT64, FIELD_DOUBLE } field_type;
+
+static void read_bytes(colmap *in, void *bytes, size_t size, const char *what) {
+    if (in->status || fread(bytes, 1, size, in->file.stream) == size)
+        return;
+    if (ferror(in->file.stream))
+        in->status = zt_camera_file_unreadable(&in->file);
+    fail_once(in, ZT_ERROR_FORMAT, "the file is cut off at %s", what);
+}
+
+/* The next word of the line, ended in place; empty at the end of the line. */
+static char *next_word(colmap *in) {
+    char *word = in->cursor + strspn(in->cursor, blanks);
+    in->cursor = word + strcspn(word, blanks);
+    if (*in->cursor)
+        *in->cursor++ = '\0';
+    return word;
+}
+
+static double read_number(colmap *in, field_type type, const char *what) {
+    if (in->binary) {
+        /* Little-endian, as are all of ztile's processors. */
+        union {
+            uint64_t whole;
+            double real;
+        } field = {0};
+        read_bytes(in, &field, type == FIELD_UINT32 ? 4 : 8, what);
+        return type == FIELD_DOUBLE ? field.real : (double)field.whole;
+    }
+    char *word = next_word(in), *end;
+    const double number = strtod_l(word, &end, in->numbers);
+    if (!*word)
+        fail_once(in, ZT_ERROR_FORMAT, "the line ends before %s", what);
+    else if (*end || (type != FIELD_DOUBLE && !(number >= 0 && number == floor(number))))
+        fail_once(in, ZT_ERROR_FORMAT, "expected %s, not '%.40s'", what, word);
+    return in->status ? 0 : number;
+}
+
+/* A number in `models` that is supported, unless this fails. */
+static size_t read_model(colmap *in) {
+    size_t model = 0;
+    char name[48];
+    if (in->binary) {
+        model = (size_t)read_number(in, FIELD_UINT32, "the camera model");
+        (void)snprintf(name, sizeof name, "number %zu", model);
+    } else {
+        (void)snprintf(name, sizeof name, "%s", next_word(in));
+        while (model < MODEL_COUNT && strcmp(name, models[model].name) != 0)
+            model++;
+    }
+    if (model < MODEL_COUNT && models[model].focal_lengths)
+        return model;
+    fail_once(in, ZT_ERROR_UNSUPPORTED,
+              "the camera model %s is not supported, only SIMPLE_PINHOLE, PINHOLE, SIMPLE_RADIAL, "
+              "RADIAL, OPENCV and FULL_OPENCV; COLMAP's image_undistorter gives PINHOLE",
+              model < MODEL_COUNT ? models[model].name : name);
+    return 0;
+}
+
+/* In text the name is the rest of the line, since it may hold spaces. */
+static const char *read_name(colmap *in, char buffer[NAME_BYTES]) {
+    if (in->binary) {
+        size_t length = 0;
+        do {
+            buffer[length] = '\0';
+            read_bytes(in, &buffer[length], 1, "the image's name");
+        } while (buffer[length] && ++length < NAME_BYTES);
+        if (length == NAME_BYTES)
+            fail_once(in, ZT_ERROR_LIMIT, "the image's name is past %d bytes", NAME_BYTES - 1);
+        return buffer;
+    }
+    char *name = in->cursor + strspn(in->cursor, blanks), *end = name + strlen(name);
+    while (end > name && strchr(blanks, end[-1]))
+        *--end = '\0';
+    if (!*name)
+        fail_once(in, ZT_ERROR_FORMAT, "the line ends before the image's name");
+    return name;
+}
+
+static void skip_points(colmap *in) {
+    in->points_may_follow = true;
+    if (!in->binary)
+        return;
+    const double bytes = POINT_BYTES * read_number(in, FIELD_UINT64, "the number of points");
+    /* Seeking past the end succeeds, so the last byte is read. */
+    char last;
+    if (bytes > 0x1p52 || (bytes > 0 && fseeko(in->file.stream, (off_t)bytes - 1, SEEK_CUR)))
+        fail_once(in, ZT_ERROR_FORMAT, "the file is cut off at the image's points");
+    if (bytes > 0)
+        read_bytes(in, &last, 1, "the image's points");
+}
+
+/* ---- Records ---- */
+
+static void read_lens(colmap *in) {
+    const double id = read_number(in, FIELD_UINT32, "the camera's id");
+    const size_t model = read_model(in);
+    const double width = read_number(in, FIELD_UINT64, "the width");
+    const double height = read_number(in, FIELD_UINT64, "the height");
+    const int focals = models[model].focal_lengths;
+    const int count = focals + 2 + models[model].distortion_terms;
+    double values[MOST_PARAMETERS] = {0};
+    for (int i = 0; i < count; i++)
+        values[i] = read_number(in, FIELD_DOUBLE, "a parameter of the camera");
+    if (!in->binary && *next_word(in))
+        fail_once(in, ZT_ERROR_FORMAT, "%s takes only %d parameters", models[model].name, count);
+
+    const double *k = values + focals + 2;
+    zt_camera camera = {.fx = values[0],
+                        .fy = values[focals > 1],
+                        .cx = values[focals],
+                        .cy = values[focals + 1],
+                        .distortion = {k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]}};
+    if (in->lens_count == ZT_MAX_VIEWS)
+        fail_once(in, ZT_ERROR_LIMIT, "past the limit of %d cameras", ZT_MAX_VIEWS);
+    if (!in->status)
+        in->status = zt_camera_file_check_lens(&in->file, width, height, &camera);
+    if (!in->status && !zt_grow(&in->lenses, &in->lens_capacity, in->lens_count + 1, sizeof(lens)))
+        in->status = zt_out_of_memory(in->file.error);
+    if (!in->status)
+        in->lenses[in->lens_count++] = (lens){id, camera};
+}
+
+static int compare_lenses(const void *first, const void *second) {
+    const lens *a = first, *b = second;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static void sort_lenses(colmap *in) {
+    in->file.unit = NULL;
+    if (!in->lens_count) {
+        fail_once(in, ZT_ERROR_FORMAT, "there are no cameras in it");
+        return;
+    }
+    qsort(in->lenses, in->lens_count, sizeof(lens), compare_lenses);
+    for (size_t i = 1; i < in->lens_count; i++)
+        if (in->lenses[i].id == in->lenses[i - 1].id)
+            fail_once(in, ZT_ERROR_FORMAT, "camera %.0f is defined twice", in->lenses[i].id);
+}
+
+/* `fields` are a quaternion, real part first and of any length, and then a translation. */
+static void make_pose(const double fields[7], double pose[12]) {
+    const double w = fields[0], x = fields[1], y = fields[2], z = fields[3];
+    const double s = 2 / (w * w + x * x + y * y + z * z);
+    const double rows[3][4] = {
+        {1 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y), fields[4]},
+        {s * (x * y + w * z), 1 - s * (x * x + z * z), s * (y * z - w * x), fields[5]},
+        {s * (x * z - w * y), s * (y * z + w * x), 1 - s * (x * x + y * y), fields[6]}};
+    memcpy(pose, rows, sizeof rows);
+}
+
+static void read_image(colmap *in) {
+    (void)read_number(in, FIELD_UINT32, "the image's id");
+    double fields[7];
+    for (int i = 0; i < 7; i++)
+        fields[i] = read_number(in, FIELD_DOUBLE, "a number of the pose");
+    const lens key = {.id = read_number(in, FIELD_UINT32, "the camera's id")};
+    char buffer[NAME_BYTES];
+    const char *name = read_name(in, buffer);
+    skip_points(in);
+    const lens *found = bsearch(&key, in->lenses, in->lens_count, sizeof key, compare_lenses);
+    if (!found)
+        fail_once(in, ZT_ERROR_FORMAT, "camera %.0f is not defined", key.id);
+    if (in->status || !found)
+        return;
+    zt_camera camera = found->camera;
+    make_pose(fields, camera.pose);
+    in->status = zt_cameras_add(in->cameras, &in->file, &camera, name);
+}
+
+/* ---- Files ---- */
+
+typedef void record_reader(colmap *in);
+
+static void read_binary(colmap *in, record_reader *read_record) {
+    const double count = read_number(in, FIELD_UINT64, "the number of records");
+    in->file.unit = "record";
+    for (in->file.place = 1; (double)in->file.place <= count && !in->status; in->file.place++)
+        read_record(in);
+    in->file.unit = NULL;
+    if (getc(in->file.stream) != EOF)
+        fail_once(in, ZT_ERROR_FORMAT, "there is more after the last record");
+}
+
+/* An image's second line lists points as x, y and id. Files that people write themselves often
+ * leave it out, so it is told by its content: an image's first line has ten words. */
+static bool lists_points(const char *line) {
+    size_t words = 0;
+    if (line[strspn(line, "0123456789+-.eE \t\r\n")])
+        return false;
+    for (; *(line += strspn(line, blanks)); line += strcspn(line, blanks))
+        words++;
+    return words % 3 == 0;
+}
+
+static void read_text(colmap *in, record_reader *read_record) {
+    zt_camera_file_skip_mark(&in->file);
+    in->file.unit = "line";
+    while (!in->status && getline(&in->line, &in->line_capacity, in->file.stream) >= 0) {
+        in->file.place++;
+        in->cursor = in->line + strspn(in->line, blanks);
+        if (!*in->cursor || *in->cursor == '#')
+            continue;
+        const bool points = in->points_may_follow && lists_points(in->cursor);
+        in->points_may_follow = false;
+        if (!points)
+            read_record(in);
+    }
+    if (!in->status && !feof(in->file.stream))
+        in->status = zt_camera_file_unreadable(&in->file);
+}
+
+static void read_file(colmap *in, const char *path, const zt_cameras_desc *desc,
+                      record_reader *read_record) {
+    if (!in->status)
+        in->status = zt_camera_file_open(path, desc, &in->file, in->file.error);
+    if (in->status)
+        return;
+    (in->binary ? read_binary : read_text)(in, read_record);
+    (void)fclose(in->file.stream);
+}
+
+zt_status zt_read_colmap(const char *lenses_path, const char *images_path, bool binary,
+                         const zt_cameras_desc *desc, zt_cameras *cameras, zt_error *error) {
+    colmap in = {.file = {.error = error},
+                 .binary = binary,
+                 .numbers = newlocale(LC_ALL_MASK, "C", NULL),
+                 .cameras = cameras};
+    if (!in.numbers)
+        return zt_out_of_memory(error);
+    read_file(&in, lenses_path, desc, read_lens);
+    sort_lenses(&in);
+    read_file(&in, images_path, desc, read_image);
+    free(in.lenses);
+    free(in.line);
+    freelocale(in.numbers);
+    return in.status;
+}
