@@ -1,0 +1,123 @@
+/* Each image format, read back by a decoder. */
+#include "tests/writers/scratch.h"
+
+#include <stb_image.h>
+#include <tinyexr.h>
+#include <ztile/io/image.h>
+
+/* An odd size within wider rows. */
+enum { WIDTH = 37, HEIGHT = 21, STRIDE = 40 };
+
+static zt_status write_image(const char *path, void *pixels, zt_pixel_type type, double depth_scale,
+                             zt_error *error) {
+    const size_t row_stride = (size_t)STRIDE * (type == ZT_PIXEL_FLOAT3 ? 12 : 4);
+    const zt_image_file_desc desc = {{pixels, row_stride}, WIDTH, HEIGHT, type, depth_scale};
+    return zt_write_image(path, &desc, error);
+}
+
+static void lossless_formats_keep_every_byte_and_only_needed_alpha(void **state) {
+    (void)state;
+    static const char *const paths[] = {"a.png", "a.BMP", "a.Tga"};
+    uint8_t pixels[HEIGHT][STRIDE][4];
+    uint32_t seed = 1;
+    for (size_t i = 0; i < sizeof pixels; i++)
+        ((uint8_t *)pixels)[i] = i % 4 == 3 ? 255 : (uint8_t)((seed = seed * 69069 + 1) >> 24);
+    for (int channels = 3; channels <= 4; channels++) {
+        pixels[HEIGHT - 1][WIDTH - 1][3] = channels == 3 ? 255 : 254;
+        for (size_t i = 0; i < 3; i++) {
+            assert_int_equal(write_image(paths[i], pixels, ZT_PIXEL_COLOR, 0, NULL), ZT_OK);
+            const picture read = read_picture(paths[i]);
+            assert_true(read.width == WIDTH && read.height == HEIGHT && read.channels == channels);
+            for (int y = 0; y < HEIGHT; y++)
+                assert_memory_equal(read.pixels + y * WIDTH, pixels[y], 4 * (size_t)WIDTH);
+        }
+    }
+}
+
+static void jpeg_lies_over_white(void **state) {
+    (void)state;
+    uint8_t pixels[HEIGHT][STRIDE][4] = {0};
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 16; x < WIDTH; x++)
+            memcpy(pixels[y][x], (uint8_t[]){200, 40, 0, 255}, 4);
+    assert_int_equal(write_image("a.jpeg", pixels, ZT_PIXEL_COLOR, 0, NULL), ZT_OK);
+    const picture read = read_picture("a.jpeg");
+    assert_in_range(read.pixels[2][1], 252, 255);
+    assert_in_range(read.pixels[30][0], 197, 203);
+    assert_in_range(read.pixels[30][1], 37, 43);
+}
+
+static void fill(float *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)i / 16;
+}
+
+static void npy_has_the_type_and_shape_of_the_image(void **state) {
+    (void)state;
+    static float values[HEIGHT * STRIDE * 3];
+    fill(values, sizeof values / sizeof *values);
+    assert_int_equal(write_image("depth.npy", values, ZT_PIXEL_DEPTH, 0, NULL), ZT_OK);
+    assert_int_equal(write_image("ids.npy", values, ZT_PIXEL_INT32, 0, NULL), ZT_OK);
+    assert_int_equal(write_image("normals.npy", values, ZT_PIXEL_FLOAT3, 0, NULL), ZT_OK);
+    const float *depth = read_npy("depth.npy", "f4", "21, 37");
+    const int32_t *ids = read_npy("ids.npy", "i4", "21, 37");
+    const float *normals = read_npy("normals.npy", "f4", "21, 37, 3");
+    for (int y = 0; y < HEIGHT; y++) {
+        assert_memory_equal(depth + y * WIDTH, values + y * STRIDE, 4 * (size_t)WIDTH);
+        assert_memory_equal(ids + y * WIDTH, values + y * STRIDE, 4 * (size_t)WIDTH);
+        assert_memory_equal(normals + 3 * y * WIDTH, values + 3 * y * STRIDE, 12 * (size_t)WIDTH);
+    }
+}
+
+static void exr_is_exact_and_png_rounds_to_its_scale(void **state) {
+    (void)state;
+    float depth[HEIGHT * STRIDE], *exact;
+    fill(depth, sizeof depth / sizeof *depth);
+    assert_int_equal(write_image("a.exr", depth, ZT_PIXEL_DEPTH, 0, NULL), ZT_OK);
+    assert_int_equal(write_image("a.png", depth, ZT_PIXEL_DEPTH, 0, NULL), ZT_OK);
+    int width, height;
+    assert_int_equal(LoadEXR(&exact, &width, &height, "a.exr", NULL), TINYEXR_SUCCESS);
+    until_test_ends(exact);
+    assert_true(width == WIDTH && height == HEIGHT && stbi_is_16_bit("a.png"));
+    const uint16_t *steps = until_test_ends(stbi_load_16("a.png", &width, &height, NULL, 1));
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            assert_true(exact[4 * (y * WIDTH + x)] == depth[y * STRIDE + x]);
+            assert_int_equal(steps[y * WIDTH + x], ((y * STRIDE + x) * 1000 + 8) / 16);
+        }
+}
+
+static void a_depth_that_does_not_fit_is_an_error(void **state) {
+    (void)state;
+    float depth[HEIGHT][STRIDE] = {0};
+    zt_error error;
+    depth[2][5] = 65536;
+    assert_int_equal(write_image("a.png", depth, ZT_PIXEL_DEPTH, 1, &error), ZT_ERROR_LIMIT);
+    assert_contains(error.message, "65536 at pixel (5, 2)");
+    depth[2][5] = 0.4F;
+    assert_int_equal(write_image("a.png", depth, ZT_PIXEL_DEPTH, 1, &error), ZT_ERROR_LIMIT);
+    assert_string_equal(folder_listing("."), "");
+    depth[2][5] = 65535;
+    assert_int_equal(write_image("a.png", depth, ZT_PIXEL_DEPTH, 1, &error), ZT_OK);
+}
+
+static void the_extension_must_suit_the_type(void **state) {
+    (void)state;
+    zt_error error;
+    assert_int_equal(zt_image_check_path("a.png", ZT_PIXEL_INT32, &error), ZT_ERROR_ARGUMENT);
+    assert_contains(error.message, ".npy");
+    assert_int_equal(zt_image_check_path("a.png/b", ZT_PIXEL_COLOR, NULL), ZT_ERROR_ARGUMENT);
+    assert_int_equal(zt_image_check_path("a", ZT_PIXEL_COLOR, NULL), ZT_ERROR_ARGUMENT);
+    assert_int_equal(zt_image_check_path("/dev/null", ZT_PIXEL_COLOR, NULL), ZT_OK);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(lossless_formats_keep_every_byte_and_only_needed_alpha),
+        scratch_test(jpeg_lies_over_white),
+        scratch_test(npy_has_the_type_and_shape_of_the_image),
+        scratch_test(exr_is_exact_and_png_rounds_to_its_scale),
+        scratch_test(a_depth_that_does_not_fit_is_an_error),
+        scratch_test(the_extension_must_suit_the_type)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
