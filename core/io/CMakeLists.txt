@@ -15,3 +15,5 @@ ztile_use_internals(ztile_io)
 target_include_directories(ztile_io SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(ztile_io PUBLIC ztile
                       PRIVATE PkgConfig::IO_DEPENDENCIES ${TINYEXR_LIBRARY} FastFloat::fast_float)
+# Named outright, since the programs that link this library are C.
+target_link_libraries(ztile_io PRIVATE stdc++)
