@@ -58,8 +58,11 @@ static void reach_vertices(const zt_mesh_desc *mesh, const uint8_t *used, extent
 static void mark_used(zt_mesh_desc mesh, int threads, uint8_t *used) {
     const size_t corners = 3 * mesh.triangle_count;
 #pragma omp parallel for num_threads(threads) if (corners > WORTH_THREADS) firstprivate(mesh)
-    for (size_t corner = 0; corner < corners; corner++)
-        __atomic_store_n(&used[corner_vertex(&mesh, corner)], 1, __ATOMIC_RELAXED);
+    for (size_t corner = 0; corner < corners; corner++) {
+        const size_t vertex = corner_vertex(&mesh, corner);
+#pragma omp atomic write
+        used[vertex] = 1;
+    }
 }
 
 static void clear(double reach[EXTENT_DIRECTIONS]) {

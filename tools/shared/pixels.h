@@ -15,7 +15,7 @@ static inline size_t pixel_count(const zt_camera *camera) {
 static inline void *allocate_pixels(size_t count, size_t pixel_bytes) {
     const size_t huge_page = 2 << 20, bytes = count * pixel_bytes;
     if (bytes < huge_page / 2)
-        return malloc(bytes);
+        return malloc(bytes ? bytes : 1);
     const size_t rounded = (bytes + huge_page - 1) / huge_page * huge_page;
     void *pixels = aligned_alloc(huge_page, rounded);
     if (pixels)

@@ -80,9 +80,9 @@ static zt_status read_distortion(nerf *in, zt_distortion *terms) {
                              number_or(in, "p2", 0), number_or(in, "k3", 0), number_or(in, "k4", 0),
                              number_or(in, "k5", 0), number_or(in, "k6", 0)};
     /* To nerfstudio k4 multiplies r^8, and to OpenCV it is in the denominator. */
-    if (terms->k4 != 0 && strcmp(model, "FULL_OPENCV") != 0)
+    if ((terms->k4 != 0 || terms->k5 != 0 || terms->k6 != 0) && strcmp(model, "FULL_OPENCV") != 0)
         return zt_camera_file_fail(&in->file, ZT_ERROR_UNSUPPORTED,
-                                   "k4 is supported only in the camera model FULL_OPENCV, not %s",
+                                   "k4, k5 and k6 need the camera model FULL_OPENCV, not %s",
                                    model);
     if (find(in, "distortion_params"))
         return zt_camera_file_fail(&in->file, ZT_ERROR_UNSUPPORTED,
