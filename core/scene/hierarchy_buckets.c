@@ -8,14 +8,10 @@ enum {
     BUCKET_TRIANGLES = 12288, /* the average is between this and its half */
     MAX_DEPTH = 15,           /* leaves a 16-bit number for what is left out */
     SAMPLES_PER_BUCKET = 32,
-    BATCH = 64,
     SHARE_TRIANGLES = 1 << 14 /* at least */
 };
 
-/* A coordinate above the triangle's number, so that coincident triangles spread evenly too. */
-typedef struct point {
-    uint64_t keys[3];
-} point;
+_Static_assert((int)SAMPLES_PER_BUCKET <= (int)ZT_SPOT_BATCH, "a bucket's samples are one batch");
 
 typedef struct sample {
     float centre[3];
@@ -38,6 +34,7 @@ typedef struct dealing {
     uint32_t *places; /* for each share and destination: first a count, then where the next goes */
 } dealing;
 
+/* A coordinate above the triangle's number, so that coincident triangles spread evenly too. */
 static uint64_t key_of(float coordinate, size_t id) {
     return (uint64_t)zt_ordered_bits(coordinate) << 32 | id;
 }
@@ -57,15 +54,16 @@ static void sample_task(void *context, size_t bucket, int thread) {
     const dealing *job = context;
     const zt_mesh_desc *mesh = &job->build->mesh;
     const size_t count = (size_t)SAMPLES_PER_BUCKET << job->build->bucket_depth;
-    for (size_t i = bucket * SAMPLES_PER_BUCKET; i < (bucket + 1) * SAMPLES_PER_BUCKET; i++) {
-        const size_t id =
-            i * mesh->triangle_count / count + scatter_bits(i) % (mesh->triangle_count / count);
-        uint32_t vertices[3];
-        zt_triangle_vertices(mesh, id, vertices);
-        const zt_spot spot = zt_spot_of(mesh, vertices);
-        job->samples[i] = (sample){.id = (uint32_t)id};
-        if (!isnan(spot.size))
-            memcpy(job->samples[i].centre, spot.centre, sizeof spot.centre);
+    const size_t first = bucket * SAMPLES_PER_BUCKET, run = mesh->triangle_count / count;
+    uint32_t ids[SAMPLES_PER_BUCKET];
+    zt_spot spots[SAMPLES_PER_BUCKET];
+    for (size_t i = 0; i < SAMPLES_PER_BUCKET; i++)
+        ids[i] =
+            (uint32_t)((first + i) * mesh->triangle_count / count + scatter_bits(first + i) % run);
+    zt_find_spots(mesh, ids, SAMPLES_PER_BUCKET, spots);
+    for (size_t i = 0; i < SAMPLES_PER_BUCKET; i++) {
+        const float *centre = spots[i].centre;
+        job->samples[first + i] = (sample){{centre[0], centre[1], centre[2]}, ids[i]};
     }
 }
 
@@ -119,32 +117,45 @@ static uint32_t *share_places(const dealing *job, size_t share) {
     return job->places + share * (job->build->bucket_count + 1);
 }
 
+/* The first cut that may part a batch, or a bucket's number past them all. Most meshes keep their
+ * neighbours together, and then this is far down. */
+static size_t common_cut(const dealing *job, const zt_spot *spots, size_t first, size_t count) {
+    zt_box box = zt_empty_box();
+    for (size_t i = 0; i < count; i++)
+        zt_box_include(&box, spots[i].centre, spots[i].centre);
+    size_t at = 1;
+    while (at < job->build->bucket_count) {
+        const cut *here = &job->cuts[at];
+        const bool all_upper = key_of(box.low[here->axis], first) >= here->key;
+        if (!all_upper && key_of(box.high[here->axis], first + count - 1) >= here->key)
+            break;
+        at = 2 * at + all_upper;
+    }
+    return at;
+}
+
 /* A batch descends level by level, so that its loads overlap. */
 static void classify(const dealing *job, size_t first, size_t count, uint32_t *counts) {
-    const zt_mesh_desc mesh = job->build->mesh;
-    const size_t left_out = job->build->bucket_count;
-    uint32_t vertices[BATCH][3], at[BATCH];
-    point points[BATCH];
-    bool finite[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        zt_triangle_vertices(&mesh, first + i, vertices[i]);
-        for (int k = 0; k < 3; k++)
-            zt_prefetch_vertex(&mesh, vertices[i][k]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const zt_spot spot = zt_spot_of(&mesh, vertices[i]);
+    const size_t buckets = job->build->bucket_count;
+    uint32_t ids[ZT_SPOT_BATCH], at[ZT_SPOT_BATCH];
+    zt_spot spots[ZT_SPOT_BATCH];
+    uint64_t keys[3][ZT_SPOT_BATCH];
+    for (size_t i = 0; i < ZT_SPOT_BATCH; i++)
+        ids[i] = (uint32_t)(first + i);
+    zt_find_spots(&job->build->mesh, ids, count, spots);
+    const size_t common = common_cut(job, spots, first, count);
+    for (size_t i = 0; i < count; i++)
+        at[i] = (uint32_t)common;
+    for (size_t i = 0; i < count && common < buckets; i++)
         for (int axis = 0; axis < 3; axis++)
-            points[i].keys[axis] = key_of(spot.centre[axis], first + i);
-        finite[i] = !isnan(spot.size);
-        at[i] = 1;
-    }
-    for (int depth = 0; depth < job->build->bucket_depth; depth++)
+            keys[axis][i] = key_of(spots[i].centre[axis], first + i);
+    for (size_t level = common; level < buckets; level *= 2)
         for (size_t i = 0; i < count; i++) {
             const cut *here = &job->cuts[at[i]];
-            at[i] = 2 * at[i] + (points[i].keys[here->axis] >= here->key);
+            at[i] = 2 * at[i] + (keys[here->axis][i] >= here->key);
         }
     for (size_t i = 0; i < count; i++) {
-        const size_t destination = finite[i] ? at[i] - left_out : left_out;
+        const size_t destination = isnan(spots[i].size) ? buckets : at[i] - buckets;
         job->destinations[first + i] = (uint16_t)destination;
         counts[destination]++;
     }
@@ -153,8 +164,9 @@ static void classify(const dealing *job, size_t first, size_t count, uint32_t *c
 static void classify_task(void *context, size_t share, int thread) {
     const dealing *job = context;
     const size_t start = share_start(job, share), end = share_start(job, share + 1);
-    for (size_t first = start; first < end; first += BATCH)
-        classify(job, first, end - first < BATCH ? end - first : BATCH, share_places(job, share));
+    for (size_t first = start; first < end; first += ZT_SPOT_BATCH)
+        classify(job, first, end - first < ZT_SPOT_BATCH ? end - first : ZT_SPOT_BATCH,
+                 share_places(job, share));
     zt_build_advance(job->build, end - start, thread);
 }
 

@@ -8,7 +8,6 @@ enum {
     DIGIT_BITS = 10,
     DIGITS = 1 << DIGIT_BITS,
     NODE_TRIANGLES = ZT_NODE_WIDTH * ZT_CLUSTER_TRIANGLES,
-    PREFETCH_DISTANCE = 16,
     /* Setting large triangles apart leaves clusters part empty, so it needs this many in all. */
     LEAST_TO_SIFT = 4 * ZT_CLUSTER_TRIANGLES,
     /* Below this depth parts are only halved, which 2^31 triangles can be 26 times. */
@@ -32,20 +31,15 @@ size_t zt_split_scratch_bytes(size_t triangles) {
 }
 
 /* Returns the largest size. */
-static float find_spots(const splitter *job, zt_mesh_desc mesh, size_t count) {
-    uint32_t *vertices = job->lists[0]; /* all three lists, which are not in use yet */
-    for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count)
-            zt_prefetch_indices(&mesh, job->old_ids[i + PREFETCH_DISTANCE]);
-        zt_triangle_vertices(&mesh, job->old_ids[i], vertices + 3 * i);
-    }
+static float find_spots(const splitter *job, const zt_mesh_desc *mesh, size_t count) {
     float largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count)
-            for (size_t k = 0; k < 3; k++)
-                zt_prefetch_vertex(&mesh, vertices[3 * (i + PREFETCH_DISTANCE) + k]);
-        job->spots[i] = zt_spot_of(&mesh, vertices + 3 * i);
-        largest = largest > job->spots[i].size ? largest : job->spots[i].size;
+    for (size_t first = 0; first < count; first += ZT_SPOT_BATCH) {
+        const size_t end = first + ZT_SPOT_BATCH < count ? first + ZT_SPOT_BATCH : count;
+        for (size_t i = end; i < end + ZT_SPOT_BATCH && i < count; i++)
+            zt_prefetch_indices(mesh, job->old_ids[i]);
+        zt_find_spots(mesh, job->old_ids + first, end - first, job->spots + first);
+        for (size_t i = first; i < end; i++)
+            largest = largest > job->spots[i].size ? largest : job->spots[i].size;
     }
     return largest;
 }
@@ -164,7 +158,7 @@ void zt_split_bucket(const zt_build *build, const zt_bucket *bucket, void *scrat
     if (count <= ZT_CLUSTER_TRIANGLES)
         return;
     memcpy(job.old_ids, job.ids, count * sizeof *job.ids);
-    const float largest = find_spots(&job, build->mesh, count);
+    const float largest = find_spots(&job, &build->mesh, count);
     for (int axis = 0; axis < 3; axis++)
         sort_along(&job, axis, (uint32_t)count);
     split(&job, 0, count, build->bucket_depth + 1, largest);

@@ -26,43 +26,16 @@ static inline void zt_box_include(zt_box *box, const float low[3], const float h
     }
 }
 
-/* The centre of a triangle's box, which both halves of a quad share, and its longest side. The
- * size is a NaN if a coordinate is not finite. Both are halved, so that no difference overflows. */
+/* The centre of a triangle's box, which both halves of a quad share, and its longest side. Both are
+ * halved, so that no difference overflows. What is not finite lies at zero, with NaN for a size. */
 typedef struct zt_spot {
     float centre[3], size;
 } zt_spot;
 
-static inline __attribute__((always_inline)) zt_spot zt_spot_of(const zt_mesh_desc *mesh,
-                                                                const uint32_t vertices[3]) {
-    float a[3], b[3], c[3], poison = 0;
-    zt_vertex_floats(mesh, vertices[0], a);
-    zt_vertex_floats(mesh, vertices[1], b);
-    zt_vertex_floats(mesh, vertices[2], c);
-    zt_spot spot = {.size = 0};
-    for (int axis = 0; axis < 3; axis++) {
-        /* A NaN in c reaches `low`, and one in b reaches `high`. */
-        float low = a[axis] < b[axis] ? a[axis] : b[axis];
-        float high = c[axis] > a[axis] ? c[axis] : a[axis];
-        low = low < c[axis] ? low : c[axis];
-        high = high > b[axis] ? high : b[axis];
-        const float side = 0.5f * high - 0.5f * low;
-        spot.centre[axis] = 0.25f * low + 0.25f * high;
-        spot.size = spot.size > side ? spot.size : side;
-        poison += 0 * side + 0 * a[axis];
-    }
-    spot.size += poison;
-    return spot;
-}
+enum { ZT_SPOT_BATCH = 64 };
 
-static inline void zt_triangle_vertices(const zt_mesh_desc *mesh, size_t triangle,
-                                        uint32_t vertices[3]) {
-    for (size_t k = 0; k < 3; k++)
-        vertices[k] = zt_corner_vertex(mesh, 3 * triangle + k);
-}
-
-static inline void zt_prefetch_vertex(const zt_mesh_desc *mesh, size_t vertex) {
-    __builtin_prefetch((const char *)mesh->positions + vertex * mesh->position_stride);
-}
+/* hierarchy_spots.c: of at most a batch of triangles. */
+void zt_find_spots(const zt_mesh_desc *mesh, const uint32_t *ids, size_t count, zt_spot *spots);
 
 static inline void zt_prefetch_indices(const zt_mesh_desc *mesh, size_t triangle) {
     if (mesh->indices)

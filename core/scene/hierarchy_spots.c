@@ -1,0 +1,44 @@
+/* Finds where triangles lie and how large they are. A batch is fetched in steps, each of which asks
+ * for the next one's memory, since a mesh's triangles may come in any order. */
+#include "scene/hierarchy_stages.h"
+
+/* The corners of a batch, with a fourth float that lets the compiler use whole vectors. */
+typedef float batch_corners[3][ZT_SPOT_BATCH * 4];
+
+static void fetch_corners(zt_mesh_desc mesh, const uint32_t *ids, size_t count,
+                          batch_corners corners) {
+    const char *sources[ZT_SPOT_BATCH][3];
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < 3; k++) {
+            sources[i][k] = (const char *)mesh.positions +
+                            zt_corner_vertex(&mesh, 3 * (size_t)ids[i] + k) * mesh.position_stride;
+            __builtin_prefetch(sources[i][k]);
+        }
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < 3; k++) {
+            memcpy(&corners[k][4 * i], sources[i][k], 3 * sizeof(float));
+            corners[k][4 * i + 3] = 0;
+        }
+}
+
+void zt_find_spots(const zt_mesh_desc *mesh, const uint32_t *ids, size_t count, zt_spot *spots) {
+    batch_corners corners;
+    float centres[ZT_SPOT_BATCH * 4], sides[ZT_SPOT_BATCH * 4];
+    fetch_corners(*mesh, ids, count, corners);
+    for (size_t i = 0; i < 4 * count; i++) {
+        const float a = corners[0][i], b = corners[1][i], c = corners[2][i];
+        const float lower = a < b ? a : b, higher = b < c ? c : b;
+        const float low = lower < c ? lower : c, high = higher > a ? higher : a;
+        const float nan_unless_finite = 0 * a + 0 * b + 0 * c;
+        centres[i] = 0.25f * low + 0.25f * high + 0; /* never minus zero */
+        sides[i] = 0.5f * high - 0.5f * low + nan_unless_finite;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const float *centre = &centres[4 * i], *side = &sides[4 * i];
+        const float longer = side[0] > side[1] ? side[0] : side[1];
+        spots[i] =
+            (zt_spot){{centre[0], centre[1], centre[2]}, longer > side[2] ? longer : side[2]};
+        if (isnan(side[0] + side[1] + side[2]))
+            spots[i] = (zt_spot){.size = NAN};
+    }
+}
