@@ -59,7 +59,7 @@ LANE_INLINE void store_floats(void *to, vfloat values) { store_ints(to, float_bi
 LANE_INLINE void store_first(void *to, vint values, int count) {
     if (count >= LANES)
         store_ints(to, values);
-    else
+    else if (count > 0)
         memcpy(to, &values, (size_t)count * sizeof(int32_t));
 }
 

@@ -62,6 +62,17 @@ typedef struct zt_numbering {
     bool one_instance; /* then there is no need to look */
 } zt_numbering;
 
+typedef struct zt_numbers {
+    int32_t instance, triangle;
+} zt_numbers;
+
+static inline zt_numbers zt_numbers_of(const zt_numbering *numbering, int32_t tag) {
+    const uint32_t slot = (uint32_t)ZT_FIRST_TAG - (uint32_t)tag;
+    const zt_page page = numbering->pages[slot >> numbering->page_bits];
+    return (zt_numbers){page.instance,
+                        page.first_triangle + (int32_t)(slot & ((1U << numbering->page_bits) - 1))};
+}
+
 /* What is seen at one sample position over a tile's region. Rows are ZT_TILE_SIZE long, begin at
  * the region's left, and hold -1 where nothing is seen. They are readable in whole vectors, but
  * what lies past the width is unspecified. */

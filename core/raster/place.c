@@ -47,11 +47,6 @@ zt_span zt_span_from(const zt_scene *scene, size_t first) {
     return (zt_span){first, first < scene->count ? last + 1 : first};
 }
 
-static void to_camera(const zt_viewing *viewing, size_t instance, double map[12]) {
-    zt_map_compose(viewing->frame.camera.pose, viewing->scene->entries[instance].instance.transform,
-                   map);
-}
-
 static void apply_lens(const zt_viewing *viewing, const double camera_map[12], double map[12]) {
     const double *lens = viewing->lens;
     for (int column = 0; column < 4; column++) {
@@ -66,7 +61,7 @@ static void apply_lens(const zt_viewing *viewing, const double camera_map[12], d
 
 void zt_instance_map(const zt_viewing *viewing, size_t instance, double map[12]) {
     double camera_map[12];
-    to_camera(viewing, instance, camera_map);
+    zt_map_compose(viewing->frame.camera.pose, viewing->scene->entries[instance].instance.transform, camera_map);
     apply_lens(viewing, camera_map, map);
 }
 
@@ -90,37 +85,24 @@ static zt_vector choose_pivot(const double camera_map[12], bool perspective) {
     return sound ? pivot : (zt_vector){0, 0, 0};
 }
 
-/* A vertex or a box's centre passes five roundings, each within half an epsilon of the sum of its
- * terms' magnitudes, and the matrix one more. The factor covers both, and the box's own bounds. */
-static void bound_errors(const zt_hierarchy *hierarchy, zt_placement *placement) {
+/* A vertex or a box's centre passes about six roundings, each within half an epsilon of the sum of
+ * its terms' magnitudes. The factor covers both of those, the division and the box's own reach. */
+void zt_bound_errors(const float centre[3], const float extent[3], zt_placement *placement) {
     for (int row = 0; row < 3; row++) {
         float terms = fabsf(placement->rows[row][3]);
         for (int axis = 0; axis < 3; axis++)
-            terms +=
-                fabsf(placement->rows[row][axis]) *
-                (fabsf(hierarchy->centre[axis] - placement->pivot[axis]) + hierarchy->extent[axis]);
-        placement->error[row] = 10 * FLT_EPSILON * terms + FLT_MIN;
+            terms += fabsf(placement->rows[row][axis]) *
+                     (fabsf(centre[axis] - placement->pivot[axis]) + extent[axis]);
+        placement->error[row] = 16 * FLT_EPSILON * terms + FLT_MIN;
     }
 }
 
-void zt_place(const zt_viewing *viewing, zt_span span, size_t instance,
-              const zt_hierarchy *hierarchy, zt_placement *placement) {
-    const zt_scene_entry *entry = &viewing->scene->entries[instance];
-    const zt_frame_desc *frame = &viewing->frame;
-    const bool clockwise_is_front = (frame->front_face == ZT_CLOCKWISE) != entry->mirrored;
-    const uint64_t slot = entry->first_slot - viewing->scene->entries[span.first].first_slot;
+void zt_place_transform(const zt_viewing *viewing, const double transform[12], zt_placement *placement) {
     double camera_map[12], map[12];
-    to_camera(viewing, instance, camera_map);
+    zt_map_compose(viewing->frame.camera.pose, transform, camera_map);
     apply_lens(viewing, camera_map, map);
     const zt_vector pivot = choose_pivot(camera_map, viewing->view.perspective);
-    *placement = (zt_placement){
-        .pivot = {(float)pivot.x, (float)pivot.y, (float)pivot.z},
-        .first_tag = (int32_t)((uint32_t)ZT_FIRST_TAG - (uint32_t)slot),
-        .instance = (uint32_t)instance,
-        .keeps_clockwise = frame->cull != (clockwise_is_front ? ZT_CULL_FRONT : ZT_CULL_BACK),
-        .keeps_counter_clockwise =
-            frame->cull != (clockwise_is_front ? ZT_CULL_BACK : ZT_CULL_FRONT),
-        .has_cutouts = entry->instance.mesh->has_cutouts};
+    *placement = (zt_placement){.pivot = {(float)pivot.x, (float)pivot.y, (float)pivot.z}};
     const float *narrowed = placement->pivot;
     const zt_vector shift = zt_map_point(map, (zt_vector){narrowed[0], narrowed[1], narrowed[2]});
     map[3] = shift.x;
@@ -129,6 +111,27 @@ void zt_place(const zt_viewing *viewing, zt_span span, size_t instance,
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
             placement->rows[row][column] = (float)map[4 * row + column];
+}
+
+void zt_place(const zt_viewing *viewing, zt_span span, size_t instance,
+              const zt_hierarchy *hierarchy, zt_placement *placement) {
+    const zt_scene_entry *entry = &viewing->scene->entries[instance];
+    const zt_frame_desc *frame = &viewing->frame;
+    const bool clockwise_is_front = (frame->front_face == ZT_CLOCKWISE) != entry->mirrored;
+    const uint64_t slot = entry->first_slot - viewing->scene->entries[span.first].first_slot;
+    zt_place_transform(viewing, entry->instance.transform, placement);
+    placement->first_tag = (int32_t)((uint32_t)ZT_FIRST_TAG - (uint32_t)slot);
+    placement->instance = (uint32_t)instance;
+    placement->keeps_clockwise = frame->cull != (clockwise_is_front ? ZT_CULL_FRONT : ZT_CULL_BACK);
+    placement->keeps_counter_clockwise = frame->cull != (clockwise_is_front ? ZT_CULL_BACK : ZT_CULL_FRONT);
+    placement->has_cutouts = entry->instance.mesh->has_cutouts;
     if (hierarchy)
-        bound_errors(hierarchy, placement);
+        zt_bound_errors(hierarchy->centre, hierarchy->extent, placement);
+}
+
+zt_numbering zt_span_numbering(const zt_scene *scene, zt_span span) {
+    if (!scene->page_count)
+        return (zt_numbering){.one_instance = true};
+    return (zt_numbering){scene->pages + (scene->entries[span.first].first_slot >> scene->page_bits),
+                          scene->page_bits, scene->count == 1};
 }

@@ -38,4 +38,11 @@ static inline zt_vector zt_corner_position(const zt_mesh_desc *mesh, size_t corn
     return (zt_vector){position[0], position[1], position[2]};
 }
 
+static inline zt_alpha_mode zt_triangle_alpha_mode(const zt_mesh_desc *mesh, size_t triangle) {
+    if (!mesh->material_count)
+        return ZT_ALPHA_OPAQUE;
+    const size_t material = mesh->triangle_materials ? mesh->triangle_materials[triangle] : 0;
+    return mesh->materials[material < mesh->material_count ? material : mesh->material_count - 1].alpha_mode;
+}
+
 #endif

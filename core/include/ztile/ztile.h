@@ -39,7 +39,7 @@ typedef struct zt_error {
 #define ZT_MAX_TEXTURE_SIZE 16384
 #define ZT_MAX_MESH_TRIANGLES 2147483647
 #define ZT_MAX_MESH_VERTICES 2147483647
-#define ZT_MAX_INSTANCES 2147483647
+#define ZT_MAX_INSTANCES 33554432
 #define ZT_MAX_THREADS 1024
 
 /* Hears of long work, `fraction` rising from 0 to 1, on the thread that asked for the work. */

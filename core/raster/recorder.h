@@ -1,0 +1,30 @@
+/* One thread's counters and timeline for a frame. */
+#ifndef ZT_RASTER_RECORDER_H
+#define ZT_RASTER_RECORDER_H
+
+#include "simd/raster.h"
+
+#include <ztile/profile.h>
+
+typedef struct zt_recorder {
+    _Alignas(64) zt_measure measure;
+    int thread;
+    double frame_begin_ms;
+    zt_tally triangles, pairs; /* before binning, and after */
+    uint64_t samples_visible, pairs_visible;
+
+    zt_event *events;
+    size_t event_count, event_capacity;
+    bool failed; /* to find room for an event */
+    zt_event open;
+} zt_recorder;
+
+static inline zt_tally *zt_if_counting(zt_recorder *recorder, zt_tally *tally) {
+    return recorder->measure != ZT_MEASURE_NOTHING ? tally : NULL;
+}
+
+/* A stage lasts from zt_begin_stage to zt_end_stage. `pixels` is NULL for work on no tile. */
+void zt_begin_stage(zt_recorder *recorder, zt_stage stage, const zt_rectangle *pixels);
+void zt_end_stage(zt_recorder *recorder);
+
+#endif

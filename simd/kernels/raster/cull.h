@@ -1,0 +1,139 @@
+/* Drops the triangles that cannot cover a sample, a triangle to a lane, and tells the compact ones
+ * from the strays. Both front ends pass through here. */
+#ifndef ZT_KERNELS_RASTER_CULL_H
+#define ZT_KERNELS_RASTER_CULL_H
+
+#include "simd/kernels/raster/transform.h"
+
+typedef struct pixel_boxes {
+    vint left, top, right, bottom;
+} pixel_boxes;
+
+/* The pixels that have a sample within some subpixel bounds. By the top-left rule, a sample on the
+ * right or bottom bound is never covered. */
+LANE_INLINE pixel_boxes sampled_pixels(const zt_window *window, pixel_boxes bounds) {
+    return (pixel_boxes){(bounds.left + window->to_first_x) >> ZT_SUBPIXEL_BITS,
+                         (bounds.top + window->to_first_y) >> ZT_SUBPIXEL_BITS,
+                         (bounds.right + window->to_end_x) >> ZT_SUBPIXEL_BITS,
+                         (bounds.bottom + window->to_end_y) >> ZT_SUBPIXEL_BITS};
+}
+
+LANE_INLINE pixel_boxes within_window(const zt_window *window, pixel_boxes box) {
+    const zt_rectangle *pixels = &window->pixels;
+    return (pixel_boxes){max_ints(box.left, ints(pixels->left)), max_ints(box.top, ints(pixels->top)),
+                         min_ints(box.right, ints(pixels->right)),
+                         min_ints(box.bottom, ints(pixels->bottom))};
+}
+
+LANE_INLINE vmask has_pixels(pixel_boxes box) {
+    return less_ints(box.left, box.right) & less_ints(box.top, box.bottom);
+}
+
+/* Of boxes that have no pixels within the window, those that are not merely between samples. */
+LANE_INLINE vmask misses_window(pixel_boxes box) {
+    return less_ints(box.right, box.left) | less_ints(box.bottom, box.top);
+}
+
+LANE_INLINE vmask is_compact(pixel_boxes bounds) {
+    return less_ints(max_ints(bounds.right - bounds.left, bounds.bottom - bounds.top),
+                     ints(ZT_COMPACT_EXTENT));
+}
+
+/* Twice the area, positive if clockwise on screen. Each product is under 2^28. */
+LANE_INLINE vint compact_areas(const vpair corners[3]) {
+    return dot_pairs(perpendiculars(wrap_pairs(subtract_pairs(corners[1], corners[0]))),
+                     wrap_pairs(subtract_pairs(corners[2], corners[0])));
+}
+
+/* The lanes among `wanted` whose compact triangle has area and a winding that is kept. */
+LANE_INLINE unsigned cull_compact(const zt_placement *placement, const vpair corners[3],
+                                  unsigned wanted, zt_tally *tally) {
+    const vint areas = compact_areas(corners);
+    const unsigned clockwise = sign_bits(-areas), counter_clockwise = sign_bits(areas);
+    const unsigned kept = wanted & ((clockwise & -(unsigned)placement->keeps_clockwise) |
+                                    (counter_clockwise & -(unsigned)placement->keeps_counter_clockwise));
+    if (RARELY(tally)) {
+        count_fate(tally, ZT_FATE_NO_AREA, wanted & ~(clockwise | counter_clockwise));
+        count_fate(tally, ZT_FATE_FACING, wanted & ~kept & (clockwise | counter_clockwise));
+    }
+    return kept;
+}
+
+/* The lanes whose triangle surely has a culled winding. The differences are exact in float and
+ * rounding keeps order, so products that compare unequal compare rightly. */
+LANE_INLINE unsigned surely_culled(const zt_placement *placement, const screen_points p[3]) {
+    const vfloat positive = to_floats(p[1].x - p[0].x) * to_floats(p[2].y - p[0].y);
+    const vfloat negative = to_floats(p[1].y - p[0].y) * to_floats(p[2].x - p[0].x);
+    return (placement->keeps_clockwise ? 0 : mask_bits(less_floats(negative, positive))) |
+           (placement->keeps_counter_clockwise ? 0 : mask_bits(less_floats(positive, negative)));
+}
+
+typedef struct survivors {
+    unsigned compact, large;
+    vpair corners[3]; /* modulo 2^16 */
+    pixel_boxes pixels;
+} survivors;
+
+/* For the lanes among `wanted`, whose corners are all inside. */
+LANE_INLINE survivors cull_triangles(const zt_sink *sink, const zt_placement *placement,
+                                     const screen_points p[3], unsigned wanted) {
+    const pixel_boxes bounds = {
+        min_ints(min_ints(p[0].x, p[1].x), p[2].x), min_ints(min_ints(p[0].y, p[1].y), p[2].y),
+        max_ints(max_ints(p[0].x, p[1].x), p[2].x), max_ints(max_ints(p[0].y, p[1].y), p[2].y)};
+    survivors left = {.pixels = within_window(&sink->window, sampled_pixels(&sink->window, bounds))};
+    const unsigned sampled = wanted & mask_bits(has_pixels(left.pixels));
+    if (RARELY(sink->tally)) {
+        const unsigned outside = mask_bits(misses_window(left.pixels));
+        count_fate(sink->tally, ZT_FATE_OUTSIDE, wanted & outside);
+        count_fate(sink->tally, ZT_FATE_NO_SAMPLE, wanted & ~sampled & ~outside);
+    }
+    if (!sampled)
+        return left;
+    const unsigned compact = mask_bits(is_compact(bounds));
+    UNROLLED for (int k = 0; k < 3; k++) left.corners[k] = make_pairs(p[k].x, p[k].y);
+    left.compact = cull_compact(placement, left.corners, sampled & compact, sink->tally);
+    left.large = sampled & ~compact;
+    if (RARELY(left.large)) {
+        const unsigned culled = left.large & surely_culled(placement, p);
+        if (sink->tally)
+            count_fate(sink->tally, ZT_FATE_FACING, culled);
+        left.large &= ~culled;
+    }
+    return left;
+}
+
+/* The lanes among `wanted` that may reach the image. This verdict is the same in both front ends,
+ * as it must be, for it is given without regard to rounding. */
+LANE_INLINE unsigned may_reach_image(const zt_view *view, const view_points p[3], unsigned wanted) {
+    const zt_window image = {{-1, -1, view->width + 1, view->height + 1},
+                             view->origin_x, view->origin_y, view->origin_x, view->origin_y};
+    const frustum bounds = window_frustum(&image, (const float[3]){0});
+    return wanted & ~mask_bits(outside_frustum(view, &bounds, p));
+}
+
+/* A vector of triangles, laid out so that single lanes can be read. */
+typedef struct stray_lanes {
+    int32_t x[3][LANES], y[3][LANES];
+    float levels[3][LANES];
+    unsigned inside[3];
+} stray_lanes;
+
+LANE_INLINE void spill_strays(const screen_points p[3], stray_lanes *lanes) {
+    UNROLLED for (int k = 0; k < 3; k++) {
+        store_ints(lanes->x[k], p[k].x);
+        store_ints(lanes->y[k], p[k].y);
+        store_floats(lanes->levels[k], p[k].level);
+        lanes->inside[k] = mask_bits(p[k].inside);
+    }
+}
+
+LANE_INLINE void read_stray(const stray_lanes *lanes, int lane, zt_stray *stray) {
+    UNROLLED for (int k = 0; k < 3; k++) {
+        stray->x[k] = lanes->x[k][lane];
+        stray->y[k] = lanes->y[k][lane];
+        stray->levels[k] = lanes->levels[k][lane];
+        stray->inside[k] = lanes->inside[k] >> lane & 1;
+    }
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* The rasterizer's part of the dispatch table. */
+#include "simd/kernels/raster/entries.h"
+
+const zt_raster_kernels PER_ISA(raster_kernels) = {
+    .bin_run = PER_ISA(bin_run),
+    .finish_binning = PER_ISA(finish_binning),
+    .bound_box = PER_ISA(bound_box),
+    .clear = PER_ISA(clear),
+    .draw_compact = PER_ISA(draw_compact),
+    .draw_large = PER_ISA(draw_large),
+    .draw_hierarchy = PER_ISA(draw_hierarchy),
+    .is_hidden = PER_ISA(is_hidden),
+    .finish_drawing = PER_ISA(finish_drawing),
+    .resolve = PER_ISA(resolve),
+    .resolve_nothing = PER_ISA(resolve_nothing),
+};
