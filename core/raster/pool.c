@@ -22,6 +22,8 @@ void zt_pool_release(zt_pool *pool) {
 
 size_t zt_pool_bytes(const zt_pool *pool) { return pool->block_count * BLOCK_BYTES; }
 
+size_t zt_pool_bytes_taken(const zt_pool *pool) { return pool->slabs_taken * SLAB_BYTES; }
+
 /* A block is a huge page, and so aligned well enough for chunks. */
 static bool add_block(zt_pool *pool) {
     if (!zt_grow(&pool->blocks, &pool->block_capacity, pool->block_count + 1, sizeof(char *)))

@@ -29,6 +29,7 @@ typedef struct zt_pool_tap {
 void zt_pool_init(zt_pool *pool);
 void zt_pool_release(zt_pool *pool);
 size_t zt_pool_bytes(const zt_pool *pool);
+size_t zt_pool_bytes_taken(const zt_pool *pool);
 
 /* Takes every chunk back. Each tap must then be opened again. */
 void zt_pool_reset(zt_pool *pool);

@@ -25,4 +25,12 @@ struct zt_scene {
 /* The instance that holds a triangle of the sequence. */
 size_t zt_scene_find_instance(const zt_scene *scene, uint64_t triangle);
 
+/* Whether what a surface shows at (x, y) lets what is behind it show too. */
+static inline bool zt_is_blended(const zt_scene *scene, const zt_surface *surface, int x, int y) {
+    const int32_t instance = surface->instances[y * ZT_TILE_SIZE + x];
+    return scene->has_blending && instance >= 0 &&
+           zt_triangle_alpha_mode(&scene->entries[instance].instance.mesh->desc,
+                                  (size_t)surface->triangles[y * ZT_TILE_SIZE + x]) == ZT_ALPHA_BLEND;
+}
+
 #endif

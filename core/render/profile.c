@@ -1,0 +1,138 @@
+/* Gathers the threads' counters and timelines into a frame's profile. */
+#include "base/clock.h"
+#include "render/renderer.h"
+
+const char *zt_counter_name(zt_counter counter) {
+    static const char *const names[] = {
+        "triangles", "triangles_invalid", "triangles_outside", "triangles_no_sample", "triangles_no_area",
+        "triangles_facing", "triangles_binned", "pairs", "pairs_box_outside", "pairs_box_no_sample",
+        "pairs_box_hidden", "pairs_no_sample", "pairs_no_area", "pairs_facing", "pairs_hidden", "pairs_small",
+        "pairs_medium", "pairs_large", "triangles_clipped", "clusters", "cells_hidden", "lanes", "fragments",
+        "passes", "samples_visible", "pairs_visible"};
+    _Static_assert(sizeof names / sizeof *names == ZT_COUNTER_COUNT, "a name for each counter");
+    return (unsigned)counter < ZT_COUNTER_COUNT ? names[counter] : "unknown";
+}
+
+const char *zt_stage_name(zt_stage stage) {
+    static const char *const names[ZT_STAGE_COUNT] = {"place", "order", "bin", "raster", "walk", "resolve", "shade"};
+    return (unsigned)stage < ZT_STAGE_COUNT ? names[stage] : "unknown";
+}
+
+const zt_profile *zt_renderer_profile(const zt_renderer *renderer) { return &renderer->profile; }
+
+void zt_start_profile(zt_renderer *renderer, zt_measure measure) {
+    renderer->profile = (zt_profile){0};
+    const double now_ms = measure == ZT_MEASURE_ALL ? zt_now_ms() : 0;
+    for (int thread = 0; thread < renderer->desc.threads; thread++) {
+        zt_recorder *recorder = &renderer->recorders[thread];
+        if (measure != ZT_MEASURE_NOTHING || recorder->measure != ZT_MEASURE_NOTHING)
+            *recorder = (zt_recorder){.measure = measure, .thread = thread, .frame_begin_ms = now_ms,
+                                      .events = recorder->events, .event_capacity = recorder->event_capacity};
+    }
+}
+
+/* A hash set with twice as many places as a tile has samples. */
+enum { SEEN_BITS = 15, SEEN_PLACES = 1 << SEEN_BITS };
+
+typedef struct seen_set {
+    uint64_t taken[SEEN_PLACES / 64];
+    uint64_t triangles[SEEN_PLACES];
+} seen_set;
+
+static bool add_if_new(seen_set *seen, uint64_t triangle) {
+    size_t place = (triangle * 0x9E3779B97F4A7C15U) >> (64 - SEEN_BITS);
+    for (; seen->taken[place / 64] >> place % 64 & 1; place = (place + 1) % SEEN_PLACES)
+        if (seen->triangles[place] == triangle)
+            return false;
+    seen->taken[place / 64] |= (uint64_t)1 << place % 64;
+    seen->triangles[place] = triangle;
+    return true;
+}
+
+void zt_count_visible(zt_recorder *recorder, zt_workspace *workspace, const zt_surface *surface) {
+    seen_set *seen = zt_scratch_reserve(&workspace->seen, 1, sizeof *seen);
+    if (!seen) {
+        recorder->failed = true;
+        return;
+    }
+    memset(seen->taken, 0, sizeof seen->taken);
+    uint64_t samples = 0, pairs = 0, last = UINT64_MAX;
+    for (int y = 0; y < surface->height; y++)
+        for (int at = y * ZT_TILE_SIZE; at < y * ZT_TILE_SIZE + surface->width; at++) {
+            const uint64_t triangle = (uint64_t)(uint32_t)surface->instances[at] << 32 | (uint32_t)surface->triangles[at];
+            samples += triangle != UINT64_MAX;
+            if (triangle != last && triangle != UINT64_MAX)
+                pairs += add_if_new(seen, triangle);
+            last = triangle;
+        }
+    recorder->samples_visible += samples;
+    recorder->pairs_visible += pairs;
+}
+
+static void add_counters(uint64_t *counters, const zt_recorder *recorder) {
+    static const zt_counter before_binning[ZT_FATE_BINNED + 1] = {
+        [ZT_FATE_INVALID] = ZT_COUNT_TRIANGLES_INVALID,     [ZT_FATE_OUTSIDE] = ZT_COUNT_TRIANGLES_OUTSIDE,
+        [ZT_FATE_NO_SAMPLE] = ZT_COUNT_TRIANGLES_NO_SAMPLE, [ZT_FATE_NO_AREA] = ZT_COUNT_TRIANGLES_NO_AREA,
+        [ZT_FATE_FACING] = ZT_COUNT_TRIANGLES_FACING,       [ZT_FATE_BOX_OUTSIDE] = ZT_COUNT_TRIANGLES_OUTSIDE,
+        [ZT_FATE_BOX_NO_SAMPLE] = ZT_COUNT_TRIANGLES_NO_SAMPLE, [ZT_FATE_BINNED] = ZT_COUNT_TRIANGLES_BINNED};
+    static const zt_counter in_tiles[ZT_FATE_COUNT] = {
+        [ZT_FATE_INVALID] = ZT_COUNT_PAIRS_NO_AREA,         [ZT_FATE_OUTSIDE] = ZT_COUNT_PAIRS_NO_SAMPLE,
+        [ZT_FATE_NO_SAMPLE] = ZT_COUNT_PAIRS_NO_SAMPLE,     [ZT_FATE_NO_AREA] = ZT_COUNT_PAIRS_NO_AREA,
+        [ZT_FATE_FACING] = ZT_COUNT_PAIRS_FACING,           [ZT_FATE_BOX_OUTSIDE] = ZT_COUNT_PAIRS_BOX_OUTSIDE,
+        [ZT_FATE_BOX_NO_SAMPLE] = ZT_COUNT_PAIRS_BOX_NO_SAMPLE, [ZT_FATE_BOX_HIDDEN] = ZT_COUNT_PAIRS_BOX_HIDDEN,
+        [ZT_FATE_HIDDEN] = ZT_COUNT_PAIRS_HIDDEN,           [ZT_FATE_SMALL] = ZT_COUNT_PAIRS_SMALL,
+        [ZT_FATE_MEDIUM] = ZT_COUNT_PAIRS_MEDIUM,           [ZT_FATE_LARGE] = ZT_COUNT_PAIRS_LARGE};
+    const zt_tally *triangles = &recorder->triangles, *pairs = &recorder->pairs;
+    /* Fates that cannot happen on one side are zero there. */
+    for (zt_fate fate = 0; fate <= ZT_FATE_BINNED; fate++)
+        counters[before_binning[fate]] += triangles->fates[fate];
+    for (zt_fate fate = 0; fate < ZT_FATE_COUNT; fate++)
+        counters[in_tiles[fate]] += pairs->fates[fate];
+    counters[ZT_COUNT_TRIANGLES] += triangles->entered;
+    counters[ZT_COUNT_PAIRS] += pairs->entered;
+    counters[ZT_COUNT_TRIANGLES_CLIPPED] += triangles->clipped + pairs->clipped;
+    counters[ZT_COUNT_CLUSTERS] += pairs->clusters;
+    counters[ZT_COUNT_CELLS_HIDDEN] += pairs->cells_hidden;
+    counters[ZT_COUNT_LANES] += pairs->lanes;
+    counters[ZT_COUNT_FRAGMENTS] += pairs->fragments;
+    counters[ZT_COUNT_SAMPLES_VISIBLE] += recorder->samples_visible;
+    counters[ZT_COUNT_PAIRS_VISIBLE] += recorder->pairs_visible;
+}
+
+static bool gather_events(zt_renderer *renderer) {
+    zt_profile *profile = &renderer->profile;
+    profile->frame_ms = zt_now_ms() - renderer->recorders->frame_begin_ms;
+    size_t count = 0;
+    for (int thread = 0; thread < renderer->desc.threads; thread++) {
+        if (renderer->recorders[thread].failed)
+            return false;
+        count += renderer->recorders[thread].event_count;
+    }
+    zt_event *events = zt_scratch_reserve(&renderer->events, count, sizeof *events);
+    if (!events)
+        return false;
+    profile->events = events;
+    for (int thread = 0; thread < renderer->desc.threads; thread++)
+        for (size_t i = 0; i < renderer->recorders[thread].event_count; i++) {
+            const zt_event *event = &renderer->recorders[thread].events[i];
+            events[profile->event_count++] = *event;
+            profile->stage_ms[event->stage] += event->end_ms - event->begin_ms;
+        }
+    return true;
+}
+
+static size_t memory_bytes(const zt_renderer *renderer) {
+    const zt_workspace *workspace = renderer->workspaces;
+    const size_t per_thread = zt_easel_bytes() + workspace->samples.bytes + workspace->numbers.bytes;
+    return (size_t)renderer->desc.threads * per_thread + zt_bins_bytes(&renderer->bins) +
+           renderer->saved_samples.bytes + renderer->saved_numbers.bytes + renderer->occlusion.pixels.bytes +
+           renderer->occlusion.cells.bytes + zt_shader_bytes(renderer->shader) + zt_raycaster_bytes(renderer->raycaster);
+}
+
+bool zt_finish_profile(zt_renderer *renderer) {
+    const zt_measure measure = renderer->recorders->measure;
+    renderer->profile.memory_bytes = memory_bytes(renderer);
+    for (int thread = 0; measure != ZT_MEASURE_NOTHING && thread < renderer->desc.threads; thread++)
+        add_counters(renderer->profile.counters, &renderer->recorders[thread]);
+    return measure != ZT_MEASURE_ALL || gather_events(renderer);
+}

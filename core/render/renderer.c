@@ -1,0 +1,145 @@
+/* Making a renderer, and picking its kernels. */
+#include "render/renderer.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+
+#include <stdlib.h>
+
+enum { DEFAULT_BIN_BYTES = 64 << 20 };
+
+const char *zt_isa_name(zt_isa isa) {
+    static const char *const names[ZT_ISA_COUNT] = {"auto", "scalar", "sse4", "avx2", "avx512", "neon"};
+    return (unsigned)isa < ZT_ISA_COUNT ? names[isa] : "unknown";
+}
+
+const char *zt_method_name(zt_method method) {
+    static const char *const names[ZT_METHOD_COUNT] = {"zbuffer", "backface", "painter", "raycast", "priority"};
+    return (unsigned)method < ZT_METHOD_COUNT ? names[method] : "unknown";
+}
+
+/* NULL if the CPU lacks something that simd/CMakeLists.txt compiles the table with. */
+static const zt_kernels *kernels_for(zt_isa isa) {
+#if defined(__x86_64__)
+    const bool sse4 = __builtin_cpu_supports("sse4.1") && __builtin_cpu_supports("popcnt");
+    const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    if (isa == ZT_ISA_SSE4 && sse4)
+        return &zt_kernels_sse4;
+    if (isa == ZT_ISA_AVX2 && avx2)
+        return &zt_kernels_avx2;
+    if (isa == ZT_ISA_AVX512 && avx512)
+        return &zt_kernels_avx512;
+#else
+    if (isa == ZT_ISA_NEON)
+        return &zt_kernels_neon;
+#endif
+    return isa == ZT_ISA_SCALAR ? &zt_kernels_scalar : NULL;
+}
+
+bool zt_isa_available(zt_isa isa) { return isa == ZT_ISA_AUTO || kernels_for(isa); }
+
+int zt_default_threads(void) { return zt_thread_count(0); }
+
+static zt_status check_desc(zt_renderer_desc *desc, zt_error *error) {
+    if (!zt_isa_available(desc->isa))
+        return zt_fail(error, ZT_ERROR_UNSUPPORTED, "this CPU lacks the instruction set %s", zt_isa_name(desc->isa));
+    if (desc->threads < 0)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the number of threads cannot be negative");
+    if (desc->threads > ZT_MAX_THREADS)
+        return zt_fail(error, ZT_ERROR_LIMIT, "%d threads are past the limit of %d", desc->threads, ZT_MAX_THREADS);
+    const int size = desc->tile_size;
+    if (size && size != 16 && size != 32 && size != 64 && size != 128)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "a tile is 16, 32, 64 or 128 pixels, not %d", size);
+    if (desc->isa == ZT_ISA_AUTO)
+        for (desc->isa = ZT_ISA_COUNT - 1; !kernels_for(desc->isa);)
+            desc->isa--;
+    desc->threads = zt_thread_count(desc->threads);
+    if (!desc->bin_bytes)
+        desc->bin_bytes = DEFAULT_BIN_BYTES;
+    return ZT_OK;
+}
+
+static bool equip(zt_renderer *renderer) {
+    const int threads = renderer->desc.threads;
+    zt_bins_init(&renderer->bins, threads);
+    renderer->workspaces = zt_allocate_zeroed((size_t)threads, sizeof(zt_workspace));
+    renderer->recorders = zt_allocate_zeroed((size_t)threads, sizeof(zt_recorder));
+    renderer->raycaster = zt_raycaster_create(renderer->kernels, threads);
+    renderer->shader = zt_shader_create(renderer->kernels, threads);
+    if (!renderer->workspaces || !renderer->recorders || !renderer->raycaster || !renderer->shader)
+        return false;
+    for (int thread = 0; thread < threads; thread++) {
+        renderer->workspaces[thread].easel = zt_allocate_zeroed(1, zt_easel_bytes());
+        if (!renderer->workspaces[thread].easel)
+            return false;
+    }
+    return true;
+}
+
+zt_status zt_renderer_create_with(const zt_renderer_desc *desc, const zt_kernels *kernels,
+                                  zt_renderer **renderer, zt_error *error) {
+    if (!renderer)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the renderer is NULL");
+    *renderer = NULL;
+    zt_renderer_desc checked = desc ? *desc : (zt_renderer_desc){0};
+    const zt_status status = check_desc(&checked, error);
+    if (status)
+        return status;
+    zt_renderer *made = zt_allocate_zeroed(1, sizeof *made);
+    if (!made)
+        return zt_out_of_memory(error);
+    made->desc = checked;
+    made->kernels = kernels ? kernels : kernels_for(checked.isa);
+    if (!equip(made)) {
+        zt_renderer_destroy(made);
+        return zt_out_of_memory(error);
+    }
+    *renderer = made;
+    return ZT_OK;
+}
+
+zt_status zt_renderer_create(const zt_renderer_desc *desc, zt_renderer **renderer, zt_error *error) {
+    return zt_renderer_create_with(desc, NULL, renderer, error);
+}
+
+void zt_renderer_destroy(zt_renderer *renderer) {
+    if (!renderer)
+        return;
+    for (int thread = 0; renderer->workspaces && thread < renderer->desc.threads; thread++) {
+        zt_workspace *workspace = &renderer->workspaces[thread];
+        free(workspace->easel);
+        zt_scratch_release(&workspace->samples);
+        zt_scratch_release(&workspace->numbers);
+        zt_scratch_release(&workspace->seen);
+    }
+    for (int thread = 0; renderer->recorders && thread < renderer->desc.threads; thread++)
+        free(renderer->recorders[thread].events);
+    free(renderer->workspaces);
+    free(renderer->recorders);
+    zt_bins_release(&renderer->bins);
+    zt_schedule_release(&renderer->schedule);
+    zt_scratch_release(&renderer->saved_samples);
+    zt_scratch_release(&renderer->saved_numbers);
+    zt_scratch_release(&renderer->saved_spans);
+    zt_scratch_release(&renderer->events);
+    zt_occlusion_release(&renderer->occlusion);
+    if (renderer->raycaster)
+        zt_raycaster_destroy(renderer->raycaster);
+    if (renderer->shader)
+        zt_shader_destroy(renderer->shader);
+    free(renderer);
+}
+
+const zt_renderer_desc *zt_renderer_describe(const zt_renderer *renderer) { return &renderer->desc; }
+
+zt_status zt_query_boxes(const zt_renderer *renderer, const zt_bounds *boxes, size_t count,
+                         bool *could_be_visible, zt_error *error) {
+    if (!renderer || (count && (!boxes || !could_be_visible)))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the renderer, the boxes or the answers are NULL");
+    if (!renderer->occlusion.ready)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the last frame did not ask for occlusion queries");
+    zt_occlusion_query(&renderer->occlusion, renderer->kernels->raster, renderer->desc.threads, boxes, count, could_be_visible);
+    return ZT_OK;
+}

@@ -1,0 +1,81 @@
+/* The jobs of a pass. */
+#include "render/schedule.h"
+
+#include "base/parallel.h"
+#include "base/sort.h"
+
+typedef struct weighing {
+    const zt_grid *grid;
+    const zt_bins *bins;
+    const zt_raycaster *raycaster;
+    uint64_t *weights;
+} weighing;
+
+static uint64_t ray_weight(const zt_raycaster *raycaster, zt_rectangle pixels) {
+    return zt_raycaster_may_hit(raycaster, pixels) ? (uint64_t)zt_area(pixels) : 0;
+}
+
+static void weigh_row(void *context, size_t row, int thread) {
+    (void)thread;
+    const weighing *job = context;
+    const int columns = job->grid->columns[0];
+    for (int tile = (int)row * columns; tile < ((int)row + 1) * columns; tile++)
+        job->weights[tile] = job->bins ? zt_tile_weight(job->bins, tile)
+                                       : ray_weight(job->raycaster, zt_tile_pixels(job->grid, tile));
+}
+
+/* No job should be more than this share of the pass, or the last to finish would hold the rest up.
+ * Weights are rough, so it is half of what would do. */
+static uint64_t shares(int threads) { return threads > 8 ? 4 * (uint64_t)threads : 32; }
+
+static size_t add_jobs(zt_job *jobs, const zt_grid *grid, int tile, uint64_t weight, uint64_t heaviest) {
+    const zt_rectangle pixels = zt_tile_pixels(grid, tile);
+    int width = 1 << grid->tile_bits, height = width;
+    for (uint64_t part = weight; part > heaviest && width > ZT_REGION_ALIGNMENT; part /= 2)
+        *(height == width ? &height : &width) /= 2;
+    size_t count = 0;
+    for (int y = pixels.top; y < pixels.bottom; y += height)
+        for (int x = pixels.left; x < pixels.right; x += width)
+            jobs[count++] = (zt_job){tile, zt_intersection((zt_rectangle){x, y, x + width, y + height}, pixels), weight > 0};
+    return count;
+}
+
+static bool make_schedule(zt_schedule *schedule, weighing job, int threads) {
+    const size_t tiles = (size_t)zt_tile_count(job.grid);
+    /* A tile is split in fewer than twice as many parts as it has shares. */
+    job.weights = zt_scratch_reserve(&schedule->weights, tiles, sizeof(uint64_t));
+    uint64_t *words = zt_scratch_reserve(&schedule->words, 2 * tiles, sizeof(uint64_t));
+    schedule->jobs = zt_scratch_reserve(&schedule->room, tiles + 2 * shares(threads), sizeof(zt_job));
+    if (!job.weights || !words || !schedule->jobs)
+        return false;
+    zt_parallel_for(tiles * (size_t)threads < 512 ? 1 : threads, (size_t)job.grid->rows[0], weigh_row, &job);
+
+    /* Tiles within a factor of two in weight stay in the image's order, which suits the caches. */
+    uint64_t total = 0;
+    for (size_t tile = 0; tile < tiles; tile++) {
+        total += job.weights[tile];
+        words[tile] = (uint64_t)__builtin_clzll(job.weights[tile] | 1) << 32 | tile;
+    }
+    words = zt_sort_by_high_half(words, words + tiles, tiles);
+    const uint64_t heaviest = threads > 1 ? total / shares(threads) + 512 : UINT64_MAX;
+    schedule->count = 0;
+    for (size_t i = 0; i < tiles; i++) {
+        const int tile = (int)(uint32_t)words[i];
+        schedule->count += add_jobs(schedule->jobs + schedule->count, job.grid, tile, job.weights[tile], heaviest);
+    }
+    return true;
+}
+
+bool zt_schedule_bins(zt_schedule *schedule, const zt_bins *bins) {
+    return make_schedule(schedule, (weighing){.grid = &bins->grid, .bins = bins}, bins->threads);
+}
+
+bool zt_schedule_rays(zt_schedule *schedule, const zt_grid *grid, int threads, const zt_raycaster *raycaster) {
+    return make_schedule(schedule, (weighing){.grid = grid, .raycaster = raycaster}, threads);
+}
+
+void zt_schedule_release(zt_schedule *schedule) {
+    zt_scratch_release(&schedule->weights);
+    zt_scratch_release(&schedule->words);
+    zt_scratch_release(&schedule->room);
+}
