@@ -23,7 +23,8 @@ enum {
 
 /* One that reaches a tile lies within a pixel more than its extent of it, so its corners fit 16
  * bits about the tile's centre, with a pixel to spare for rounding up. */
-_Static_assert(ZT_COMPACT_EXTENT + (ZT_TILE_SIZE / 2 + 2) * ZT_SUBPIXELS <= 1 << 15, "16-bit corners");
+_Static_assert(ZT_COMPACT_EXTENT + (ZT_TILE_SIZE / 2 + 2) * ZT_SUBPIXELS <= 1 << 15,
+               "16-bit corners");
 
 /* What became of some triangles. */
 typedef enum zt_fate {
@@ -49,8 +50,9 @@ typedef struct zt_tally {
     uint64_t clipped, clusters, cells_hidden, lanes, fragments;
 } zt_tally;
 
-/* The samples that matter. Something that spans the subpixels from `low` to `high`, counted from the
- * view's origin, may cover the columns from (low + to_first_x) >> 8 up to (high + to_end_x) >> 8. */
+/* The samples that matter. Something that spans the subpixels from `low` to `high`, counted from
+ * the view's origin, may cover the columns from (low + to_first_x) >> 8 up to (high + to_end_x)
+ * >> 8. */
 typedef struct zt_window {
     zt_rectangle pixels;
     int32_t to_first_x, to_first_y, to_end_x, to_end_y;
@@ -111,7 +113,8 @@ typedef struct zt_run {
     const void *indices; /* may be NULL */
     bool short_indices;
     uint32_t first, count;
-    const uint32_t *ranks; /* from `first` on, readable in whole vectors; NULL under the depth test */
+    const uint32_t
+        *ranks; /* from `first` on, readable in whole vectors; NULL under the depth test */
     bool all_stray;
 } zt_run;
 

@@ -30,15 +30,17 @@ static void rank_by_centroid(const zt_viewing *viewing, const zt_order *order, s
     const zt_vector towards = zt_scale(zt_vector_of(map + 8), 1.0 / 3);
     for (uint32_t i = 0; i < count; i++) {
         const size_t corner = 3 * (size_t)(first + i);
-        const zt_vector sum = zt_add(zt_add(zt_corner_position(&mesh, corner), zt_corner_position(&mesh, corner + 1)),
-                                     zt_corner_position(&mesh, corner + 2));
+        const zt_vector sum =
+            zt_add(zt_add(zt_corner_position(&mesh, corner), zt_corner_position(&mesh, corner + 1)),
+                   zt_corner_position(&mesh, corner + 2));
         ranks[i] = rank_of_depth((float)(zt_dot(towards, sum) + map[11]));
     }
 }
 
 static void rank_by_priority(const zt_viewing *viewing, const zt_order *order, size_t instance,
                              uint32_t first, uint32_t count, uint32_t *ranks) {
-    memcpy(ranks, order->ranks + viewing->scene->entries[instance].first_triangle + first, count * sizeof *ranks);
+    memcpy(ranks, order->ranks + viewing->scene->entries[instance].first_triangle + first,
+           count * sizeof *ranks);
 }
 
 zt_ranker *zt_ranker_for(zt_method method) {
@@ -59,7 +61,8 @@ static double clamp(double value, double low, double high) {
     return value > low ? (value < high ? value : high) : low;
 }
 
-static void look_at(const zt_viewing *viewing, int32_t instance, int32_t triangle, seen_triangle *seen) {
+static void look_at(const zt_viewing *viewing, int32_t instance, int32_t triangle,
+                    seen_triangle *seen) {
     const zt_view *view = &viewing->view;
     if (instance != seen->instance)
         zt_instance_map(viewing, (size_t)instance, seen->map);
@@ -83,7 +86,8 @@ void zt_ranks_to_depths(const zt_pass *pass, const zt_tile *tile, const zt_surfa
     const zt_view *view = &pass->viewing->view;
     seen_triangle seen = {.instance = -1};
     for (int y = 0; y < surface->height; y++) {
-        int64_t *samples = tile->samples + (tile->region.top + y) * ZT_TILE_STRIDE + tile->region.left;
+        int64_t *samples =
+            tile->samples + (tile->region.top + y) * ZT_TILE_STRIDE + tile->region.left;
         const double at_y = (surface->y + y) * ZT_SUBPIXELS + surface->offset_y - view->origin_y;
         for (int x = 0; x < surface->width; x++) {
             const int32_t instance = surface->instances[y * ZT_TILE_SIZE + x];
@@ -92,8 +96,10 @@ void zt_ranks_to_depths(const zt_pass *pass, const zt_tile *tile, const zt_surfa
                 continue;
             if (instance != seen.instance || triangle != seen.triangle)
                 look_at(pass->viewing, instance, triangle, &seen);
-            const double at_x = (surface->x + x) * ZT_SUBPIXELS + surface->offset_x - view->origin_x;
-            const float level = (float)clamp(seen.plane.at_origin + seen.plane.slope_x * at_x + seen.plane.slope_y * at_y,
+            const double at_x =
+                (surface->x + x) * ZT_SUBPIXELS + surface->offset_x - view->origin_x;
+            const float level = (float)clamp(seen.plane.at_origin + seen.plane.slope_x * at_x +
+                                                 seen.plane.slope_y * at_y,
                                              seen.least_level, seen.greatest_level);
             int32_t bits;
             memcpy(&bits, &level, sizeof bits);

@@ -17,9 +17,13 @@ void zt_bins_release(zt_bins *bins) {
     zt_scratch_release(&bins->taps);
 }
 
-size_t zt_bins_bytes(const zt_bins *bins) { return zt_pool_bytes(&bins->pool) + bins->lists.bytes + bins->taps.bytes; }
+size_t zt_bins_bytes(const zt_bins *bins) {
+    return zt_pool_bytes(&bins->pool) + bins->lists.bytes + bins->taps.bytes;
+}
 
-static size_t lists_per_thread(const zt_bins *bins) { return ZT_BIN_KINDS * (size_t)bins->grid.bin_count; }
+static size_t lists_per_thread(const zt_bins *bins) {
+    return ZT_BIN_KINDS * (size_t)bins->grid.bin_count;
+}
 
 static void reset_share(void *context, size_t share, int thread) {
     (void)thread;

@@ -9,7 +9,13 @@
 #include "simd/raster.h"
 
 /* Compact triangles go to tiles only, and the other kinds to bins of any level. */
-typedef enum zt_bin_kind { ZT_BIN_COMPACT, ZT_BIN_LARGE, ZT_BIN_INSTANCE, ZT_BIN_PIECE, ZT_BIN_KINDS } zt_bin_kind;
+typedef enum zt_bin_kind {
+    ZT_BIN_COMPACT,
+    ZT_BIN_LARGE,
+    ZT_BIN_INSTANCE,
+    ZT_BIN_PIECE,
+    ZT_BIN_KINDS
+} zt_bin_kind;
 
 typedef struct zt_binned_instance {
     _Alignas(128) zt_placement placement;
@@ -23,8 +29,9 @@ typedef struct zt_binned_piece {
     const zt_piece *piece;
 } zt_binned_piece;
 
-_Static_assert(sizeof(zt_compact) == 32 && sizeof(zt_large) == 64 && sizeof(zt_binned_instance) == 128 &&
-                   sizeof(zt_binned_piece) == 128, "records fill a chunk exactly");
+_Static_assert(sizeof(zt_compact) == 32 && sizeof(zt_large) == 64 &&
+                   sizeof(zt_binned_instance) == 128 && sizeof(zt_binned_piece) == 128,
+               "records fill a chunk exactly");
 
 typedef struct zt_bins {
     zt_grid grid;
@@ -42,7 +49,8 @@ bool zt_bins_reset(zt_bins *bins, const zt_grid *grid);
 
 /* One for each bin. */
 static inline zt_list *zt_bin_lists(const zt_bins *bins, int thread, zt_bin_kind kind) {
-    return (zt_list *)bins->lists.memory + ((size_t)thread * ZT_BIN_KINDS + kind) * (size_t)bins->grid.bin_count;
+    return (zt_list *)bins->lists.memory +
+           ((size_t)thread * ZT_BIN_KINDS + kind) * (size_t)bins->grid.bin_count;
 }
 
 static inline zt_chunk_source *zt_bin_chunks(const zt_bins *bins, int thread) {
@@ -65,7 +73,8 @@ typedef struct zt_bin_reader {
     zt_list_reader list;
 } zt_bin_reader;
 
-static inline zt_bin_reader zt_read_bins(const zt_bins *bins, zt_bin_kind kind, const zt_tile *tile) {
+static inline zt_bin_reader zt_read_bins(const zt_bins *bins, zt_bin_kind kind,
+                                         const zt_tile *tile) {
     return (zt_bin_reader){.bins = bins, .kind = kind, .x = tile->x, .y = tile->y};
 }
 

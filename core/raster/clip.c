@@ -13,7 +13,7 @@ typedef struct vertex {
 static double distance_inside(const zt_view *view, plane which, const vertex *v) {
     const zt_vector p = v->point;
     const double band = view->perspective ? ZT_GUARD_BAND * p.z : ZT_GUARD_BAND;
-    const double distances[PLANE_COUNT] = {band + p.x, band - p.x, band + p.y,
+    const double distances[PLANE_COUNT] = {band + p.x, band - p.x,       band + p.y,
                                            band - p.y, p.z - view->near, view->far - p.z};
     /* Where single and double precision disagree, the verdict that the neighbours got holds. */
     return v->inside_corner >= 0 && distances[which] < 0 ? 0 : distances[which];
@@ -30,7 +30,8 @@ static vertex cut_edge(const zt_view *view, plane which, const vertex *inner, do
     return (vertex){point, -1};
 }
 
-static int clip_to_plane(const zt_view *view, plane which, const vertex *in, int count, vertex *out) {
+static int clip_to_plane(const zt_view *view, plane which, const vertex *in, int count,
+                         vertex *out) {
     int kept = 0;
     double distance = count ? distance_inside(view, which, &in[0]) : 0;
     for (int i = 0; i < count && kept + 2 <= ZT_MOST_CLIPPED_CORNERS; i++) {
@@ -51,7 +52,8 @@ static double clamp(double value, double low, double high) {
     return value > low ? (value < high ? value : high) : low;
 }
 
-void zt_clip(const zt_view *view, const zt_stray *stray, const zt_vector corners[3], zt_outline *outline) {
+void zt_clip(const zt_view *view, const zt_stray *stray, const zt_vector corners[3],
+             zt_outline *outline) {
     vertex polygons[2][ZT_MOST_CLIPPED_CORNERS];
     for (int k = 0; k < 3; k++)
         polygons[0][k] = (vertex){corners[k], stray->inside[k] ? k : -1};
@@ -67,10 +69,12 @@ void zt_clip(const zt_view *view, const zt_stray *stray, const zt_vector corners
         const double depth = clamp(v->point.z, view->near, view->far);
         const double scale = view->perspective ? 1 / depth : 1;
         const bool known = v->inside_corner >= 0;
-        outline->x[i] = known ? stray->x[v->inside_corner]
-                              : (int32_t)lrint(clamp(v->point.x * scale, -ZT_GUARD_BAND, ZT_GUARD_BAND));
-        outline->y[i] = known ? stray->y[v->inside_corner]
-                              : (int32_t)lrint(clamp(v->point.y * scale, -ZT_GUARD_BAND, ZT_GUARD_BAND));
+        outline->x[i] =
+            known ? stray->x[v->inside_corner]
+                  : (int32_t)lrint(clamp(v->point.x * scale, -ZT_GUARD_BAND, ZT_GUARD_BAND));
+        outline->y[i] =
+            known ? stray->y[v->inside_corner]
+                  : (int32_t)lrint(clamp(v->point.y * scale, -ZT_GUARD_BAND, ZT_GUARD_BAND));
         outline->least_depth = depth < outline->least_depth ? depth : outline->least_depth;
         outline->greatest_depth = depth > outline->greatest_depth ? depth : outline->greatest_depth;
     }

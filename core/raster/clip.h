@@ -16,6 +16,7 @@ typedef struct zt_outline {
 
 /* `corners` are (x, y, depth) as simd/view.h defines them. The stray's corners that are inside keep
  * the snapped positions that its unclipped neighbours have for them. */
-void zt_clip(const zt_view *view, const zt_stray *stray, const zt_vector corners[3], zt_outline *outline);
+void zt_clip(const zt_view *view, const zt_stray *stray, const zt_vector corners[3],
+             zt_outline *outline);
 
 #endif

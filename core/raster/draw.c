@@ -30,7 +30,8 @@ static bool is_cutout(const zt_pass *pass, int32_t tag) {
     if (!scene->has_cutouts)
         return false;
     const zt_numbers numbers = zt_numbers_of(&pass->numbering, tag);
-    return zt_triangle_alpha_mode(&scene->entries[numbers.instance].instance.mesh->desc, (size_t)numbers.triangle) == ZT_ALPHA_CUTOUT;
+    return zt_triangle_alpha_mode(&scene->entries[numbers.instance].instance.mesh->desc,
+                                  (size_t)numbers.triangle) == ZT_ALPHA_CUTOUT;
 }
 
 static unsigned find_cutouts(const zt_tile *tile, unsigned wanted, const int32_t tags[16]) {
@@ -74,14 +75,17 @@ static zt_rectangle within_region(const zt_tile *tile, zt_rectangle pixels) {
     return zt_intersection(zt_moved(pixels, -tile->x, -tile->y), tile->region);
 }
 
-static void draw_binned_large(zt_easel *easel, const void *record) { count_pairs(easel, draw_large(easel, record), 1); }
+static void draw_binned_large(zt_easel *easel, const void *record) {
+    count_pairs(easel, draw_large(easel, record), 1);
+}
 
 static void draw_binned_instance(zt_easel *easel, const void *record) {
     const zt_binned_instance *instance = record;
     const zt_raster_kernels *kernels = easel->pass->kernels;
     zt_canvas *canvas = &easel->canvas;
     const uint32_t triangles = instance->hierarchy->nodes->triangles;
-    if (canvas->hiz && kernels->is_hidden(canvas, within_region(&canvas->tile, instance->pixels), instance->nearest_key)) {
+    if (canvas->hiz && kernels->is_hidden(canvas, within_region(&canvas->tile, instance->pixels),
+                                          instance->nearest_key)) {
         count_pairs(easel, ZT_FATE_BOX_HIDDEN, triangles);
         return;
     }
@@ -99,7 +103,8 @@ static void draw_batch(zt_easel *easel, record_drawer *draw) {
     easel->count = 0;
 }
 
-static void add_to_batch(zt_easel *easel, record_drawer *draw, const void *record, zt_rectangle pixels, int32_t key) {
+static void add_to_batch(zt_easel *easel, record_drawer *draw, const void *record,
+                         zt_rectangle pixels, int32_t key) {
     if (zt_is_empty(within_region(&easel->canvas.tile, pixels)))
         return;
     easel->records[easel->count] = record;
@@ -112,8 +117,10 @@ static void add_to_batch(zt_easel *easel, record_drawer *draw, const void *recor
 static int32_t typical_key(const zt_easel *easel, const zt_large *t) {
     const zt_sink *sink = &easel->canvas.sink;
     const zt_rectangle part = within_region(&easel->canvas.tile, zt_large_pixels(t));
-    const int32_t x = (part.left + part.right) * (ZT_SUBPIXELS / 2) - sink->window.to_first_x - t->anchor_x;
-    const int32_t y = (part.top + part.bottom) * (ZT_SUBPIXELS / 2) - sink->window.to_first_y - t->anchor_y;
+    const int32_t x =
+        (part.left + part.right) * (ZT_SUBPIXELS / 2) - sink->window.to_first_x - t->anchor_x;
+    const int32_t y =
+        (part.top + part.bottom) * (ZT_SUBPIXELS / 2) - sink->window.to_first_y - t->anchor_y;
     float level = t->level + (float)x * t->slope_x + (float)y * t->slope_y;
     level = level > t->least_level ? level : t->least_level;
     level = level < t->greatest_level ? level : t->greatest_level;
@@ -128,11 +135,13 @@ static void draw_triangles(zt_easel *easel) {
     zt_bin_reader reader = zt_read_bins(easel->pass->bins, ZT_BIN_LARGE, &canvas->tile);
     for (const zt_large *large; (large = zt_next_records(&reader, sizeof *large, &count));)
         for (; count--; large++)
-            add_to_batch(easel, draw_binned_large, large, zt_large_pixels(large), typical_key(easel, large));
+            add_to_batch(easel, draw_binned_large, large, zt_large_pixels(large),
+                         typical_key(easel, large));
     draw_batch(easel, draw_binned_large);
 
     reader = zt_read_bins(easel->pass->bins, ZT_BIN_COMPACT, &canvas->tile);
-    for (const zt_compact *compact; (compact = zt_next_records(&reader, sizeof *compact, &count));) {
+    for (const zt_compact *compact;
+         (compact = zt_next_records(&reader, sizeof *compact, &count));) {
         easel->pass->kernels->draw_compact(canvas, compact, count);
         if (canvas->sink.tally)
             canvas->sink.tally->entered += (uint64_t)count;
@@ -143,9 +152,11 @@ static void draw_triangles(zt_easel *easel) {
 static void draw_instances(zt_easel *easel) {
     int count;
     zt_bin_reader reader = zt_read_bins(easel->pass->bins, ZT_BIN_INSTANCE, &easel->canvas.tile);
-    for (const zt_binned_instance *instance; (instance = zt_next_records(&reader, sizeof *instance, &count));)
+    for (const zt_binned_instance *instance;
+         (instance = zt_next_records(&reader, sizeof *instance, &count));)
         for (; count--; instance++)
-            add_to_batch(easel, draw_binned_instance, instance, instance->pixels, instance->nearest_key & ~0xFFF);
+            add_to_batch(easel, draw_binned_instance, instance, instance->pixels,
+                         instance->nearest_key & ~0xFFF);
     draw_batch(easel, draw_binned_instance);
     easel->pass->kernels->finish_drawing(&easel->canvas);
 }
@@ -155,7 +166,8 @@ static bool inside_cut(const zt_cut *cut, double x, double y) {
     return value > 0 || (value == 0 && (cut->a > 0 || (cut->a == 0 && cut->b > 0)));
 }
 
-static unsigned test_cuts(const zt_tile *tile, unsigned wanted, const int32_t x[16], const int32_t y[16], const int32_t tags[16]) {
+static unsigned test_cuts(const zt_tile *tile, unsigned wanted, const int32_t x[16],
+                          const int32_t y[16], const int32_t tags[16]) {
     const zt_easel *easel = easel_of(tile);
     const zt_cut *cuts = easel->pass->order->cuts + easel->piece->first_cut;
     for (unsigned rest = wanted; rest; rest &= rest - 1) {
@@ -174,10 +186,13 @@ static void draw_pieces(zt_easel *easel) {
     tile->alpha_test = test_cuts;
     int count;
     zt_bin_reader reader = zt_read_bins(easel->pass->bins, ZT_BIN_PIECE, tile);
-    for (const zt_binned_piece *binned; (binned = zt_next_records(&reader, sizeof *binned, &count));)
+    for (const zt_binned_piece *binned;
+         (binned = zt_next_records(&reader, sizeof *binned, &count));)
         for (; count--; binned++) {
             easel->piece = binned->piece;
-            count_pairs(easel, easel->pass->kernels->draw_large(&easel->canvas, &binned->triangle, true), 1);
+            count_pairs(easel,
+                        easel->pass->kernels->draw_large(&easel->canvas, &binned->triangle, true),
+                        1);
         }
 }
 
@@ -186,8 +201,10 @@ void zt_draw_tile(const zt_pass *pass, zt_easel *easel, int thread, const zt_til
     zt_canvas *canvas = &easel->canvas;
     const zt_offset offset = {tile->offset_x, tile->offset_y};
     easel->pass = pass;
-    canvas->sink = (zt_sink){draw_stray, pass->view, zt_make_window(&pass->view, tile->x, tile->y, tile->region, &offset, 1),
-                             zt_if_counting(recorder, &recorder->pairs)};
+    canvas->sink =
+        (zt_sink){draw_stray, pass->view,
+                  zt_make_window(&pass->view, tile->x, tile->y, tile->region, &offset, 1),
+                  zt_if_counting(recorder, &recorder->pairs)};
     canvas->tile = *tile;
     canvas->hiz = pass->hiz;
     canvas->find_cutouts = pass->viewing->scene->has_cutouts ? find_cutouts : NULL;

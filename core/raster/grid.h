@@ -16,11 +16,14 @@ typedef struct zt_grid {
     int bin_count;
 } zt_grid;
 
-static inline int zt_bin_bits(const zt_grid *grid, int level) { return grid->tile_bits + 2 * level; }
+static inline int zt_bin_bits(const zt_grid *grid, int level) {
+    return grid->tile_bits + 2 * level;
+}
 static inline int zt_tile_count(const zt_grid *grid) { return grid->columns[0] * grid->rows[0]; }
 
 static inline zt_grid zt_make_grid(int width, int height, int tile_size) {
-    zt_grid grid = {.width = width, .height = height, .tile_bits = __builtin_ctz((unsigned)tile_size)};
+    zt_grid grid = {
+        .width = width, .height = height, .tile_bits = __builtin_ctz((unsigned)tile_size)};
     for (int bins = ZT_MOST_BINS + 1; bins > ZT_MOST_BINS; grid.level_count++) {
         const int level = grid.level_count;
         grid.columns[level] = ((width - 1) >> zt_bin_bits(&grid, level)) + 1;
@@ -50,7 +53,8 @@ static inline bool zt_is_empty(zt_rectangle r) { return r.left >= r.right || r.t
 
 static inline zt_rectangle zt_intersection(zt_rectangle a, zt_rectangle b) {
     return (zt_rectangle){a.left > b.left ? a.left : b.left, a.top > b.top ? a.top : b.top,
-                          a.right < b.right ? a.right : b.right, a.bottom < b.bottom ? a.bottom : b.bottom};
+                          a.right < b.right ? a.right : b.right,
+                          a.bottom < b.bottom ? a.bottom : b.bottom};
 }
 
 static inline zt_rectangle zt_moved(zt_rectangle r, int x, int y) {

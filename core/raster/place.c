@@ -61,7 +61,8 @@ static void apply_lens(const zt_viewing *viewing, const double camera_map[12], d
 
 void zt_instance_map(const zt_viewing *viewing, size_t instance, double map[12]) {
     double camera_map[12];
-    zt_map_compose(viewing->frame.camera.pose, viewing->scene->entries[instance].instance.transform, camera_map);
+    zt_map_compose(viewing->frame.camera.pose, viewing->scene->entries[instance].instance.transform,
+                   camera_map);
     apply_lens(viewing, camera_map, map);
 }
 
@@ -97,7 +98,8 @@ void zt_bound_errors(const float centre[3], const float extent[3], zt_placement 
     }
 }
 
-void zt_place_transform(const zt_viewing *viewing, const double transform[12], zt_placement *placement) {
+void zt_place_transform(const zt_viewing *viewing, const double transform[12],
+                        zt_placement *placement) {
     double camera_map[12], map[12];
     zt_map_compose(viewing->frame.camera.pose, transform, camera_map);
     apply_lens(viewing, camera_map, map);
@@ -123,7 +125,8 @@ void zt_place(const zt_viewing *viewing, zt_span span, size_t instance,
     placement->first_tag = (int32_t)((uint32_t)ZT_FIRST_TAG - (uint32_t)slot);
     placement->instance = (uint32_t)instance;
     placement->keeps_clockwise = frame->cull != (clockwise_is_front ? ZT_CULL_FRONT : ZT_CULL_BACK);
-    placement->keeps_counter_clockwise = frame->cull != (clockwise_is_front ? ZT_CULL_BACK : ZT_CULL_FRONT);
+    placement->keeps_counter_clockwise =
+        frame->cull != (clockwise_is_front ? ZT_CULL_BACK : ZT_CULL_FRONT);
     placement->has_cutouts = entry->instance.mesh->has_cutouts;
     if (hierarchy)
         zt_bound_errors(hierarchy->centre, hierarchy->extent, placement);
@@ -132,6 +135,7 @@ void zt_place(const zt_viewing *viewing, zt_span span, size_t instance,
 zt_numbering zt_span_numbering(const zt_scene *scene, zt_span span) {
     if (!scene->page_count)
         return (zt_numbering){.one_instance = true};
-    return (zt_numbering){scene->pages + (scene->entries[span.first].first_slot >> scene->page_bits),
+    return (zt_numbering){scene->pages +
+                              (scene->entries[span.first].first_slot >> scene->page_bits),
                           scene->page_bits, scene->count == 1};
 }

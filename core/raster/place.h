@@ -33,7 +33,8 @@ zt_numbering zt_span_numbering(const zt_scene *scene, zt_span span);
 
 /* The two halves of zt_place that do not need an instance: the pivot and rows for a transform to
  * the world, and then the errors for what lies in a box. */
-void zt_place_transform(const zt_viewing *viewing, const double transform[12], zt_placement *placement);
+void zt_place_transform(const zt_viewing *viewing, const double transform[12],
+                        zt_placement *placement);
 void zt_bound_errors(const float centre[3], const float extent[3], zt_placement *placement);
 
 /* `hierarchy` may be NULL, which leaves the error bounds out. */

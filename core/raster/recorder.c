@@ -30,7 +30,8 @@ void zt_end_stage(zt_recorder *recorder) {
     event.end_ms = zt_now_ms() - recorder->frame_begin_ms;
     event.triangles = drawn(&recorder->pairs) - event.triangles;
     event.fragments = recorder->pairs.fragments - event.fragments;
-    if (zt_grow(&recorder->events, &recorder->event_capacity, recorder->event_count + 1, sizeof event))
+    if (zt_grow(&recorder->events, &recorder->event_capacity, recorder->event_count + 1,
+                sizeof event))
         recorder->events[recorder->event_count++] = event;
     else
         recorder->failed = true;

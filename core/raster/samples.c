@@ -4,7 +4,8 @@
 zt_pattern zt_make_pattern(int color_samples, bool with_centre) {
     /* Direct3D's and Vulkan's standard positions, in sixteenths of a pixel. */
     static const zt_offset centre = {8, 8}, four[4] = {{6, 2}, {14, 6}, {2, 10}, {10, 14}};
-    static const zt_offset eight[8] = {{9, 5}, {7, 11}, {13, 9}, {5, 3}, {3, 13}, {1, 7}, {11, 15}, {15, 1}};
+    static const zt_offset eight[8] = {{9, 5},  {7, 11}, {13, 9},  {5, 3},
+                                       {3, 13}, {1, 7},  {11, 15}, {15, 1}};
     zt_pattern pattern = {.color_count = color_samples, .centre = -1};
     for (; color_samples > 1 && pattern.count < color_samples; pattern.count++)
         pattern.offsets[pattern.count] = (color_samples == 4 ? four : eight)[pattern.count];
@@ -30,5 +31,6 @@ zt_window zt_make_window(const zt_view *view, int x, int y, zt_rectangle pixels,
     }
     const int32_t shift_x = view->origin_x - x * ZT_SUBPIXELS + ZT_SUBPIXELS - 1;
     const int32_t shift_y = view->origin_y - y * ZT_SUBPIXELS + ZT_SUBPIXELS - 1;
-    return (zt_window){pixels, shift_x - greatest.x, shift_y - greatest.y, shift_x - least.x, shift_y - least.y};
+    return (zt_window){pixels, shift_x - greatest.x, shift_y - greatest.y, shift_x - least.x,
+                       shift_y - least.y};
 }

@@ -23,16 +23,19 @@ static int64_t area_of(const int32_t x[3], const int32_t y[3]) {
 static void add_triangle(const zt_window *image, const zt_placement *placement, const int32_t x[3],
                          const int32_t y[3], zt_fan *fan) {
     const int64_t area = area_of(x, y);
-    const zt_rectangle pixels = zt_intersection(
-        (zt_rectangle){(least(x) + image->to_first_x) >> ZT_SUBPIXEL_BITS, (least(y) + image->to_first_y) >> ZT_SUBPIXEL_BITS,
-                       (greatest(x) + image->to_end_x) >> ZT_SUBPIXEL_BITS, (greatest(y) + image->to_end_y) >> ZT_SUBPIXEL_BITS},
-        image->pixels);
+    const zt_rectangle pixels =
+        zt_intersection((zt_rectangle){(least(x) + image->to_first_x) >> ZT_SUBPIXEL_BITS,
+                                       (least(y) + image->to_first_y) >> ZT_SUBPIXEL_BITS,
+                                       (greatest(x) + image->to_end_x) >> ZT_SUBPIXEL_BITS,
+                                       (greatest(y) + image->to_end_y) >> ZT_SUBPIXEL_BITS},
+                        image->pixels);
     if (!area) {
         fan->fate = ZT_FATE_NO_AREA;
     } else if (!(area > 0 ? placement->keeps_clockwise : placement->keeps_counter_clockwise)) {
         fan->fate = ZT_FATE_FACING;
     } else if (zt_is_empty(pixels)) {
-        fan->fate = pixels.left > pixels.right || pixels.top > pixels.bottom ? ZT_FATE_OUTSIDE : ZT_FATE_NO_SAMPLE;
+        fan->fate = pixels.left > pixels.right || pixels.top > pixels.bottom ? ZT_FATE_OUTSIDE
+                                                                             : ZT_FATE_NO_SAMPLE;
     } else {
         const int second = area > 0 ? 1 : 2, third = 3 - second;
         zt_large *triangle = &fan->triangles[fan->count++];
@@ -42,7 +45,9 @@ static void add_triangle(const zt_window *image, const zt_placement *placement, 
 }
 
 /* Held where a product with any distance on screen, or a sum of such, cannot overflow. */
-static float narrow(double value) { return (float)(value > -1e30 ? (value < 1e30 ? value : 1e30) : -1e30); }
+static float narrow(double value) {
+    return (float)(value > -1e30 ? (value < 1e30 ? value : 1e30) : -1e30);
+}
 
 /* Anchored at the corner of least level, so that small levels keep their precision. */
 static void level_from_corners(const zt_stray *stray, zt_large *triangle) {
@@ -61,8 +66,8 @@ static void level_from_corners(const zt_stray *stray, zt_large *triangle) {
     triangle->slope_y = narrow((to_c * (x[b] - x[a]) - to_b * (x[c] - x[a])) * reciprocal);
 }
 
-static void set_up_clipped(const zt_viewing *viewing, const zt_window *image, const zt_placement *placement,
-                           const zt_stray *stray, zt_fan *fan) {
+static void set_up_clipped(const zt_viewing *viewing, const zt_window *image,
+                           const zt_placement *placement, const zt_stray *stray, zt_fan *fan) {
     const bool perspective = viewing->view.perspective;
     double map[12];
     zt_instance_map(viewing, placement->instance, map);
@@ -83,19 +88,22 @@ static void set_up_clipped(const zt_viewing *viewing, const zt_window *image, co
     zt_outline outline;
     zt_clip(&viewing->view, stray, corners, &outline);
     for (int i = 2; i < outline.count; i++)
-        add_triangle(image, placement, (const int32_t[3]){outline.x[0], outline.x[i - 1], outline.x[i]},
+        add_triangle(image, placement,
+                     (const int32_t[3]){outline.x[0], outline.x[i - 1], outline.x[i]},
                      (const int32_t[3]){outline.y[0], outline.y[i - 1], outline.y[i]}, fan);
     for (zt_large *piece = fan->triangles; piece < fan->triangles + fan->count; piece++) {
         piece->level = narrow(plane.at_origin);
         piece->slope_x = narrow(plane.slope_x);
         piece->slope_y = narrow(plane.slope_y);
-        piece->least_level = (float)(perspective ? 1 / outline.greatest_depth : outline.least_depth);
-        piece->greatest_level = (float)(perspective ? 1 / outline.least_depth : outline.greatest_depth);
+        piece->least_level =
+            (float)(perspective ? 1 / outline.greatest_depth : outline.least_depth);
+        piece->greatest_level =
+            (float)(perspective ? 1 / outline.least_depth : outline.greatest_depth);
     }
 }
 
-void zt_set_up_stray(const zt_viewing *viewing, const zt_window *image, const zt_placement *placement,
-                     const zt_stray *stray, zt_fan *fan) {
+void zt_set_up_stray(const zt_viewing *viewing, const zt_window *image,
+                     const zt_placement *placement, const zt_stray *stray, zt_fan *fan) {
     fan->count = 0;
     fan->fate = ZT_FATE_OUTSIDE;
     if (zt_needs_clipping(stray)) {

@@ -1,4 +1,5 @@
-/* Sets up the triangles that leave the lanes: those too large for 16 bits, or in need of clipping. */
+/* Sets up the triangles that leave the lanes: those too large for 16 bits, or in need of clipping.
+ */
 #ifndef ZT_RASTER_STRAY_H
 #define ZT_RASTER_STRAY_H
 
@@ -12,8 +13,8 @@ typedef struct zt_fan {
 } zt_fan;
 
 /* The large triangles that stand for a stray, with their pixels as `image` samples them. */
-void zt_set_up_stray(const zt_viewing *viewing, const zt_window *image, const zt_placement *placement,
-                     const zt_stray *stray, zt_fan *fan);
+void zt_set_up_stray(const zt_viewing *viewing, const zt_window *image,
+                     const zt_placement *placement, const zt_stray *stray, zt_fan *fan);
 
 static inline bool zt_needs_clipping(const zt_stray *stray) {
     return !(stray->inside[0] && stray->inside[1] && stray->inside[2]);

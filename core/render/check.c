@@ -11,33 +11,42 @@ zt_status zt_check_frame(const zt_frame_desc *desc, zt_frame_desc *checked, zt_e
     if ((unsigned)desc->method >= ZT_METHOD_COUNT || (unsigned)desc->cull > ZT_CULL_FRONT ||
         (unsigned)desc->front_face > ZT_CLOCKWISE || (unsigned)desc->shading > ZT_SHADING_FLAT ||
         (unsigned)desc->measure > ZT_MEASURE_ALL)
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "unknown method, cull, front face, shading or measure");
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "unknown method, cull, front face, shading or measure");
     if (!desc->samples)
         checked->samples = 1;
     if (checked->samples != 1 && checked->samples != 4 && checked->samples != 8)
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "a pixel has 1, 4 or 8 samples, not %d", desc->samples);
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "a pixel has 1, 4 or 8 samples, not %d",
+                       desc->samples);
     if (desc->method == ZT_METHOD_BACKFACE && desc->cull == ZT_CULL_NONE)
         checked->cull = ZT_CULL_BACK;
     if (zt_camera_distorts(&desc->camera)) {
         if (desc->method != ZT_METHOD_ZBUFFER && desc->method != ZT_METHOD_RAYCAST)
-            return zt_fail(error, ZT_ERROR_UNSUPPORTED, "the %s method cannot draw lens distortion", zt_method_name(desc->method));
+            return zt_fail(error, ZT_ERROR_UNSUPPORTED, "the %s method cannot draw lens distortion",
+                           zt_method_name(desc->method));
         if (desc->occlusion_queries)
-            return zt_fail(error, ZT_ERROR_UNSUPPORTED, "occlusion queries need a camera without lens distortion");
+            return zt_fail(error, ZT_ERROR_UNSUPPORTED,
+                           "occlusion queries need a camera without lens distortion");
         checked->method = ZT_METHOD_RAYCAST;
     }
     return ZT_OK;
 }
 
-static zt_status check_image(const char *name, zt_image *image, const zt_camera *camera, size_t pixel_bytes, zt_error *error) {
+static zt_status check_image(const char *name, zt_image *image, const zt_camera *camera,
+                             size_t pixel_bytes, zt_error *error) {
     const size_t packed = (size_t)camera->width * pixel_bytes;
     if (!image->row_stride)
         image->row_stride = packed;
-    if (image->pixels && (image->row_stride < packed || image->row_stride > PTRDIFF_MAX / ZT_MAX_IMAGE_SIZE))
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "a stride of %zu bytes does not suit %s rows of %zu", image->row_stride, name, packed);
+    if (image->pixels &&
+        (image->row_stride < packed || image->row_stride > PTRDIFF_MAX / ZT_MAX_IMAGE_SIZE))
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "a stride of %zu bytes does not suit %s rows of %zu", image->row_stride,
+                       name, packed);
     return ZT_OK;
 }
 
-zt_status zt_check_images(const zt_images *images, const zt_frame_desc *frame, zt_images *checked, zt_error *error) {
+zt_status zt_check_images(const zt_images *images, const zt_frame_desc *frame, zt_images *checked,
+                          zt_error *error) {
     *checked = images ? *images : (zt_images){0};
     const size_t samples = (size_t)frame->samples;
     const struct {

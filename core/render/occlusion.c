@@ -1,4 +1,5 @@
-/* Occlusion queries: a box's nearest depth against the last frame's, by cells and then by pixels. */
+/* Occlusion queries: a box's nearest depth against the last frame's, by cells and then by pixels.
+ */
 #include "render/occlusion.h"
 
 #include "base/parallel.h"
@@ -14,15 +15,20 @@ static int32_t *pixel_row(const zt_occlusion *occlusion, int y) {
 }
 
 static int32_t *cell_at(const zt_occlusion *occlusion, int x, int y) {
-    return (int32_t *)occlusion->cells.memory + y / ZT_CELL_SIZE * cells_across(occlusion->viewing.view.width) + x / ZT_CELL_SIZE;
+    return (int32_t *)occlusion->cells.memory +
+           y / ZT_CELL_SIZE * cells_across(occlusion->viewing.view.width) + x / ZT_CELL_SIZE;
 }
 
 bool zt_occlusion_begin(zt_occlusion *occlusion, const zt_viewing *viewing) {
     const zt_view *view = &viewing->view;
     occlusion->viewing = *viewing;
     occlusion->viewing.scene = NULL;
-    return zt_scratch_reserve(&occlusion->pixels, (size_t)view->width * (size_t)view->height, sizeof(int32_t)) &&
-           zt_scratch_reserve(&occlusion->cells, (size_t)cells_across(view->width) * (size_t)cells_across(view->height), sizeof(int32_t));
+    return zt_scratch_reserve(&occlusion->pixels, (size_t)view->width * (size_t)view->height,
+                              sizeof(int32_t)) &&
+           zt_scratch_reserve(&occlusion->cells,
+                              (size_t)cells_across(view->width) *
+                                  (size_t)cells_across(view->height),
+                              sizeof(int32_t));
 }
 
 void zt_occlusion_release(zt_occlusion *occlusion) {
@@ -31,8 +37,10 @@ void zt_occlusion_release(zt_occlusion *occlusion) {
 }
 
 /* Of the pixels within `bounds` in the cell that starts at (left, top). */
-static int32_t farthest_in_cell(const zt_occlusion *occlusion, zt_rectangle bounds, int left, int top) {
-    const zt_rectangle part = zt_intersection(bounds, (zt_rectangle){left, top, left + ZT_CELL_SIZE, top + ZT_CELL_SIZE});
+static int32_t farthest_in_cell(const zt_occlusion *occlusion, zt_rectangle bounds, int left,
+                                int top) {
+    const zt_rectangle part =
+        zt_intersection(bounds, (zt_rectangle){left, top, left + ZT_CELL_SIZE, top + ZT_CELL_SIZE});
     int32_t farthest = INT32_MAX;
     for (int y = part.top; y < part.bottom; y++) {
         const int32_t *keys = pixel_row(occlusion, y);
@@ -52,7 +60,8 @@ void zt_occlusion_keep(zt_occlusion *occlusion, const zt_scene *scene, const zt_
                        const zt_surface *surface, bool first_position) {
     const int width = surface->width;
     for (int y = 0; y < surface->height; y++) {
-        const int64_t *samples = tile->samples + (tile->region.top + y) * ZT_TILE_STRIDE + tile->region.left;
+        const int64_t *samples =
+            tile->samples + (tile->region.top + y) * ZT_TILE_STRIDE + tile->region.left;
         int32_t *keys = pixel_row(occlusion, surface->y + y) + surface->x;
         for (int x = 0; x < width; x++) {
             const int32_t key = (int32_t)(samples[x] >> 32);
@@ -67,7 +76,8 @@ void zt_occlusion_keep(zt_occlusion *occlusion, const zt_scene *scene, const zt_
 
 void zt_occlusion_keep_nothing(zt_occlusion *occlusion, zt_rectangle pixels) {
     for (int y = pixels.top; y < pixels.bottom; y++)
-        memset(pixel_row(occlusion, y) + pixels.left, 0, (size_t)(pixels.right - pixels.left) * sizeof(int32_t));
+        memset(pixel_row(occlusion, y) + pixels.left, 0,
+               (size_t)(pixels.right - pixels.left) * sizeof(int32_t));
     update_cells(occlusion, pixels);
 }
 
@@ -86,23 +96,30 @@ static bool could_show(const query *job, const zt_bounds *box) {
         return false;
     /* What is in the box has rounding errors of its own, in a mesh space that is not known here, so
      * the box grows by more than those come to. */
-    const zt_vector middle = zt_scale(zt_add(low, high), 0.5), half = zt_scale(zt_subtract(high, low), 0.5);
+    const zt_vector middle = zt_scale(zt_add(low, high), 0.5),
+                    half = zt_scale(zt_subtract(high, low), 0.5);
     const zt_viewing *viewing = &job->occlusion->viewing;
-    const double margin = 1e-5 * (zt_length(half) + zt_length(zt_map_point(viewing->frame.camera.pose, middle)));
+    const double margin =
+        1e-5 * (zt_length(half) + zt_length(zt_map_point(viewing->frame.camera.pose, middle)));
     if (!(margin < 1e25))
         return true;
     const float centre[3] = {0, 0, 0};
-    const float extent[3] = {(float)(half.x + margin), (float)(half.y + margin), (float)(half.z + margin)};
+    const float extent[3] = {(float)(half.x + margin), (float)(half.y + margin),
+                             (float)(half.z + margin)};
     zt_placement placement;
-    zt_place_transform(viewing, (const double[12]){1, 0, 0, middle.x, 0, 1, 0, middle.y, 0, 0, 1, middle.z}, &placement);
+    zt_place_transform(viewing,
+                       (const double[12]){1, 0, 0, middle.x, 0, 1, 0, middle.y, 0, 0, 1, middle.z},
+                       &placement);
     zt_bound_errors(centre, extent, &placement);
     zt_rectangle pixels;
     int32_t nearest_key;
-    if (job->kernels->bound_box(&job->sink, &placement, centre, extent, &pixels, &nearest_key) != ZT_FATE_BINNED)
+    if (job->kernels->bound_box(&job->sink, &placement, centre, extent, &pixels, &nearest_key) !=
+        ZT_FATE_BINNED)
         return false;
     for (int y = pixels.top & -ZT_CELL_SIZE; y < pixels.bottom; y += ZT_CELL_SIZE)
         for (int x = pixels.left & -ZT_CELL_SIZE; x < pixels.right; x += ZT_CELL_SIZE)
-            if (*cell_at(job->occlusion, x, y) <= nearest_key && farthest_in_cell(job->occlusion, pixels, x, y) <= nearest_key)
+            if (*cell_at(job->occlusion, x, y) <= nearest_key &&
+                farthest_in_cell(job->occlusion, pixels, x, y) <= nearest_key)
                 return true;
     return false;
 }
@@ -114,12 +131,13 @@ static void query_some(void *context, size_t task, int thread) {
         job->answers[i] = could_show(job, &job->boxes[i]);
 }
 
-void zt_occlusion_query(const zt_occlusion *occlusion, const zt_raster_kernels *kernels, int threads,
-                        const zt_bounds *boxes, size_t count, bool *could_be_visible) {
+void zt_occlusion_query(const zt_occlusion *occlusion, const zt_raster_kernels *kernels,
+                        int threads, const zt_bounds *boxes, size_t count, bool *could_be_visible) {
     /* A box counts at every pixel that it touches, wherever in them the samples were. */
     const zt_offset corners[2] = {{-1, -1}, {ZT_SUBPIXELS, ZT_SUBPIXELS}};
     const zt_view *view = &occlusion->viewing.view;
-    const zt_window window = zt_make_window(view, 0, 0, (zt_rectangle){0, 0, view->width, view->height}, corners, 2);
+    const zt_window window =
+        zt_make_window(view, 0, 0, (zt_rectangle){0, 0, view->width, view->height}, corners, 2);
     query job = {occlusion, kernels, {.view = *view, .window = window}, boxes, count, NULL};
     job.answers = could_be_visible;
     zt_parallel_for(threads, (count + BOXES_PER_TASK - 1) / BOXES_PER_TASK, query_some, &job);

@@ -22,7 +22,7 @@ void zt_occlusion_keep(zt_occlusion *occlusion, const zt_scene *scene, const zt_
                        const zt_surface *surface, bool first_position);
 void zt_occlusion_keep_nothing(zt_occlusion *occlusion, zt_rectangle pixels);
 
-void zt_occlusion_query(const zt_occlusion *occlusion, const zt_raster_kernels *kernels, int threads,
-                        const zt_bounds *boxes, size_t count, bool *could_be_visible);
+void zt_occlusion_query(const zt_occlusion *occlusion, const zt_raster_kernels *kernels,
+                        int threads, const zt_bounds *boxes, size_t count, bool *could_be_visible);
 
 #endif

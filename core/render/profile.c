@@ -3,18 +3,26 @@
 #include "render/renderer.h"
 
 const char *zt_counter_name(zt_counter counter) {
-    static const char *const names[] = {
-        "triangles", "triangles_invalid", "triangles_outside", "triangles_no_sample", "triangles_no_area",
-        "triangles_facing", "triangles_binned", "pairs", "pairs_box_outside", "pairs_box_no_sample",
-        "pairs_box_hidden", "pairs_no_sample", "pairs_no_area", "pairs_facing", "pairs_hidden", "pairs_small",
-        "pairs_medium", "pairs_large", "triangles_clipped", "clusters", "cells_hidden", "lanes", "fragments",
-        "passes", "samples_visible", "pairs_visible"};
+    static const char *const names[] = {"triangles",         "triangles_invalid",
+                                        "triangles_outside", "triangles_no_sample",
+                                        "triangles_no_area", "triangles_facing",
+                                        "triangles_binned",  "pairs",
+                                        "pairs_box_outside", "pairs_box_no_sample",
+                                        "pairs_box_hidden",  "pairs_no_sample",
+                                        "pairs_no_area",     "pairs_facing",
+                                        "pairs_hidden",      "pairs_small",
+                                        "pairs_medium",      "pairs_large",
+                                        "triangles_clipped", "clusters",
+                                        "cells_hidden",      "lanes",
+                                        "fragments",         "passes",
+                                        "samples_visible",   "pairs_visible"};
     _Static_assert(sizeof names / sizeof *names == ZT_COUNTER_COUNT, "a name for each counter");
     return (unsigned)counter < ZT_COUNTER_COUNT ? names[counter] : "unknown";
 }
 
 const char *zt_stage_name(zt_stage stage) {
-    static const char *const names[ZT_STAGE_COUNT] = {"place", "order", "bin", "raster", "walk", "resolve", "shade"};
+    static const char *const names[ZT_STAGE_COUNT] = {"place", "order",   "bin",  "raster",
+                                                      "walk",  "resolve", "shade"};
     return (unsigned)stage < ZT_STAGE_COUNT ? names[stage] : "unknown";
 }
 
@@ -26,8 +34,11 @@ void zt_start_profile(zt_renderer *renderer, zt_measure measure) {
     for (int thread = 0; thread < renderer->desc.threads; thread++) {
         zt_recorder *recorder = &renderer->recorders[thread];
         if (measure != ZT_MEASURE_NOTHING || recorder->measure != ZT_MEASURE_NOTHING)
-            *recorder = (zt_recorder){.measure = measure, .thread = thread, .frame_begin_ms = now_ms,
-                                      .events = recorder->events, .event_capacity = recorder->event_capacity};
+            *recorder = (zt_recorder){.measure = measure,
+                                      .thread = thread,
+                                      .frame_begin_ms = now_ms,
+                                      .events = recorder->events,
+                                      .event_capacity = recorder->event_capacity};
     }
 }
 
@@ -59,7 +70,8 @@ void zt_count_visible(zt_recorder *recorder, zt_workspace *workspace, const zt_s
     uint64_t samples = 0, pairs = 0, last = UINT64_MAX;
     for (int y = 0; y < surface->height; y++)
         for (int at = y * ZT_TILE_SIZE; at < y * ZT_TILE_SIZE + surface->width; at++) {
-            const uint64_t triangle = (uint64_t)(uint32_t)surface->instances[at] << 32 | (uint32_t)surface->triangles[at];
+            const uint64_t triangle =
+                (uint64_t)(uint32_t)surface->instances[at] << 32 | (uint32_t)surface->triangles[at];
             samples += triangle != UINT64_MAX;
             if (triangle != last && triangle != UINT64_MAX)
                 pairs += add_if_new(seen, triangle);
@@ -71,17 +83,27 @@ void zt_count_visible(zt_recorder *recorder, zt_workspace *workspace, const zt_s
 
 static void add_counters(uint64_t *counters, const zt_recorder *recorder) {
     static const zt_counter before_binning[ZT_FATE_BINNED + 1] = {
-        [ZT_FATE_INVALID] = ZT_COUNT_TRIANGLES_INVALID,     [ZT_FATE_OUTSIDE] = ZT_COUNT_TRIANGLES_OUTSIDE,
-        [ZT_FATE_NO_SAMPLE] = ZT_COUNT_TRIANGLES_NO_SAMPLE, [ZT_FATE_NO_AREA] = ZT_COUNT_TRIANGLES_NO_AREA,
-        [ZT_FATE_FACING] = ZT_COUNT_TRIANGLES_FACING,       [ZT_FATE_BOX_OUTSIDE] = ZT_COUNT_TRIANGLES_OUTSIDE,
-        [ZT_FATE_BOX_NO_SAMPLE] = ZT_COUNT_TRIANGLES_NO_SAMPLE, [ZT_FATE_BINNED] = ZT_COUNT_TRIANGLES_BINNED};
+        [ZT_FATE_INVALID] = ZT_COUNT_TRIANGLES_INVALID,
+        [ZT_FATE_OUTSIDE] = ZT_COUNT_TRIANGLES_OUTSIDE,
+        [ZT_FATE_NO_SAMPLE] = ZT_COUNT_TRIANGLES_NO_SAMPLE,
+        [ZT_FATE_NO_AREA] = ZT_COUNT_TRIANGLES_NO_AREA,
+        [ZT_FATE_FACING] = ZT_COUNT_TRIANGLES_FACING,
+        [ZT_FATE_BOX_OUTSIDE] = ZT_COUNT_TRIANGLES_OUTSIDE,
+        [ZT_FATE_BOX_NO_SAMPLE] = ZT_COUNT_TRIANGLES_NO_SAMPLE,
+        [ZT_FATE_BINNED] = ZT_COUNT_TRIANGLES_BINNED};
     static const zt_counter in_tiles[ZT_FATE_COUNT] = {
-        [ZT_FATE_INVALID] = ZT_COUNT_PAIRS_NO_AREA,         [ZT_FATE_OUTSIDE] = ZT_COUNT_PAIRS_NO_SAMPLE,
-        [ZT_FATE_NO_SAMPLE] = ZT_COUNT_PAIRS_NO_SAMPLE,     [ZT_FATE_NO_AREA] = ZT_COUNT_PAIRS_NO_AREA,
-        [ZT_FATE_FACING] = ZT_COUNT_PAIRS_FACING,           [ZT_FATE_BOX_OUTSIDE] = ZT_COUNT_PAIRS_BOX_OUTSIDE,
-        [ZT_FATE_BOX_NO_SAMPLE] = ZT_COUNT_PAIRS_BOX_NO_SAMPLE, [ZT_FATE_BOX_HIDDEN] = ZT_COUNT_PAIRS_BOX_HIDDEN,
-        [ZT_FATE_HIDDEN] = ZT_COUNT_PAIRS_HIDDEN,           [ZT_FATE_SMALL] = ZT_COUNT_PAIRS_SMALL,
-        [ZT_FATE_MEDIUM] = ZT_COUNT_PAIRS_MEDIUM,           [ZT_FATE_LARGE] = ZT_COUNT_PAIRS_LARGE};
+        [ZT_FATE_INVALID] = ZT_COUNT_PAIRS_NO_AREA,
+        [ZT_FATE_OUTSIDE] = ZT_COUNT_PAIRS_NO_SAMPLE,
+        [ZT_FATE_NO_SAMPLE] = ZT_COUNT_PAIRS_NO_SAMPLE,
+        [ZT_FATE_NO_AREA] = ZT_COUNT_PAIRS_NO_AREA,
+        [ZT_FATE_FACING] = ZT_COUNT_PAIRS_FACING,
+        [ZT_FATE_BOX_OUTSIDE] = ZT_COUNT_PAIRS_BOX_OUTSIDE,
+        [ZT_FATE_BOX_NO_SAMPLE] = ZT_COUNT_PAIRS_BOX_NO_SAMPLE,
+        [ZT_FATE_BOX_HIDDEN] = ZT_COUNT_PAIRS_BOX_HIDDEN,
+        [ZT_FATE_HIDDEN] = ZT_COUNT_PAIRS_HIDDEN,
+        [ZT_FATE_SMALL] = ZT_COUNT_PAIRS_SMALL,
+        [ZT_FATE_MEDIUM] = ZT_COUNT_PAIRS_MEDIUM,
+        [ZT_FATE_LARGE] = ZT_COUNT_PAIRS_LARGE};
     const zt_tally *triangles = &recorder->triangles, *pairs = &recorder->pairs;
     /* Fates that cannot happen on one side are zero there. */
     for (zt_fate fate = 0; fate <= ZT_FATE_BINNED; fate++)
@@ -123,10 +145,12 @@ static bool gather_events(zt_renderer *renderer) {
 
 static size_t memory_bytes(const zt_renderer *renderer) {
     const zt_workspace *workspace = renderer->workspaces;
-    const size_t per_thread = zt_easel_bytes() + workspace->samples.bytes + workspace->numbers.bytes;
+    const size_t per_thread =
+        zt_easel_bytes() + workspace->samples.bytes + workspace->numbers.bytes;
     return (size_t)renderer->desc.threads * per_thread + zt_bins_bytes(&renderer->bins) +
-           renderer->saved_samples.bytes + renderer->saved_numbers.bytes + renderer->occlusion.pixels.bytes +
-           renderer->occlusion.cells.bytes + zt_shader_bytes(renderer->shader) + zt_raycaster_bytes(renderer->raycaster);
+           renderer->saved_samples.bytes + renderer->saved_numbers.bytes +
+           renderer->occlusion.pixels.bytes + renderer->occlusion.cells.bytes +
+           zt_shader_bytes(renderer->shader) + zt_raycaster_bytes(renderer->raycaster);
 }
 
 bool zt_finish_profile(zt_renderer *renderer) {

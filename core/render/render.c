@@ -24,11 +24,14 @@ static void plan(zt_frame *frame, const zt_order *order) {
     frame->shades_color = images->color.pixels || images->sample_colors.pixels;
     frame->shades_geometry = images->normals.pixels || images->barycentrics.pixels;
     frame->peels = frame->shades_color && frame->viewing.scene->has_blending;
-    const bool wants_samples = frame->shades_color || images->sample_keys.pixels || images->sample_instances.pixels;
-    const bool wants_centre = frame->shades_geometry || images->depth.pixels || images->ids.pixels ||
-                              images->instances.pixels || images->keys.pixels || desc->occlusion_queries;
+    const bool wants_samples =
+        frame->shades_color || images->sample_keys.pixels || images->sample_instances.pixels;
+    const bool wants_centre = frame->shades_geometry || images->depth.pixels ||
+                              images->ids.pixels || images->instances.pixels ||
+                              images->keys.pixels || desc->occlusion_queries;
     frame->pattern = zt_make_pattern(wants_samples ? desc->samples : 0, wants_centre);
-    frame->grid = zt_make_grid(view->width, view->height, choose_tile_size(&renderer->desc, &desc->camera));
+    frame->grid =
+        zt_make_grid(view->width, view->height, choose_tile_size(&renderer->desc, &desc->camera));
 
     zt_pass *pass = &frame->pass;
     pass->kernels = renderer->kernels->raster;
@@ -51,16 +54,20 @@ static void plan(zt_frame *frame, const zt_order *order) {
 static bool draw_pass(zt_frame *frame) {
     zt_renderer *renderer = frame->renderer;
     const zt_pass *pass = &frame->pass;
-    frame->last_pass = pass->span.end == frame->viewing.scene->count && pass->next_triangle >= pass->end_triangle;
+    frame->last_pass =
+        pass->span.end == frame->viewing.scene->count && pass->next_triangle >= pass->end_triangle;
     if (!frame->last_pass && !frame->saves_tiles && !zt_reserve_saved_tiles(frame))
         return false;
-    const bool scheduled = frame->casts_rays
-            ? zt_schedule_rays(&renderer->schedule, &frame->grid, renderer->desc.threads, renderer->raycaster)
+    const bool scheduled =
+        frame->casts_rays
+            ? zt_schedule_rays(&renderer->schedule, &frame->grid, renderer->desc.threads,
+                               renderer->raycaster)
             : !renderer->bins.pool.failed && zt_schedule_bins(&renderer->schedule, &renderer->bins);
     if (!scheduled)
         return false;
     zt_draw_jobs(frame);
-    renderer->profile.counters[ZT_COUNT_PASSES] += frame->viewing.frame.measure != ZT_MEASURE_NOTHING;
+    renderer->profile.counters[ZT_COUNT_PASSES] +=
+        frame->viewing.frame.measure != ZT_MEASURE_NOTHING;
     return true;
 }
 
@@ -83,7 +90,8 @@ static zt_status rasterize_span(zt_frame *frame, zt_error *error) {
 static zt_status cast_span(zt_frame *frame, zt_error *error) {
     zt_renderer *renderer = frame->renderer;
     zt_begin_stage(renderer->recorders, ZT_STAGE_ORDER, NULL);
-    const zt_status status = zt_raycaster_begin(renderer->raycaster, &frame->viewing, frame->pass.span, error);
+    const zt_status status =
+        zt_raycaster_begin(renderer->raycaster, &frame->viewing, frame->pass.span, error);
     zt_end_stage(renderer->recorders);
     if (status)
         return status;
@@ -105,9 +113,11 @@ static zt_status draw_spans(zt_frame *frame, zt_error *error) {
 static zt_status check_limits(const zt_frame *frame, zt_error *error) {
     const zt_scene *scene = frame->viewing.scene;
     if (frame->viewing.frame.method == ZT_METHOD_BACKFACE && scene->triangle_count > ZT_MAX_RANK)
-        return zt_fail(error, ZT_ERROR_LIMIT, "the backface method draws at most %d triangles", ZT_MAX_RANK);
+        return zt_fail(error, ZT_ERROR_LIMIT, "the backface method draws at most %d triangles",
+                       ZT_MAX_RANK);
     if (frame->peels && zt_span_from(scene, 0).end < scene->count)
-        return zt_fail(error, ZT_ERROR_LIMIT, "colour with blended materials is limited to about 2^31 triangles");
+        return zt_fail(error, ZT_ERROR_LIMIT,
+                       "colour with blended materials is limited to about 2^31 triangles");
     return ZT_OK;
 }
 
@@ -118,17 +128,20 @@ static zt_status draw(zt_frame *frame, zt_order *order, zt_error *error) {
     zt_status status = check_limits(frame, error);
     if (!status && desc->method == ZT_METHOD_PRIORITY) {
         zt_begin_stage(renderer->recorders, ZT_STAGE_ORDER, NULL);
-        status = zt_priority_order(frame->viewing.scene, desc, renderer->desc.threads, order, error);
+        status =
+            zt_priority_order(frame->viewing.scene, desc, renderer->desc.threads, order, error);
         zt_end_stage(renderer->recorders);
     }
     if (status)
         return status;
-    if (!zt_reserve_workspaces(frame) || !zt_shader_begin(renderer->shader, &frame->viewing, &frame->images) ||
+    if (!zt_reserve_workspaces(frame) ||
+        !zt_shader_begin(renderer->shader, &frame->viewing, &frame->images) ||
         (desc->occlusion_queries && !zt_occlusion_begin(&renderer->occlusion, &frame->viewing)))
         return zt_out_of_memory(error);
     status = draw_spans(frame, error);
-    renderer->profile.method_bytes = frame->casts_rays ? zt_raycaster_bytes(renderer->raycaster)
-                                                       : order->peak_bytes + zt_pool_bytes_taken(&renderer->bins.pool);
+    renderer->profile.method_bytes =
+        frame->casts_rays ? zt_raycaster_bytes(renderer->raycaster)
+                          : order->peak_bytes + zt_pool_bytes_taken(&renderer->bins.pool);
     return status;
 }
 
@@ -174,7 +187,8 @@ zt_status zt_resolve_samples(zt_renderer *renderer, const zt_frame_desc *frame,
     zt_images images;
     zt_status status = zt_check_frame(frame, &checked, error);
     if (!status)
-        status = zt_check_images(&(zt_images){.color = color, .sample_colors = sample_colors}, &checked, &images, error);
+        status = zt_check_images(&(zt_images){.color = color, .sample_colors = sample_colors},
+                                 &checked, &images, error);
     if (!status)
         zt_shade_resolve_samples(renderer->shader, &checked, images.sample_colors, images.color);
     zt_restore_float_mode(mode);

@@ -9,12 +9,14 @@
 enum { DEFAULT_BIN_BYTES = 64 << 20 };
 
 const char *zt_isa_name(zt_isa isa) {
-    static const char *const names[ZT_ISA_COUNT] = {"auto", "scalar", "sse4", "avx2", "avx512", "neon"};
+    static const char *const names[ZT_ISA_COUNT] = {"auto", "scalar", "sse4",
+                                                    "avx2", "avx512", "neon"};
     return (unsigned)isa < ZT_ISA_COUNT ? names[isa] : "unknown";
 }
 
 const char *zt_method_name(zt_method method) {
-    static const char *const names[ZT_METHOD_COUNT] = {"zbuffer", "backface", "painter", "raycast", "priority"};
+    static const char *const names[ZT_METHOD_COUNT] = {"zbuffer", "backface", "painter", "raycast",
+                                                       "priority"};
     return (unsigned)method < ZT_METHOD_COUNT ? names[method] : "unknown";
 }
 
@@ -22,9 +24,11 @@ const char *zt_method_name(zt_method method) {
 static const zt_kernels *kernels_for(zt_isa isa) {
 #if defined(__x86_64__)
     const bool sse4 = __builtin_cpu_supports("sse4.1") && __builtin_cpu_supports("popcnt");
-    const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-                        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                      __builtin_cpu_supports("bmi2");
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
+                        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                        __builtin_cpu_supports("avx512vl");
     if (isa == ZT_ISA_SSE4 && sse4)
         return &zt_kernels_sse4;
     if (isa == ZT_ISA_AVX2 && avx2)
@@ -44,14 +48,17 @@ int zt_default_threads(void) { return zt_thread_count(0); }
 
 static zt_status check_desc(zt_renderer_desc *desc, zt_error *error) {
     if (!zt_isa_available(desc->isa))
-        return zt_fail(error, ZT_ERROR_UNSUPPORTED, "this CPU lacks the instruction set %s", zt_isa_name(desc->isa));
+        return zt_fail(error, ZT_ERROR_UNSUPPORTED, "this CPU lacks the instruction set %s",
+                       zt_isa_name(desc->isa));
     if (desc->threads < 0)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the number of threads cannot be negative");
     if (desc->threads > ZT_MAX_THREADS)
-        return zt_fail(error, ZT_ERROR_LIMIT, "%d threads are past the limit of %d", desc->threads, ZT_MAX_THREADS);
+        return zt_fail(error, ZT_ERROR_LIMIT, "%d threads are past the limit of %d", desc->threads,
+                       ZT_MAX_THREADS);
     const int size = desc->tile_size;
     if (size && size != 16 && size != 32 && size != 64 && size != 128)
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "a tile is 16, 32, 64 or 128 pixels, not %d", size);
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "a tile is 16, 32, 64 or 128 pixels, not %d",
+                       size);
     if (desc->isa == ZT_ISA_AUTO)
         for (desc->isa = ZT_ISA_COUNT - 1; !kernels_for(desc->isa);)
             desc->isa--;
@@ -100,7 +107,8 @@ zt_status zt_renderer_create_with(const zt_renderer_desc *desc, const zt_kernels
     return ZT_OK;
 }
 
-zt_status zt_renderer_create(const zt_renderer_desc *desc, zt_renderer **renderer, zt_error *error) {
+zt_status zt_renderer_create(const zt_renderer_desc *desc, zt_renderer **renderer,
+                             zt_error *error) {
     return zt_renderer_create_with(desc, NULL, renderer, error);
 }
 
@@ -132,14 +140,18 @@ void zt_renderer_destroy(zt_renderer *renderer) {
     free(renderer);
 }
 
-const zt_renderer_desc *zt_renderer_describe(const zt_renderer *renderer) { return &renderer->desc; }
+const zt_renderer_desc *zt_renderer_describe(const zt_renderer *renderer) {
+    return &renderer->desc;
+}
 
 zt_status zt_query_boxes(const zt_renderer *renderer, const zt_bounds *boxes, size_t count,
                          bool *could_be_visible, zt_error *error) {
     if (!renderer || (count && (!boxes || !could_be_visible)))
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the renderer, the boxes or the answers are NULL");
     if (!renderer->occlusion.ready)
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "the last frame did not ask for occlusion queries");
-    zt_occlusion_query(&renderer->occlusion, renderer->kernels->raster, renderer->desc.threads, boxes, count, could_be_visible);
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "the last frame did not ask for occlusion queries");
+    zt_occlusion_query(&renderer->occlusion, renderer->kernels->raster, renderer->desc.threads,
+                       boxes, count, could_be_visible);
     return ZT_OK;
 }

@@ -52,7 +52,8 @@ zt_status zt_renderer_create_with(const zt_renderer_desc *desc, const zt_kernels
 
 /* check.c. Each copies its argument with the defaults filled in. */
 zt_status zt_check_frame(const zt_frame_desc *desc, zt_frame_desc *checked, zt_error *error);
-zt_status zt_check_images(const zt_images *images, const zt_frame_desc *frame, zt_images *checked, zt_error *error);
+zt_status zt_check_images(const zt_images *images, const zt_frame_desc *frame, zt_images *checked,
+                          zt_error *error);
 
 /* tiles.c. The first two give false if memory runs out. */
 bool zt_reserve_workspaces(zt_frame *frame);

@@ -20,15 +20,17 @@ static void weigh_row(void *context, size_t row, int thread) {
     const weighing *job = context;
     const int columns = job->grid->columns[0];
     for (int tile = (int)row * columns; tile < ((int)row + 1) * columns; tile++)
-        job->weights[tile] = job->bins ? zt_tile_weight(job->bins, tile)
-                                       : ray_weight(job->raycaster, zt_tile_pixels(job->grid, tile));
+        job->weights[tile] = job->bins
+                                 ? zt_tile_weight(job->bins, tile)
+                                 : ray_weight(job->raycaster, zt_tile_pixels(job->grid, tile));
 }
 
 /* No job should be more than this share of the pass, or the last to finish would hold the rest up.
  * Weights are rough, so it is half of what would do. */
 static uint64_t shares(int threads) { return threads > 8 ? 4 * (uint64_t)threads : 32; }
 
-static size_t add_jobs(zt_job *jobs, const zt_grid *grid, int tile, uint64_t weight, uint64_t heaviest) {
+static size_t add_jobs(zt_job *jobs, const zt_grid *grid, int tile, uint64_t weight,
+                       uint64_t heaviest) {
     const zt_rectangle pixels = zt_tile_pixels(grid, tile);
     int width = 1 << grid->tile_bits, height = width;
     for (uint64_t part = weight; part > heaviest && width > ZT_REGION_ALIGNMENT; part /= 2)
@@ -36,7 +38,9 @@ static size_t add_jobs(zt_job *jobs, const zt_grid *grid, int tile, uint64_t wei
     size_t count = 0;
     for (int y = pixels.top; y < pixels.bottom; y += height)
         for (int x = pixels.left; x < pixels.right; x += width)
-            jobs[count++] = (zt_job){tile, zt_intersection((zt_rectangle){x, y, x + width, y + height}, pixels), weight > 0};
+            jobs[count++] =
+                (zt_job){tile, zt_intersection((zt_rectangle){x, y, x + width, y + height}, pixels),
+                         weight > 0};
     return count;
 }
 
@@ -45,10 +49,12 @@ static bool make_schedule(zt_schedule *schedule, weighing job, int threads) {
     /* A tile is split in fewer than twice as many parts as it has shares. */
     job.weights = zt_scratch_reserve(&schedule->weights, tiles, sizeof(uint64_t));
     uint64_t *words = zt_scratch_reserve(&schedule->words, 2 * tiles, sizeof(uint64_t));
-    schedule->jobs = zt_scratch_reserve(&schedule->room, tiles + 2 * shares(threads), sizeof(zt_job));
+    schedule->jobs =
+        zt_scratch_reserve(&schedule->room, tiles + 2 * shares(threads), sizeof(zt_job));
     if (!job.weights || !words || !schedule->jobs)
         return false;
-    zt_parallel_for(tiles * (size_t)threads < 512 ? 1 : threads, (size_t)job.grid->rows[0], weigh_row, &job);
+    zt_parallel_for(tiles * (size_t)threads < 512 ? 1 : threads, (size_t)job.grid->rows[0],
+                    weigh_row, &job);
 
     /* Tiles within a factor of two in weight stay in the image's order, which suits the caches. */
     uint64_t total = 0;
@@ -61,7 +67,8 @@ static bool make_schedule(zt_schedule *schedule, weighing job, int threads) {
     schedule->count = 0;
     for (size_t i = 0; i < tiles; i++) {
         const int tile = (int)(uint32_t)words[i];
-        schedule->count += add_jobs(schedule->jobs + schedule->count, job.grid, tile, job.weights[tile], heaviest);
+        schedule->count +=
+            add_jobs(schedule->jobs + schedule->count, job.grid, tile, job.weights[tile], heaviest);
     }
     return true;
 }
@@ -70,7 +77,8 @@ bool zt_schedule_bins(zt_schedule *schedule, const zt_bins *bins) {
     return make_schedule(schedule, (weighing){.grid = &bins->grid, .bins = bins}, bins->threads);
 }
 
-bool zt_schedule_rays(zt_schedule *schedule, const zt_grid *grid, int threads, const zt_raycaster *raycaster) {
+bool zt_schedule_rays(zt_schedule *schedule, const zt_grid *grid, int threads,
+                      const zt_raycaster *raycaster) {
     return make_schedule(schedule, (weighing){.grid = grid, .raycaster = raycaster}, threads);
 }
 

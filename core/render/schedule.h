@@ -19,7 +19,8 @@ typedef struct zt_schedule {
 
 /* False if memory runs out. */
 bool zt_schedule_bins(zt_schedule *schedule, const zt_bins *bins);
-bool zt_schedule_rays(zt_schedule *schedule, const zt_grid *grid, int threads, const zt_raycaster *raycaster);
+bool zt_schedule_rays(zt_schedule *schedule, const zt_grid *grid, int threads,
+                      const zt_raycaster *raycaster);
 
 void zt_schedule_release(zt_schedule *schedule);
 

@@ -23,15 +23,20 @@ bool zt_reserve_workspaces(zt_frame *frame) {
     const size_t positions = (size_t)frame->pattern.count;
     for (int thread = 0; thread < frame->renderer->desc.threads; thread++) {
         zt_workspace *workspace = &frame->renderer->workspaces[thread];
-        if (!zt_scratch_reserve(&workspace->samples, (frame->peels ? positions + 1 : 1) * TILE_SAMPLES, sizeof(int64_t)) ||
-            !zt_scratch_reserve(&workspace->numbers, (2 * positions + 1) * PLANE_NUMBERS, sizeof(int32_t)))
+        if (!zt_scratch_reserve(&workspace->samples,
+                                (frame->peels ? positions + 1 : 1) * TILE_SAMPLES,
+                                sizeof(int64_t)) ||
+            !zt_scratch_reserve(&workspace->numbers, (2 * positions + 1) * PLANE_NUMBERS,
+                                sizeof(int32_t)))
             return false;
     }
     return true;
 }
 
 /* How many samples, or numbers, are saved for one position of one tile. */
-static size_t saved_length(const zt_frame *frame) { return (size_t)ZT_TILE_STRIDE << frame->grid.tile_bits; }
+static size_t saved_length(const zt_frame *frame) {
+    return (size_t)ZT_TILE_STRIDE << frame->grid.tile_bits;
+}
 
 bool zt_reserve_saved_tiles(zt_frame *frame) {
     zt_renderer *renderer = frame->renderer;
@@ -49,7 +54,8 @@ bool zt_reserve_saved_tiles(zt_frame *frame) {
 }
 
 static size_t saved_span(const visit *v) {
-    return v->frame->saves_tiles ? ((size_t *)v->frame->renderer->saved_spans.memory)[v->job.tile] : never_drawn;
+    return v->frame->saves_tiles ? ((size_t *)v->frame->renderer->saved_spans.memory)[v->job.tile]
+                                 : never_drawn;
 }
 
 static size_t saved_offset(const visit *v, int position) {
@@ -59,10 +65,11 @@ static size_t saved_offset(const visit *v, int position) {
 /* The numbers of the samples that have ZT_EARLIER_TAG. */
 static zt_planes earlier_numbers(const visit *v, int position) {
     const zt_rectangle region = v->tiles[position].region;
-    int32_t *first = (int32_t *)v->frame->renderer->saved_numbers.memory + 2 * saved_offset(v, position) +
-                     region.top * ZT_TILE_STRIDE + region.left;
+    int32_t *first = (int32_t *)v->frame->renderer->saved_numbers.memory +
+                     2 * saved_offset(v, position) + region.top * ZT_TILE_STRIDE + region.left;
     const size_t stride = ZT_TILE_STRIDE * sizeof *first;
-    return (zt_planes){.instances = {(char *)first, stride}, .triangles = {(char *)(first + saved_length(v->frame)), stride}};
+    return (zt_planes){.instances = {(char *)first, stride},
+                       .triangles = {(char *)(first + saved_length(v->frame)), stride}};
 }
 
 static void resolve(const visit *v, int position, zt_span span, const zt_planes *planes) {
@@ -85,7 +92,8 @@ static void renumber(const visit *v, int position) {
         }
 }
 
-static unsigned test_alpha(const zt_tile *tile, unsigned wanted, const int32_t x[16], const int32_t y[16], const int32_t tags[16]) {
+static unsigned test_alpha(const zt_tile *tile, unsigned wanted, const int32_t x[16],
+                           const int32_t y[16], const int32_t tags[16]) {
     const visit *v = tile->context;
     int32_t image_x[16] = {0}, image_y[16] = {0}, instances[16] = {0}, triangles[16] = {0};
     for (unsigned rest = wanted; rest; rest &= rest - 1) {
@@ -105,15 +113,23 @@ static void open_tile(visit *v, int position) {
     const zt_workspace *workspace = &frame->renderer->workspaces[v->thread];
     const zt_rectangle whole = zt_tile_pixels(&frame->grid, v->job.tile), pixels = v->job.pixels;
     const zt_offset offset = frame->pattern.offsets[position];
-    int64_t *samples = frame->saves_tiles ? (int64_t *)frame->renderer->saved_samples.memory + saved_offset(v, position)
-                                          : (int64_t *)workspace->samples.memory + (frame->peels ? position + 1 : 0) * TILE_SAMPLES;
-    v->tiles[position] = (zt_tile){.samples = samples, .x = whole.left, .y = whole.top,
-                                   .region = zt_moved(pixels, -whole.left, -whole.top),
-                                   .offset_x = offset.x, .offset_y = offset.y,
-                                   .alpha_test = frame->viewing.scene->has_cutouts ? test_alpha : NULL, .context = v};
+    int64_t *samples = frame->saves_tiles ? (int64_t *)frame->renderer->saved_samples.memory +
+                                                saved_offset(v, position)
+                                          : (int64_t *)workspace->samples.memory +
+                                                (frame->peels ? position + 1 : 0) * TILE_SAMPLES;
+    v->tiles[position] =
+        (zt_tile){.samples = samples,
+                  .x = whole.left,
+                  .y = whole.top,
+                  .region = zt_moved(pixels, -whole.left, -whole.top),
+                  .offset_x = offset.x,
+                  .offset_y = offset.y,
+                  .alpha_test = frame->viewing.scene->has_cutouts ? test_alpha : NULL,
+                  .context = v};
     int32_t *numbers = (int32_t *)workspace->numbers.memory + 2 * position * PLANE_NUMBERS;
-    v->surfaces[position] = (zt_surface){pixels.left, pixels.top, pixels.right - pixels.left, pixels.bottom - pixels.top,
-                                         offset.x, offset.y, numbers, numbers + PLANE_NUMBERS};
+    v->surfaces[position] = (zt_surface){
+        pixels.left, pixels.top, pixels.right - pixels.left, pixels.bottom - pixels.top, offset.x,
+        offset.y,    numbers,    numbers + PLANE_NUMBERS};
     v->spare_samples = workspace->samples.memory;
     if (saved_span(v) == never_drawn)
         frame->pass.kernels->clear(&v->tiles[position]);
@@ -121,7 +137,9 @@ static void open_tile(visit *v, int position) {
         renumber(v, position);
 }
 
-static zt_stage drawing_stage(const visit *v) { return v->frame->casts_rays ? ZT_STAGE_WALK : ZT_STAGE_RASTER; }
+static zt_stage drawing_stage(const visit *v) {
+    return v->frame->casts_rays ? ZT_STAGE_WALK : ZT_STAGE_RASTER;
+}
 
 static void draw(const visit *v, const zt_tile *tile) {
     const zt_renderer *renderer = v->frame->renderer;
@@ -133,12 +151,16 @@ static void draw(const visit *v, const zt_tile *tile) {
 
 static zt_planes surface_planes(const zt_surface *surface) {
     const size_t stride = ZT_TILE_SIZE * sizeof(int32_t);
-    return (zt_planes){.instances = {(char *)surface->instances, stride}, .triangles = {(char *)surface->triangles, stride}};
+    return (zt_planes){.instances = {(char *)surface->instances, stride},
+                       .triangles = {(char *)surface->triangles, stride}};
 }
 
 static zt_plane image_plane(zt_image image, zt_rectangle pixels) {
     char *first = image.pixels;
-    return (zt_plane){first ? first + (size_t)pixels.top * image.row_stride + (size_t)pixels.left * sizeof(int32_t) : NULL, image.row_stride};
+    return (zt_plane){first ? first + (size_t)pixels.top * image.row_stride +
+                                  (size_t)pixels.left * sizeof(int32_t)
+                            : NULL,
+                      image.row_stride};
 }
 
 static zt_planes image_planes(const zt_images *images, zt_rectangle pixels) {
@@ -147,24 +169,32 @@ static zt_planes image_planes(const zt_images *images, zt_rectangle pixels) {
 }
 
 /* `tile` and `surface` are NULL where nothing is seen. */
-static void write_sample_images(const visit *v, int position, const zt_tile *tile, const zt_surface *surface) {
-    const zt_image keys = v->frame->images.sample_keys, instances = v->frame->images.sample_instances;
+static void write_sample_images(const visit *v, int position, const zt_tile *tile,
+                                const zt_surface *surface) {
+    const zt_image keys = v->frame->images.sample_keys,
+                   instances = v->frame->images.sample_instances;
     const zt_rectangle pixels = v->job.pixels;
     for (int y = pixels.top; y < pixels.bottom && (keys.pixels || instances.pixels); y++)
         for (int x = pixels.left; x < pixels.right; x++) {
-            const size_t at = (size_t)(x * v->frame->pattern.color_count + position) * sizeof(int32_t);
-            const int32_t key = tile ? (int32_t)(tile->samples[(y - tile->y) * ZT_TILE_STRIDE + x - tile->x] >> 32) : 0;
-            const int32_t instance = tile ? surface->instances[(y - pixels.top) * ZT_TILE_SIZE + x - pixels.left] : -1;
+            const size_t at =
+                (size_t)(x * v->frame->pattern.color_count + position) * sizeof(int32_t);
+            const int32_t key =
+                tile ? (int32_t)(tile->samples[(y - tile->y) * ZT_TILE_STRIDE + x - tile->x] >> 32)
+                     : 0;
+            const int32_t instance =
+                tile ? surface->instances[(y - pixels.top) * ZT_TILE_SIZE + x - pixels.left] : -1;
             if (keys.pixels)
                 memcpy((char *)keys.pixels + (size_t)y * keys.row_stride + at, &key, sizeof key);
             if (instances.pixels)
-                memcpy((char *)instances.pixels + (size_t)y * instances.row_stride + at, &instance, sizeof instance);
+                memcpy((char *)instances.pixels + (size_t)y * instances.row_stride + at, &instance,
+                       sizeof instance);
         }
 }
 
 static void copy_region(const zt_tile *from, int64_t *to) {
     for (int y = from->region.top; y < from->region.bottom; y++)
-        memcpy(to + y * ZT_TILE_STRIDE + from->region.left, from->samples + y * ZT_TILE_STRIDE + from->region.left,
+        memcpy(to + y * ZT_TILE_STRIDE + from->region.left,
+               from->samples + y * ZT_TILE_STRIDE + from->region.left,
                (size_t)(from->region.right - from->region.left) * sizeof *to);
 }
 
@@ -173,8 +203,9 @@ static void resolve_position(visit *v, int position) {
     const zt_frame_desc *desc = &frame->viewing.frame;
     zt_tile *tile = &v->tiles[position];
     const zt_surface *surface = &v->surfaces[position];
-    if (frame->shades_color || frame->shades_geometry || frame->pass.ranker || desc->occlusion_queries ||
-        frame->images.sample_instances.pixels || desc->measure == ZT_MEASURE_ALL) {
+    if (frame->shades_color || frame->shades_geometry || frame->pass.ranker ||
+        desc->occlusion_queries || frame->images.sample_instances.pixels ||
+        desc->measure == ZT_MEASURE_ALL) {
         const zt_planes planes = surface_planes(surface);
         resolve(v, position, frame->pass.span, &planes);
     }
@@ -188,13 +219,15 @@ static void resolve_position(visit *v, int position) {
     }
     if (position == frame->pattern.centre) {
         const zt_planes planes = image_planes(&frame->images, v->job.pixels);
-        if (planes.depth.pixels || planes.keys.pixels || planes.instances.pixels || planes.triangles.pixels)
+        if (planes.depth.pixels || planes.keys.pixels || planes.instances.pixels ||
+            planes.triangles.pixels)
             resolve(v, position, frame->pass.span, &planes);
     }
     if (position < frame->pattern.color_count)
         write_sample_images(v, position, tile, surface);
     if (desc->occlusion_queries)
-        zt_occlusion_keep(&frame->renderer->occlusion, frame->viewing.scene, tile, surface, position == 0);
+        zt_occlusion_keep(&frame->renderer->occlusion, frame->viewing.scene, tile, surface,
+                          position == 0);
     if (desc->measure == ZT_MEASURE_ALL)
         zt_count_visible(v->recorder, &frame->renderer->workspaces[v->thread], surface);
     tile->samples = drawn;
@@ -247,7 +280,8 @@ static void resolve_nothing(const visit *v) {
     const zt_rectangle pixels = v->job.pixels;
     zt_begin_stage(v->recorder, ZT_STAGE_RESOLVE, &pixels);
     const zt_planes planes = image_planes(&frame->images, pixels);
-    frame->pass.kernels->resolve_nothing(&planes, pixels.right - pixels.left, pixels.bottom - pixels.top);
+    frame->pass.kernels->resolve_nothing(&planes, pixels.right - pixels.left,
+                                         pixels.bottom - pixels.top);
     for (int position = 0; position < frame->pattern.color_count; position++)
         write_sample_images(v, position, NULL, NULL);
     if (frame->shades_color || frame->shades_geometry)
@@ -259,7 +293,9 @@ static void resolve_nothing(const visit *v) {
 
 static void do_job(void *context, size_t index, int thread) {
     zt_frame *frame = context;
-    visit v = {.frame = frame, .job = frame->renderer->schedule.jobs[index], .thread = thread,
+    visit v = {.frame = frame,
+               .job = frame->renderer->schedule.jobs[index],
+               .thread = thread,
                .recorder = &frame->renderer->recorders[thread]};
     if (!v.job.has_work && !frame->last_pass)
         return;
@@ -289,5 +325,6 @@ void zt_draw_jobs(zt_frame *frame) {
     zt_parallel_for(renderer->desc.threads, schedule->count, do_job, frame);
     for (size_t i = 0; frame->saves_tiles && i < schedule->count; i++)
         if (schedule->jobs[i].has_work)
-            ((size_t *)renderer->saved_spans.memory)[schedule->jobs[i].tile] = frame->pass.span.first;
+            ((size_t *)renderer->saved_spans.memory)[schedule->jobs[i].tile] =
+                frame->pass.span.first;
 }

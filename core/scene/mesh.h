@@ -42,7 +42,8 @@ static inline zt_alpha_mode zt_triangle_alpha_mode(const zt_mesh_desc *mesh, siz
     if (!mesh->material_count)
         return ZT_ALPHA_OPAQUE;
     const size_t material = mesh->triangle_materials ? mesh->triangle_materials[triangle] : 0;
-    return mesh->materials[material < mesh->material_count ? material : mesh->material_count - 1].alpha_mode;
+    return mesh->materials[material < mesh->material_count ? material : mesh->material_count - 1]
+        .alpha_mode;
 }
 
 #endif

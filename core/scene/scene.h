@@ -30,7 +30,8 @@ static inline bool zt_is_blended(const zt_scene *scene, const zt_surface *surfac
     const int32_t instance = surface->instances[y * ZT_TILE_SIZE + x];
     return scene->has_blending && instance >= 0 &&
            zt_triangle_alpha_mode(&scene->entries[instance].instance.mesh->desc,
-                                  (size_t)surface->triangles[y * ZT_TILE_SIZE + x]) == ZT_ALPHA_BLEND;
+                                  (size_t)surface->triangles[y * ZT_TILE_SIZE + x]) ==
+               ZT_ALPHA_BLEND;
 }
 
 #endif

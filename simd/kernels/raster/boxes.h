@@ -1,5 +1,5 @@
-/* Where boxes can draw on screen and how near, a box to a lane. Every bound allows for rounding, and
- * a NaN makes it wider, never narrower. */
+/* Where boxes can draw on screen and how near, a box to a lane. Every bound allows for rounding,
+ * and a NaN makes it wider, never narrower. */
 #ifndef ZT_KERNELS_RASTER_BOXES_H
 #define ZT_KERNELS_RASTER_BOXES_H
 
@@ -14,36 +14,44 @@ typedef struct screen_boxes {
 
 /* How far row . position strays from its value at the box's centre. */
 LANE_INLINE vfloat reach_along(const vfloat row[3], const vfloat extent[3]) {
-    return abs_floats(row[0]) * extent[0] + abs_floats(row[1]) * extent[1] + abs_floats(row[2]) * extent[2];
+    return abs_floats(row[0]) * extent[0] + abs_floats(row[1]) * extent[1] +
+           abs_floats(row[2]) * extent[2];
 }
 
 /* The same for coordinate - at * depth, which is zero on the plane that projects to `at`. */
-LANE_INLINE vfloat reach_across(const zt_placement *placement, int axis, vfloat at, const vfloat extent[3]) {
+LANE_INLINE vfloat reach_across(const zt_placement *placement, int axis, vfloat at,
+                                const vfloat extent[3]) {
     const float *row = placement->rows[axis], *depth = placement->rows[2];
-    const vfloat across[3] = {row[0] - at * depth[0], row[1] - at * depth[1], row[2] - at * depth[2]};
+    const vfloat across[3] = {row[0] - at * depth[0], row[1] - at * depth[1],
+                              row[2] - at * depth[2]};
     return reach_along(across, extent);
 }
 
 /* For boxes too near the eye for their projection to say much. */
-static inline unsigned past_a_side(const zt_sink *sink, const zt_placement *placement, view_points centre,
-                                   const vfloat extent[3]) {
+static inline unsigned past_a_side(const zt_sink *sink, const zt_placement *placement,
+                                   view_points centre, const vfloat extent[3]) {
     const frustum bounds = window_frustum(&sink->window, placement->error);
     unsigned past = 0;
     UNROLLED for (int side = 0; side < 4; side++) {
         const vfloat reach = reach_across(placement, side % 2, floats(bounds.sides[side]), extent);
         const vfloat distance = past_side(&sink->view, &bounds, side, centre);
-        past |= mask_bits(less_floats(reach, distance) & less_floats(distance, floats(__builtin_inff())));
+        past |= mask_bits(less_floats(reach, distance) &
+                          less_floats(distance, floats(__builtin_inff())));
     }
     return past;
 }
 
 LANE_INLINE screen_boxes project_boxes(const zt_sink *sink, const zt_placement *placement,
-                                       const vfloat centre[3], const vfloat extent[3], unsigned wanted) {
+                                       const vfloat centre[3], const vfloat extent[3],
+                                       unsigned wanted) {
     const zt_view *view = &sink->view;
     const float *depth_row = placement->rows[2], *error = placement->error;
     const view_points c = to_view(placement, centre[0], centre[1], centre[2]);
     const vfloat depth_reach =
-        reach_along((const vfloat[3]){floats(depth_row[0]), floats(depth_row[1]), floats(depth_row[2])}, extent) + error[2];
+        reach_along(
+            (const vfloat[3]){floats(depth_row[0]), floats(depth_row[1]), floats(depth_row[2])},
+            extent) +
+        error[2];
     const vfloat least_depth = c.depth - depth_reach, greatest_depth = c.depth + depth_reach;
     const vmask in_front = less_floats(floats(view->near), least_depth);
     screen_boxes boxes = {.outside = mask_bits(less_floats(greatest_depth, floats(view->near)) |
@@ -62,8 +70,8 @@ LANE_INLINE screen_boxes project_boxes(const zt_sink *sink, const zt_placement *
         if (wanted & ~boxes.outside & ~mask_bits(less_floats(depth_reach * 4, c.depth)))
             boxes.outside |= past_a_side(sink, placement, c, extent);
     } else {
-        UNROLLED for (int axis = 0; axis < 2; axis++)
-            reach[axis] = reach_across(placement, axis, floats(0), extent) + error[axis];
+        UNROLLED for (int axis = 0; axis < 2; axis++) reach[axis] =
+            reach_across(placement, axis, floats(0), extent) + error[axis];
     }
     const vfloat high = floats(ZT_GUARD_BAND), low = -high;
     const pixel_boxes bounds = {round_to_ints(min_floats(max_floats(at[0] - reach[0], low), high)),
@@ -74,7 +82,8 @@ LANE_INLINE screen_boxes project_boxes(const zt_sink *sink, const zt_placement *
     boxes.nearest_keys = (float_bits(nearest_level) ^ view->key_flip) + ZT_KEY_SLACK;
     boxes.sampled = wanted & ~boxes.outside & mask_bits(has_pixels(boxes.pixels));
     boxes.outside |= mask_bits(misses_window(boxes.pixels));
-    boxes.compact = mask_bits(in_front & less_floats(greatest_depth, floats(view->far)) & is_compact(bounds));
+    boxes.compact =
+        mask_bits(in_front & less_floats(greatest_depth, floats(view->far)) & is_compact(bounds));
     return boxes;
 }
 

@@ -1,8 +1,8 @@
 /* Coverage and depth for compact triangles.
  *
  * A vector of triangles is set up together. Then each lane steps through its own triangle's box and
- * lists the places that the triangle touches: samples for small ones, blocks for the rest. Last, one
- * flat loop draws the list. No loop's length depends on a single triangle, so few branches are
+ * lists the places that the triangle touches: samples for small ones, blocks for the rest. Last,
+ * one flat loop draws the list. No loop's length depends on a single triangle, so few branches are
  * mispredicted, and a long thin triangle is drawn only where it is. */
 #include "simd/kernels/raster/queue.h"
 
@@ -26,7 +26,9 @@ LANE_INLINE void swap_corners(compact_triangles *t, vmask where, int a, int b) {
 
 /* -1 for an edge that does not own the samples on it: all but left edges, whose inward normal has
  * a positive x, and top edges, where x is zero and y positive. |y| is under 2^14. */
-LANE_INLINE vint fill_bias(vpair normal) { return (dot_pairs(normal, pairs(1 << 14, 1)) - 1) >> 31; }
+LANE_INLINE vint fill_bias(vpair normal) {
+    return (dot_pairs(normal, pairs(1 << 14, 1)) - 1) >> 31;
+}
 
 /* A place names its triangle too: each lane's triangle and samples are moved right by as many
  * subpixels as the lane's number, which changes no edge function and shows in the low bits. */
@@ -66,7 +68,8 @@ typedef struct samples {
 LANE_INLINE samples evaluate(const setups *s, vpair places, int32_t key_flip) {
     const vint first = dot_pairs(s->normals[0], places) + s->constants[0];
     const vint second = dot_pairs(s->normals[1], places) + s->constants[1];
-    const vfloat level = s->level + (to_floats(first) * s->slopes[0] + to_floats(second) * s->slopes[1]);
+    const vfloat level =
+        s->level + (to_floats(first) * s->slopes[0] + to_floats(second) * s->slopes[1]);
     return (samples){first | second | (s->total - first - second), float_bits(level) ^ key_flip};
 }
 
@@ -77,29 +80,34 @@ _Static_assert(2 * (PLACE_ROOM - LANES) + LANES <= ZT_FRAGMENT_ROOM, "room for t
 typedef struct stepper {
     vpair place, across, to_next_row;
     vint column, columns;
-    vint steps_left;         /* negative once the lane is done */
+    vint steps_left;          /* negative once the lane is done */
     vint constants[2], total; /* moved to each edge's best corner of a step */
     int longest;
 } stepper;
 
-LANE_INLINE stepper start_stepping(const setups *s, pair_boxes box, vmask wanted, int width, int height) {
+LANE_INLINE stepper start_stepping(const setups *s, pair_boxes box, vmask wanted, int width,
+                                   int height) {
     const vpair step_mask = pairs(-width, -height);
     const vpair first = and_pairs(box.first, step_mask);
-    const vpair reach = subtract_pairs(and_pairs(subtract_pairs(box.end, pairs(1, 1)), step_mask), first);
+    const vpair reach =
+        subtract_pairs(and_pairs(subtract_pairs(box.end, pairs(1, 1)), step_mask), first);
     const vint columns = (pair_x(reach) >> __builtin_ctz((unsigned)width)) + 1;
     const vint rows = (pair_y(reach) >> __builtin_ctz((unsigned)height)) + 1;
     const vint steps = select_ints(wanted, columns * rows, ints(0));
-    stepper at = {.place = make_pairs(pair_x(first) * ZT_SUBPIXELS + lane_numbers(), pair_y(first) * ZT_SUBPIXELS),
-                  .across = pairs(width * ZT_SUBPIXELS, 0),
-                  .to_next_row = make_pairs(pair_x(reach) * -ZT_SUBPIXELS, ints(height * ZT_SUBPIXELS)),
-                  .column = ints(0),
-                  .columns = columns,
-                  .steps_left = steps - 1,
-                  .constants = {s->constants[0], s->constants[1]},
-                  .total = s->total,
-                  .longest = -least_int(-steps)};
+    stepper at = {
+        .place =
+            make_pairs(pair_x(first) * ZT_SUBPIXELS + lane_numbers(), pair_y(first) * ZT_SUBPIXELS),
+        .across = pairs(width * ZT_SUBPIXELS, 0),
+        .to_next_row = make_pairs(pair_x(reach) * -ZT_SUBPIXELS, ints(height * ZT_SUBPIXELS)),
+        .column = ints(0),
+        .columns = columns,
+        .steps_left = steps - 1,
+        .constants = {s->constants[0], s->constants[1]},
+        .total = s->total,
+        .longest = -least_int(-steps)};
     if (width * height > 1) {
-        const vpair span = pairs((width - 1) * ZT_SUBPIXELS, (height - 1) * ZT_SUBPIXELS), zero = pairs(0, 0);
+        const vpair span = pairs((width - 1) * ZT_SUBPIXELS, (height - 1) * ZT_SUBPIXELS),
+                    zero = pairs(0, 0);
         at.total -= dot_pairs(min_pairs(add_pairs(s->normals[0], s->normals[1]), zero), span);
         UNROLLED for (int k = 0; k < 2; k++) {
             const vint gain = dot_pairs(max_pairs(s->normals[k], zero), span);
@@ -117,11 +125,13 @@ LANE_INLINE int step_on(const setups *s, stepper *at, int32_t places[PLACE_ROOM]
     for (int step = 0; step < steps; step++) {
         const vint first = dot_pairs(s->normals[0], at->place) + at->constants[0];
         const vint second = dot_pairs(s->normals[1], at->place) + at->constants[1];
-        const unsigned touched = sign_bits(~(first | second | (at->total - first - second) | at->steps_left));
+        const unsigned touched =
+            sign_bits(~(first | second | (at->total - first - second) | at->steps_left));
         store_packed(places + count, packer(touched), pair_bits(at->place));
         count += count_bits(touched);
         at->column = min_unsigned(at->column + 1, at->column + (1 - at->columns));
-        at->place = add_pairs(at->place, select_pairs(equal_ints(at->column, ints(0)), at->to_next_row, at->across));
+        at->place = add_pairs(
+            at->place, select_pairs(equal_ints(at->column, ints(0)), at->to_next_row, at->across));
         at->steps_left -= 1;
     }
     at->longest -= steps;
@@ -131,20 +141,24 @@ LANE_INLINE int step_on(const setups *s, stepper *at, int32_t places[PLACE_ROOM]
 enum { CENTRE_PLACE = TILE_CENTRE * ZT_TILE_STRIDE + TILE_CENTRE };
 
 /* A covered sample to a lane. */
-LANE_INLINE void draw_samples(zt_canvas *canvas, const setups *s, const int32_t *places, int count) {
+LANE_INLINE void draw_samples(zt_canvas *canvas, const setups *s, const int32_t *places,
+                              int count) {
     zt_fragments *fragments = &canvas->fragments;
     const int first = fragments->count;
     for (int i = 0; i < count; i += LANES) {
         const vint whose = load_ints(places + i);
-        setups own = {.total = ints(0), .level = bits_float(permute_ints(float_bits(s->level), whose))};
+        setups own = {.total = ints(0),
+                      .level = bits_float(permute_ints(float_bits(s->level), whose))};
         UNROLLED for (int k = 0; k < 2; k++) {
             own.normals[k] = permute_pairs(s->normals[k], whose);
             own.constants[k] = permute_ints(s->constants[k], whose);
             own.slopes[k] = bits_float(permute_ints(float_bits(s->slopes[k]), whose));
         }
         const vpair pixels = shift_pairs_right(bits_pair(whose), ZT_SUBPIXEL_BITS);
-        store_ints(fragments->places + first + i, dot_pairs(pixels, pairs(1, ZT_TILE_STRIDE)) + CENTRE_PLACE);
-        store_ints(fragments->keys + first + i, evaluate(&own, bits_pair(whose), canvas->sink.view.key_flip).keys);
+        store_ints(fragments->places + first + i,
+                   dot_pairs(pixels, pairs(1, ZT_TILE_STRIDE)) + CENTRE_PLACE);
+        store_ints(fragments->keys + first + i,
+                   evaluate(&own, bits_pair(whose), canvas->sink.view.key_flip).keys);
         store_ints(fragments->tags + first + i, permute_ints(s->tags, whose));
     }
     fragments->count = first + count;
@@ -170,12 +184,13 @@ LANE_INLINE void draw_blocks(zt_canvas *canvas, const setups *s, const int32_t *
     for (int i = 0; i < count; i++) {
         const int32_t place = places[i];
         const size_t lane = (size_t)place % LANES;
-        const setups own = {{spread_pair(&s->normals[0], lane), spread_pair(&s->normals[1], lane)},
-                            {spread(&s->constants[0], lane), spread(&s->constants[1], lane)},
-                            spread(&s->total, lane),
-                            bits_float(spread(&s->level, lane)),
-                            {bits_float(spread(&s->slopes[0], lane)), bits_float(spread(&s->slopes[1], lane))},
-                            spread(&s->tags, lane)};
+        const setups own = {
+            {spread_pair(&s->normals[0], lane), spread_pair(&s->normals[1], lane)},
+            {spread(&s->constants[0], lane), spread(&s->constants[1], lane)},
+            spread(&s->total, lane),
+            bits_float(spread(&s->level, lane)),
+            {bits_float(spread(&s->slopes[0], lane)), bits_float(spread(&s->slopes[1], lane))},
+            spread(&s->tags, lane)};
         const samples drawn = evaluate(&own, add_pairs(bits_pair(ints(place)), block), key_flip);
         merge_block(centre + (place >> 24) * ZT_TILE_STRIDE + ((int16_t)place >> ZT_SUBPIXEL_BITS),
                     ZT_TILE_STRIDE, drawn.coverage, drawn.keys, own.tags);
@@ -193,8 +208,10 @@ static vmask drop_hidden(zt_canvas *canvas, const compact_triangles *t, pair_box
     store_ints(top, pair_y(box.first) + TILE_CENTRE);
     store_ints(right, pair_x(box.end) + TILE_CENTRE);
     store_ints(bottom, pair_y(box.end) + TILE_CENTRE);
-    store_ints(keys, max_ints(max_ints(float_bits(t->levels[0]) ^ flip, float_bits(t->levels[1]) ^ flip),
-                              float_bits(t->levels[2]) ^ flip) + ZT_KEY_SLACK);
+    store_ints(keys,
+               max_ints(max_ints(float_bits(t->levels[0]) ^ flip, float_bits(t->levels[1]) ^ flip),
+                        float_bits(t->levels[2]) ^ flip) +
+                   ZT_KEY_SLACK);
     unsigned shown = 0;
     for (int lane = 0; lane < count && lane < LANES; lane++) {
         const zt_rectangle pixels = {left[lane], top[lane], right[lane], bottom[lane]};
@@ -203,7 +220,8 @@ static vmask drop_hidden(zt_canvas *canvas, const compact_triangles *t, pair_box
     return bits_mask(shown);
 }
 
-LANE_INLINE void draw_by_samples(zt_canvas *canvas, const setups *s, pair_boxes box, vmask wanted, bool filtered) {
+LANE_INLINE void draw_by_samples(zt_canvas *canvas, const setups *s, pair_boxes box, vmask wanted,
+                                 bool filtered) {
     int32_t places[PLACE_ROOM];
     zt_tally *tally = canvas->sink.tally;
     stepper at = start_stepping(s, box, wanted, 1, 1);
@@ -228,7 +246,8 @@ LANE_INLINE void draw_by_blocks(zt_canvas *canvas, const setups *s, pair_boxes b
     } while (at.longest);
 }
 
-LANE_INLINE void draw_class(zt_canvas *canvas, zt_size_class size_class, bool by_blocks, bool empty) {
+LANE_INLINE void draw_class(zt_canvas *canvas, zt_size_class size_class, bool by_blocks,
+                            bool empty) {
     zt_queue *queue = &canvas->queues[size_class];
     zt_tally *tally = canvas->sink.tally;
     const int end = empty ? queue->count : queue->count / LANES * LANES;
@@ -236,8 +255,9 @@ LANE_INLINE void draw_class(zt_canvas *canvas, zt_size_class size_class, bool by
         const compact_triangles t = queued_triangles(queue, at);
         const pair_boxes box = covered_box(region_box(canvas), t.corners);
         const vmask present = first_lanes(end - at);
-        const vmask shown =
-            size_class >= ZT_CLASS_WIDE && canvas->hiz ? drop_hidden(canvas, &t, box, end - at) : present;
+        const vmask shown = size_class >= ZT_CLASS_WIDE && canvas->hiz
+                                ? drop_hidden(canvas, &t, box, end - at)
+                                : present;
         if (RARELY(tally)) {
             count_fate(tally, ZT_FATE_HIDDEN, mask_bits(but_not(present, shown)));
             count_fate(tally, by_blocks ? ZT_FATE_MEDIUM : ZT_FATE_SMALL, mask_bits(shown));

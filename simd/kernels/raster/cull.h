@@ -20,9 +20,9 @@ LANE_INLINE pixel_boxes sampled_pixels(const zt_window *window, pixel_boxes boun
 
 LANE_INLINE pixel_boxes within_window(const zt_window *window, pixel_boxes box) {
     const zt_rectangle *pixels = &window->pixels;
-    return (pixel_boxes){max_ints(box.left, ints(pixels->left)), max_ints(box.top, ints(pixels->top)),
-                         min_ints(box.right, ints(pixels->right)),
-                         min_ints(box.bottom, ints(pixels->bottom))};
+    return (pixel_boxes){
+        max_ints(box.left, ints(pixels->left)), max_ints(box.top, ints(pixels->top)),
+        min_ints(box.right, ints(pixels->right)), min_ints(box.bottom, ints(pixels->bottom))};
 }
 
 LANE_INLINE vmask has_pixels(pixel_boxes box) {
@@ -50,8 +50,9 @@ LANE_INLINE unsigned cull_compact(const zt_placement *placement, const vpair cor
                                   unsigned wanted, zt_tally *tally) {
     const vint areas = compact_areas(corners);
     const unsigned clockwise = sign_bits(-areas), counter_clockwise = sign_bits(areas);
-    const unsigned kept = wanted & ((clockwise & -(unsigned)placement->keeps_clockwise) |
-                                    (counter_clockwise & -(unsigned)placement->keeps_counter_clockwise));
+    const unsigned kept =
+        wanted & ((clockwise & -(unsigned)placement->keeps_clockwise) |
+                  (counter_clockwise & -(unsigned)placement->keeps_counter_clockwise));
     if (RARELY(tally)) {
         count_fate(tally, ZT_FATE_NO_AREA, wanted & ~(clockwise | counter_clockwise));
         count_fate(tally, ZT_FATE_FACING, wanted & ~kept & (clockwise | counter_clockwise));
@@ -80,7 +81,8 @@ LANE_INLINE survivors cull_triangles(const zt_sink *sink, const zt_placement *pl
     const pixel_boxes bounds = {
         min_ints(min_ints(p[0].x, p[1].x), p[2].x), min_ints(min_ints(p[0].y, p[1].y), p[2].y),
         max_ints(max_ints(p[0].x, p[1].x), p[2].x), max_ints(max_ints(p[0].y, p[1].y), p[2].y)};
-    survivors left = {.pixels = within_window(&sink->window, sampled_pixels(&sink->window, bounds))};
+    survivors left = {.pixels =
+                          within_window(&sink->window, sampled_pixels(&sink->window, bounds))};
     const unsigned sampled = wanted & mask_bits(has_pixels(left.pixels));
     if (RARELY(sink->tally)) {
         const unsigned outside = mask_bits(misses_window(left.pixels));
@@ -106,7 +108,10 @@ LANE_INLINE survivors cull_triangles(const zt_sink *sink, const zt_placement *pl
  * as it must be, for it is given without regard to rounding. */
 LANE_INLINE unsigned may_reach_image(const zt_view *view, const view_points p[3], unsigned wanted) {
     const zt_window image = {{-1, -1, view->width + 1, view->height + 1},
-                             view->origin_x, view->origin_y, view->origin_x, view->origin_y};
+                             view->origin_x,
+                             view->origin_y,
+                             view->origin_x,
+                             view->origin_y};
     const frustum bounds = window_frustum(&image, (const float[3]){0});
     return wanted & ~mask_bits(outside_frustum(view, &bounds, p));
 }

@@ -11,8 +11,9 @@ void PER_ISA(bin_run)(zt_binner *binner, const zt_placement *placement, const zt
 void PER_ISA(finish_binning)(zt_binner *binner);
 
 /* walk.c */
-zt_fate PER_ISA(bound_box)(const zt_sink *sink, const zt_placement *placement, const float centre[3],
-                           const float extent[3], zt_rectangle *pixels, int32_t *nearest_key);
+zt_fate PER_ISA(bound_box)(const zt_sink *sink, const zt_placement *placement,
+                           const float centre[3], const float extent[3], zt_rectangle *pixels,
+                           int32_t *nearest_key);
 void PER_ISA(draw_hierarchy)(zt_canvas *canvas, const zt_placement *placement,
                              const zt_hierarchy *hierarchy);
 

@@ -1,4 +1,5 @@
-/* The depth test for fragments that lie scattered over a tile, and the tests that some take first. */
+/* The depth test for fragments that lie scattered over a tile, and the tests that some take first.
+ */
 #include "simd/kernels/raster/entries.h"
 
 LANE_INLINE int64_t sample_of(const zt_fragments *fragments, int i) {
@@ -50,7 +51,8 @@ void PER_ISA(merge_fragments)(zt_canvas *canvas, bool filtered) {
     } else {
         int64_t *const samples = canvas->tile.samples;
         const int count = fragments->count;
-        _Pragma("GCC unroll 2") for (int i = 0; i < count; i++) merge_fragment(samples, fragments, i);
+        _Pragma("GCC unroll 2") for (int i = 0; i < count; i++)
+            merge_fragment(samples, fragments, i);
     }
     fragments->count = 0;
 }

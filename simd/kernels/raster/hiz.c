@@ -19,9 +19,11 @@ bool PER_ISA(is_hidden)(zt_canvas *canvas, zt_rectangle pixels, int32_t nearest_
             covered |= sign_bits(nearest_key - load_ints(&canvas->farthest[row][column])) << column;
         for (unsigned open = column_bits(cells) & ~covered; open; open &= open - 1) {
             const int column = lowest_bit(open);
-            const zt_rectangle part = {held_within(pixels.left, column), held_within(pixels.top, row),
-                                       held_within(pixels.right, column), held_within(pixels.bottom, row)};
-            if (refresh_cell(canvas, column, row) <= nearest_key && any_sample_behind(canvas, part, nearest_key))
+            const zt_rectangle part = {
+                held_within(pixels.left, column), held_within(pixels.top, row),
+                held_within(pixels.right, column), held_within(pixels.bottom, row)};
+            if (refresh_cell(canvas, column, row) <= nearest_key &&
+                any_sample_behind(canvas, part, nearest_key))
                 return false;
         }
     }

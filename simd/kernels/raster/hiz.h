@@ -15,21 +15,25 @@ LANE_INLINE int32_t refresh_cell(zt_canvas *canvas, int column, int row) {
     const int64_t *cell = cell_samples(canvas, column, row);
     vint keys = ints(INT32_MAX);
     UNROLLED for (int y = 0; y < ZT_CELL_SIZE; y += BLOCK_HEIGHT)
-        UNROLLED for (int x = 0; x < ZT_CELL_SIZE; x += BLOCK_WIDTH)
-            keys = min_ints(keys, block_keys(cell + y * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE));
+        UNROLLED for (int x = 0; x < ZT_CELL_SIZE; x += BLOCK_WIDTH) keys =
+            min_ints(keys, block_keys(cell + y * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE));
     return canvas->farthest[row][column] = least_int(keys);
 }
 
 /* The cells that some pixels touch. */
 LANE_INLINE zt_rectangle cells_of(zt_rectangle pixels) {
     return (zt_rectangle){pixels.left >> CELL_BITS, pixels.top >> CELL_BITS,
-                          ((pixels.right - 1) >> CELL_BITS) + 1, ((pixels.bottom - 1) >> CELL_BITS) + 1};
+                          ((pixels.right - 1) >> CELL_BITS) + 1,
+                          ((pixels.bottom - 1) >> CELL_BITS) + 1};
 }
 
-LANE_INLINE unsigned column_bits(zt_rectangle cells) { return (1U << cells.right) - (1U << cells.left); }
+LANE_INLINE unsigned column_bits(zt_rectangle cells) {
+    return (1U << cells.right) - (1U << cells.left);
+}
 
 /* Whether something this near could show at any of the pixels. */
-LANE_INLINE bool any_sample_behind(const zt_canvas *canvas, zt_rectangle pixels, int32_t nearest_key) {
+LANE_INLINE bool any_sample_behind(const zt_canvas *canvas, zt_rectangle pixels,
+                                   int32_t nearest_key) {
     const int left = pixels.left & -BLOCK_WIDTH, top = pixels.top & -BLOCK_HEIGHT;
     for (int x = left; x < pixels.right; x += BLOCK_WIDTH) {
         const vint columns = block_columns() + x;
@@ -37,7 +41,8 @@ LANE_INLINE bool any_sample_behind(const zt_canvas *canvas, zt_rectangle pixels,
         vint hidden = ints(-1);
         for (int y = top; y < pixels.bottom; y += BLOCK_HEIGHT) {
             const vint rows = block_rows() + y;
-            const vint keys = block_keys(canvas->tile.samples + y * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE);
+            const vint keys =
+                block_keys(canvas->tile.samples + y * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE);
             hidden &= (nearest_key - keys) | (rows - pixels.top) | (pixels.bottom - 1 - rows);
             if (LANES == 1 && sign_bits(~hidden))
                 break;

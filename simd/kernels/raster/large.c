@@ -25,8 +25,10 @@ typedef struct tile_triangle {
 LANE_INLINE tile_triangle set_up(const zt_canvas *canvas, const zt_large *t) {
     const int32_t first_x = ZT_SUBPIXELS - 1 - canvas->sink.window.to_first_x;
     const int32_t first_y = ZT_SUBPIXELS - 1 - canvas->sink.window.to_first_y;
-    tile_triangle s = {.from_anchor_x = first_x - t->anchor_x, .from_anchor_y = first_y - t->anchor_y,
-                       .whole = t, .key_flip = canvas->sink.view.key_flip};
+    tile_triangle s = {.from_anchor_x = first_x - t->anchor_x,
+                       .from_anchor_y = first_y - t->anchor_y,
+                       .whole = t,
+                       .key_flip = canvas->sink.view.key_flip};
     UNROLLED for (int k = 0; k < 3; k++) {
         const int32_t step_x = t->y[k] - t->y[(k + 1) % 3], step_y = t->x[(k + 1) % 3] - t->x[k];
         const bool top_left = (int64_t)step_x * ((int64_t)1 << 32) + step_y > 0;
@@ -42,7 +44,8 @@ LANE_INLINE tile_triangle set_up(const zt_canvas *canvas, const zt_large *t) {
 /* A level is a row's term plus a column's. Rounding keeps order, so a cell's nearest sample is at
  * the corner that the slopes point to. */
 LANE_INLINE vfloat row_terms(const tile_triangle *s, vint y) {
-    return s->whole->level + to_floats((y << ZT_SUBPIXEL_BITS) + s->from_anchor_y) * s->whole->slope_y;
+    return s->whole->level +
+           to_floats((y << ZT_SUBPIXEL_BITS) + s->from_anchor_y) * s->whole->slope_y;
 }
 
 LANE_INLINE vfloat column_terms(const tile_triangle *s, vint x) {
@@ -50,14 +53,17 @@ LANE_INLINE vfloat column_terms(const tile_triangle *s, vint x) {
 }
 
 LANE_INLINE vint keys_of(const tile_triangle *s, vfloat levels) {
-    return float_bits(clamp_floats(levels, floats(s->whole->least_level), floats(s->whole->greatest_level))) ^ s->key_flip;
+    return float_bits(clamp_floats(levels, floats(s->whole->least_level),
+                                   floats(s->whole->greatest_level))) ^
+           s->key_flip;
 }
 
 typedef struct cell_row {
     unsigned touched, shown;
 } cell_row;
 
-LANE_INLINE cell_row classify_row(const zt_canvas *canvas, const tile_triangle *s, zt_rectangle cells, int row) {
+LANE_INLINE cell_row classify_row(const zt_canvas *canvas, const tile_triangle *s,
+                                  zt_rectangle cells, int row) {
     const int last = ZT_CELL_SIZE - 1, y = row * ZT_CELL_SIZE;
     const int nearest_x = (s->whole->slope_x > 0) != (s->key_flip != 0) ? last : 0;
     const int nearest_y = (s->whole->slope_y > 0) != (s->key_flip != 0) ? last : 0;
@@ -67,10 +73,12 @@ LANE_INLINE cell_row classify_row(const zt_canvas *canvas, const tile_triangle *
         vint best = ints(0);
         UNROLLED for (int k = 0; k < 3; k++) {
             const edge *e = &s->edges[k];
-            const int32_t gain = last * ((e->step_x > 0 ? e->step_x : 0) + (e->step_y > 0 ? e->step_y : 0));
+            const int32_t gain =
+                last * ((e->step_x > 0 ? e->step_x : 0) + (e->step_y > 0 ? e->step_y : 0));
             best |= x * e->step_x + (e->at_zero + gain + y * e->step_y);
         }
-        const vint nearest = keys_of(s, row_terms(s, ints(y + nearest_y)) + column_terms(s, x + nearest_x));
+        const vint nearest =
+            keys_of(s, row_terms(s, ints(y + nearest_y)) + column_terms(s, x + nearest_x));
         outside |= sign_bits(best) << column;
         hidden |= sign_bits(nearest - load_ints(&canvas->farthest[row][column])) << column;
     }
@@ -78,11 +86,13 @@ LANE_INLINE cell_row classify_row(const zt_canvas *canvas, const tile_triangle *
     return (cell_row){touched, touched & ~hidden};
 }
 
-LANE_INLINE void list_fragments(zt_canvas *canvas, int x, int y, vint coverage, vint keys, int32_t tag) {
+LANE_INLINE void list_fragments(zt_canvas *canvas, int x, int y, vint coverage, vint keys,
+                                int32_t tag) {
     zt_fragments *fragments = &canvas->fragments;
     const vint columns = block_columns() + x, rows = block_rows() + y;
     const zt_rectangle *region = &canvas->tile.region;
-    const unsigned covered = sign_bits(~(coverage | (region->right - 1 - columns) | (region->bottom - 1 - rows)));
+    const unsigned covered =
+        sign_bits(~(coverage | (region->right - 1 - columns) | (region->bottom - 1 - rows)));
     const vpacker how = packer(covered);
     store_packed(fragments->places + fragments->count, how, rows * ZT_TILE_STRIDE + columns);
     store_packed(fragments->keys + fragments->count, how, keys);
@@ -94,11 +104,13 @@ LANE_INLINE void draw_row(zt_canvas *canvas, const tile_triangle *s, int row, un
                           bool filtered, zt_tally *tally) {
     const int top = row * ZT_CELL_SIZE;
     vfloat by_row[BLOCKS_DOWN];
-    UNROLLED for (int j = 0; j < BLOCKS_DOWN; j++) by_row[j] = row_terms(s, block_rows() + (top + j * BLOCK_HEIGHT));
+    UNROLLED for (int j = 0; j < BLOCKS_DOWN; j++) by_row[j] =
+        row_terms(s, block_rows() + (top + j * BLOCK_HEIGHT));
     vint at_row[3];
     UNROLLED for (int k = 0; k < 3; k++) {
         const edge *e = &s->edges[k];
-        at_row[k] = block_columns() * e->step_x + block_rows() * e->step_y + (e->at_zero + top * e->step_y);
+        at_row[k] =
+            block_columns() * e->step_x + block_rows() * e->step_y + (e->at_zero + top * e->step_y);
     }
     int64_t *const samples = cell_samples(canvas, 0, row);
     const int32_t tag = s->whole->tag;
@@ -114,7 +126,8 @@ LANE_INLINE void draw_row(zt_canvas *canvas, const tile_triangle *s, int row, un
                 if (filtered)
                     list_fragments(canvas, x, top + j * BLOCK_HEIGHT, coverage, keys, tag);
                 else
-                    merge_block(samples + j * BLOCK_HEIGHT * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE, coverage, keys, ints(tag));
+                    merge_block(samples + j * BLOCK_HEIGHT * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE,
+                                coverage, keys, ints(tag));
                 if (tally && !filtered)
                     tally->fragments += (uint64_t)count_bits(sign_bits(~coverage));
                 UNROLLED for (int k = 0; k < 3; k++) values[k] += BLOCK_HEIGHT * s->edges[k].step_y;
@@ -127,10 +140,10 @@ LANE_INLINE void draw_row(zt_canvas *canvas, const tile_triangle *s, int row, un
         PER_ISA(merge_fragments)(canvas, true);
 }
 
-_Static_assert(ZT_TILE_SIZE * ZT_CELL_SIZE + LANES <= ZT_FRAGMENT_ROOM, "room for a row of cells");
+_Static_assert(ZT_TILE_SIZE *ZT_CELL_SIZE + LANES <= ZT_FRAGMENT_ROOM, "room for a row of cells");
 
-
-LANE_INLINE zt_fate draw_cells(zt_canvas *canvas, const zt_large *triangle, zt_rectangle cells, bool filtered, zt_tally *tally) {
+LANE_INLINE zt_fate draw_cells(zt_canvas *canvas, const zt_large *triangle, zt_rectangle cells,
+                               bool filtered, zt_tally *tally) {
     const zt_large copy = *triangle; /* which stores to samples cannot be thought to change */
     const tile_triangle s = set_up(canvas, &copy);
     unsigned touched = 0, shown = 0;

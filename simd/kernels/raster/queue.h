@@ -69,7 +69,8 @@ LANE_INLINE pair_boxes region_box(const zt_canvas *canvas) {
 LANE_INLINE pair_boxes covered_box(pair_boxes region, const vpair corners[3]) {
     const vpair low = min_pairs(min_pairs(corners[0], corners[1]), corners[2]);
     const vpair high = max_pairs(max_pairs(corners[0], corners[1]), corners[2]);
-    return (pair_boxes){max_pairs(next_pixel(low), region.first), min_pairs(next_pixel(high), region.end)};
+    return (pair_boxes){max_pairs(next_pixel(low), region.first),
+                        min_pairs(next_pixel(high), region.end)};
 }
 
 /* The lanes among `wanted` whose box holds a sample. */
@@ -80,8 +81,8 @@ LANE_INLINE unsigned sampled_lanes(pair_boxes box, unsigned wanted, zt_tally *ta
     return sampled;
 }
 
-LANE_INLINE void queue_class(zt_canvas *canvas, zt_size_class size_class, const compact_triangles *t,
-                             unsigned lanes) {
+LANE_INLINE void queue_class(zt_canvas *canvas, zt_size_class size_class,
+                             const compact_triangles *t, unsigned lanes) {
     /* Larger triangles wait less, since they hide more. */
     const int length = size_class == ZT_CLASS_SMALL ? ZT_QUEUE_LENGTH : ZT_MOST_LANES;
     push_triangles(&canvas->queues[size_class], t, lanes);
@@ -106,13 +107,15 @@ LANE_INLINE void queue_by_size(zt_canvas *canvas, const compact_triangles *t, pa
         lanes &= ~filtered;
     }
     const vpair size = subtract_pairs(box.end, box.first);
-    const unsigned small = lanes & mask_bits(both_less(size, pairs(SMALL_PIXELS + 1, SMALL_PIXELS + 1)));
+    const unsigned small =
+        lanes & mask_bits(both_less(size, pairs(SMALL_PIXELS + 1, SMALL_PIXELS + 1)));
     if (small)
         queue_class(canvas, ZT_CLASS_SMALL, t, small);
     lanes &= ~small;
     if (!lanes)
         return;
-    const unsigned medium = lanes & mask_bits(both_less(size, pairs(MEDIUM_PIXELS + 1, MEDIUM_PIXELS + 1)));
+    const unsigned medium =
+        lanes & mask_bits(both_less(size, pairs(MEDIUM_PIXELS + 1, MEDIUM_PIXELS + 1)));
     if (medium)
         queue_class(canvas, ZT_CLASS_MEDIUM, t, medium);
     if (lanes != medium)

@@ -52,13 +52,15 @@ typedef struct resolving {
     zt_planes planes;
 } resolving;
 
-LANE_INLINE void resolve_vector(const resolving *job, const int64_t *samples, int x, int y, int count) {
+LANE_INLINE void resolve_vector(const resolving *job, const int64_t *samples, int x, int y,
+                                int count) {
     vint keys, tags;
     load_samples(samples, &keys, &tags);
     const vmask seen = less_ints(ints(0), keys) & first_lanes(count);
     put(job->planes.keys, x, y, keys, count);
     if (job->planes.depth.pixels) {
-        const vint depth = job->perspective ? float_bits(1.0F / bits_float(keys)) : keys ^ INT32_MAX;
+        const vint depth =
+            job->perspective ? float_bits(1.0F / bits_float(keys)) : keys ^ INT32_MAX;
         put(job->planes.depth, x, y, select_ints(seen, depth, ints(0)), count);
     }
     if (!job->planes.instances.pixels && !job->planes.triangles.pixels)
@@ -67,8 +69,10 @@ LANE_INLINE void resolve_vector(const resolving *job, const int64_t *samples, in
     if (RARELY(job->earlier)) {
         const vmask old = equal_ints(tags, ints(ZT_EARLIER_TAG));
         found = numbers_of(&job->numbering, tags, but_not(seen, old));
-        found.instances = select_ints(old, load_ints(pixel_at(job->earlier->instances, x, y)), found.instances);
-        found.triangles = select_ints(old, load_ints(pixel_at(job->earlier->triangles, x, y)), found.triangles);
+        found.instances =
+            select_ints(old, load_ints(pixel_at(job->earlier->instances, x, y)), found.instances);
+        found.triangles =
+            select_ints(old, load_ints(pixel_at(job->earlier->triangles, x, y)), found.triangles);
     } else {
         found = numbers_of(&job->numbering, tags, seen);
     }

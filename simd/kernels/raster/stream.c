@@ -10,7 +10,8 @@ enum { CORNERS = 3 * LANES };
 /* A triangle's tiles, in each half of a pair: the first, and above it how many more. */
 enum { MORE_TILES_SHIFT = 12, FIRST_TILE_MASK = (1 << MORE_TILES_SHIFT) - 1 };
 
-static void copy_to_other_tiles(zt_binner *binner, const char *record, zt_list *first, uint32_t tiles) {
+static void copy_to_other_tiles(zt_binner *binner, const char *record, zt_list *first,
+                                uint32_t tiles) {
     const int more_columns = (int)(tiles >> MORE_TILES_SHIFT & 15), more_rows = (int)(tiles >> 28);
     for (int row = 0; row <= more_rows; row++)
         for (int column = row == 0; column <= more_columns; column++)
@@ -34,10 +35,12 @@ LANE_INLINE void bin_vector(zt_binner *binner, int at, int count) {
                                      : &nowhere;
         levels[lane] = records[lane] + offsetof(zt_compact, levels);
     }
-    store_rows(records, (const vint[4]){load_ints(queue->corners[0] + at), load_ints(queue->corners[1] + at),
-                                        load_ints(queue->corners[2] + at), load_ints(queue->tags + at)});
-    store_rows(levels, (const vint[4]){load_ints(queue->levels[0] + at), load_ints(queue->levels[1] + at),
-                                       load_ints(queue->levels[2] + at), tiles});
+    store_rows(records,
+               (const vint[4]){load_ints(queue->corners[0] + at), load_ints(queue->corners[1] + at),
+                               load_ints(queue->corners[2] + at), load_ints(queue->tags + at)});
+    store_rows(levels,
+               (const vint[4]){load_ints(queue->levels[0] + at), load_ints(queue->levels[1] + at),
+                               load_ints(queue->levels[2] + at), tiles});
     const vmask spanning = but_not(first_lanes(count), equal_ints(tiles, pair_bits(first)));
     for (unsigned lanes = mask_bits(spanning); lanes; lanes &= lanes - 1) {
         const int lane = lowest_bit(lanes);
@@ -84,8 +87,11 @@ typedef struct fetch_room {
     float positions[CORNERS][4];
 } fetch_room;
 
-#define TWELVE_FROM(n) (n), (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7, (n) + 8, (n) + 9, (n) + 10, (n) + 11
-static const uint32_t in_order[48] = {TWELVE_FROM(0), TWELVE_FROM(12), TWELVE_FROM(24), TWELVE_FROM(36)};
+#define TWELVE_FROM(n)                                                                             \
+    (n), (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7, (n) + 8, (n) + 9,          \
+        (n) + 10, (n) + 11
+static const uint32_t in_order[48] = {TWELVE_FROM(0), TWELVE_FROM(12), TWELVE_FROM(24),
+                                      TWELVE_FROM(36)};
 
 LANE_INLINE uint32_t index_at(const zt_run *run, size_t corner) {
     if (!run->indices)
@@ -105,7 +111,8 @@ static corner_source copy_corners(const zt_run *run, size_t corner, int count, f
     return (corner_source){(const char *)room->positions, sizeof room->positions[0], in_order};
 }
 
-LANE_INLINE corner_source find_corners(const zt_run *run, size_t triangle, int count, fetch_room *room) {
+LANE_INLINE corner_source find_corners(const zt_run *run, size_t triangle, int count,
+                                       fetch_room *room) {
     const size_t corner = 3 * triangle;
     if (RARELY(count < LANES))
         return copy_corners(run, corner, count, room);
@@ -118,7 +125,8 @@ LANE_INLINE corner_source find_corners(const zt_run *run, size_t triangle, int c
         UNROLLED for (size_t i = 0; i < CORNERS; i++) room->indices[i] = index_at(run, corner + i);
     else
         indices = (const uint32_t *)run->indices + corner;
-    const vint a = load_ints(indices), b = load_ints(indices + LANES), c = load_ints(indices + 2 * LANES);
+    const vint a = load_ints(indices), b = load_ints(indices + LANES),
+               c = load_ints(indices + 2 * LANES);
     const vint last_safe = ints((int32_t)run->vertex_count - 2);
     if (RARELY(sign_bits((a | b | c) | (last_safe - max_ints(max_ints(a, b), c)))))
         return copy_corners(run, corner, count, room);
@@ -127,21 +135,24 @@ LANE_INLINE corner_source find_corners(const zt_run *run, size_t triangle, int c
 
 LANE_INLINE view_points fetch_corner(const zt_placement *placement, corner_source source, int k) {
     const char *rows[LANES];
-    UNROLLED for (int lane = 0; lane < LANES; lane++)
-        rows[lane] = source.positions + source.indices[3 * lane + k] * source.stride;
+    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] =
+        source.positions + source.indices[3 * lane + k] * source.stride;
     vint columns[4];
     load_rows(rows, columns);
-    return to_view(placement, bits_float(columns[0]), bits_float(columns[1]), bits_float(columns[2]));
+    return to_view(placement, bits_float(columns[0]), bits_float(columns[1]),
+                   bits_float(columns[2]));
 }
 
-static void hand_over(zt_sink *sink, const zt_placement *placement, const zt_run *run, uint32_t done,
-                      corner_source source, const stray_lanes *spilled, unsigned lanes) {
+static void hand_over(zt_sink *sink, const zt_placement *placement, const zt_run *run,
+                      uint32_t done, corner_source source, const stray_lanes *spilled,
+                      unsigned lanes) {
     for (; lanes; lanes &= lanes - 1) {
         const int lane = lowest_bit(lanes);
         zt_stray stray;
         read_stray(spilled, lane, &stray);
         for (int k = 0; k < 3; k++)
-            memcpy(stray.positions[k], source.positions + source.indices[3 * lane + k] * source.stride,
+            memcpy(stray.positions[k],
+                   source.positions + source.indices[3 * lane + k] * source.stride,
                    sizeof stray.positions[k]);
         stray.tag = placement->first_tag - (int32_t)(run->first + done) - lane;
         stray.rank = run->ranks ? run->ranks[done + (uint32_t)lane] : 0;
@@ -169,9 +180,11 @@ LANE_INLINE void bin_triangles(zt_binner *binner, const zt_placement *placement,
     if (left.compact) {
         compact_triangles t = {{left.corners[0], left.corners[1], left.corners[2]},
                                {p[0].level, p[1].level, p[2].level},
-                               placement->first_tag - (int32_t)(run->first + done) - lane_numbers()};
+                               placement->first_tag - (int32_t)(run->first + done) -
+                                   lane_numbers()};
         if (run->ranks)
-            t.levels[0] = t.levels[1] = t.levels[2] = bits_float(load_ints(run->ranks + done) + ZT_RANK_LEVEL);
+            t.levels[0] = t.levels[1] = t.levels[2] =
+                bits_float(load_ints(run->ranks + done) + ZT_RANK_LEVEL);
         if (RARELY(sink->tally))
             count_fate(sink->tally, ZT_FATE_BINNED, left.compact);
         queue_for_bins(binner, &t, left.pixels, left.compact);
@@ -190,11 +203,13 @@ void PER_ISA(bin_run)(zt_binner *binner, const zt_placement *placement, const zt
         const int count = run->count - done < LANES ? (int)(run->count - done) : LANES;
         unsigned wanted = ALL_LANES >> (LANES - count);
         if (run->ranks) {
-            const unsigned unranked = wanted & mask_bits(equal_ints(load_ints(run->ranks + done), ints(0)));
+            const unsigned unranked =
+                wanted & mask_bits(equal_ints(load_ints(run->ranks + done), ints(0)));
             if (binner->sink.tally)
                 count_fate(binner->sink.tally, ZT_FATE_OUTSIDE, unranked);
             wanted &= ~unranked;
         }
-        bin_triangles(binner, placement, run, done, find_corners(run, run->first + done, count, &room), wanted);
+        bin_triangles(binner, placement, run, done,
+                      find_corners(run, run->first + done, count, &room), wanted);
     }
 }

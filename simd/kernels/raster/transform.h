@@ -40,8 +40,8 @@ LANE_INLINE screen_points to_screen(const zt_view *view, view_points p) {
 }
 
 /* Left, top, right and bottom, in subpixels from the view's origin and a pixel clear of all that
- * matters. A point is past side s if its coordinate along axis s % 2, less the side times its depth,
- * has the sign of s - 1.5. */
+ * matters. A point is past side s if its coordinate along axis s % 2, less the side times its
+ * depth, has the sign of s - 1.5. */
 typedef struct frustum {
     float sides[4];
     float error[3]; /* in the points to be tested */
@@ -65,17 +65,18 @@ LANE_INLINE vfloat past_side(const zt_view *view, const frustum *bounds, int sid
 }
 
 /* Triangles with all three corners past one of the frustum's six planes. */
-LANE_INLINE vmask outside_frustum(const zt_view *view, const frustum *bounds, const view_points p[3]) {
+LANE_INLINE vmask outside_frustum(const zt_view *view, const frustum *bounds,
+                                  const view_points p[3]) {
     const vfloat near = floats(view->near - bounds->error[2]);
     const vfloat far = floats(view->far + bounds->error[2]), zero = floats(0);
     vmask outside = (less_floats(p[0].depth, near) & less_floats(p[1].depth, near) &
                      less_floats(p[2].depth, near)) |
                     (less_floats(far, p[0].depth) & less_floats(far, p[1].depth) &
                      less_floats(far, p[2].depth));
-    UNROLLED for (int side = 0; side < 4; side++)
-        outside |= less_floats(zero, past_side(view, bounds, side, p[0])) &
-                   less_floats(zero, past_side(view, bounds, side, p[1])) &
-                   less_floats(zero, past_side(view, bounds, side, p[2]));
+    UNROLLED for (int side = 0; side < 4; side++) outside |=
+        less_floats(zero, past_side(view, bounds, side, p[0])) &
+        less_floats(zero, past_side(view, bounds, side, p[1])) &
+        less_floats(zero, past_side(view, bounds, side, p[2]));
     /* What overflowed is left for double precision to judge. */
     vfloat sum = zero;
     UNROLLED for (int k = 0; k < 3; k++) sum += p[k].x + p[k].y + p[k].depth;

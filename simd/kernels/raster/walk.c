@@ -3,15 +3,18 @@
 #include "simd/kernels/raster/boxes.h"
 #include "simd/kernels/raster/hiz.h"
 
-zt_fate PER_ISA(bound_box)(const zt_sink *sink, const zt_placement *placement, const float centre[3],
-                           const float extent[3], zt_rectangle *pixels, int32_t *nearest_key) {
+zt_fate PER_ISA(bound_box)(const zt_sink *sink, const zt_placement *placement,
+                           const float centre[3], const float extent[3], zt_rectangle *pixels,
+                           int32_t *nearest_key) {
     const screen_boxes box = project_boxes(
         sink, placement, (const vfloat[3]){floats(centre[0]), floats(centre[1]), floats(centre[2])},
         (const vfloat[3]){floats(extent[0]), floats(extent[1]), floats(extent[2])}, 1);
     *pixels = (zt_rectangle){lane_int(box.pixels.left, 0), lane_int(box.pixels.top, 0),
                              lane_int(box.pixels.right, 0), lane_int(box.pixels.bottom, 0)};
     *nearest_key = lane_int(box.nearest_keys, 0);
-    return box.sampled ? ZT_FATE_BINNED : box.outside & 1 ? ZT_FATE_BOX_OUTSIDE : ZT_FATE_BOX_NO_SAMPLE;
+    return box.sampled       ? ZT_FATE_BINNED
+           : box.outside & 1 ? ZT_FATE_BOX_OUTSIDE
+                             : ZT_FATE_BOX_NO_SAMPLE;
 }
 
 typedef struct waiting_cluster {
@@ -19,7 +22,8 @@ typedef struct waiting_cluster {
     int vertex_count, triangle_count;
 } waiting_cluster;
 
-/* Clusters of a few pixels hide little and come from memory, so they wait while they are fetched. */
+/* Clusters of a few pixels hide little and come from memory, so they wait while they are fetched.
+ */
 enum { WAITING_ROOM = 8, FEW_PIXELS = 8 * 8 };
 
 typedef struct walk {
@@ -68,8 +72,9 @@ LANE_INLINE zt_rectangle child_pixels(const children *found, int i) {
 static void count_children(const walk *w, const zt_node *node, unsigned which, zt_fate fate) {
     for (which &= (1U << node->count) - 1; which; which &= which - 1) {
         const int i = lowest_bit(which);
-        w->canvas->sink.tally->fates[fate] +=
-            node->vertex_count[i] ? node->triangle_count[i] : w->hierarchy->nodes[node->child[i]].triangles;
+        w->canvas->sink.tally->fates[fate] += node->vertex_count[i]
+                                                  ? node->triangle_count[i]
+                                                  : w->hierarchy->nodes[node->child[i]].triangles;
     }
 }
 
@@ -80,7 +85,8 @@ LANE_INLINE void prefetch(const void *memory, size_t bytes) {
 
 static void serve_cluster(walk *w) {
     const waiting_cluster *next = &w->waiting[w->served++ % WAITING_ROOM];
-    PER_ISA(draw_cluster)(w->canvas, w->placement, next->cluster, next->vertex_count, next->triangle_count, true);
+    PER_ISA(draw_cluster)
+    (w->canvas, w->placement, next->cluster, next->vertex_count, next->triangle_count, true);
 }
 
 LANE_INLINE void queue_cluster(walk *w, const zt_node *node, int i) {
@@ -88,14 +94,17 @@ LANE_INLINE void queue_cluster(walk *w, const zt_node *node, int i) {
     prefetch(cluster, sizeof *cluster + 32 * sizeof(float[3]));
     if (w->arrived - w->served == WAITING_ROOM)
         serve_cluster(w);
-    w->waiting[w->arrived++ % WAITING_ROOM] = (waiting_cluster){cluster, node->vertex_count[i], node->triangle_count[i]};
+    w->waiting[w->arrived++ % WAITING_ROOM] =
+        (waiting_cluster){cluster, node->vertex_count[i], node->triangle_count[i]};
 }
 
 /* Sorts by counting, for each child, those that are nearer. That takes no branch. */
-LANE_INLINE int sort_near_to_far(const children *found, unsigned which, int count, uint8_t order[ZT_NODE_WIDTH]) {
+LANE_INLINE int sort_near_to_far(const children *found, unsigned which, int count,
+                                 uint8_t order[ZT_NODE_WIDTH]) {
     _Alignas(64) int32_t keys[ZT_NODE_WIDTH];
     for (int first = 0; first < count; first += LANES)
-        store_ints(keys + first, (load_ints(found->nearest_keys + first) & -ZT_NODE_WIDTH) | (lane_numbers() + first));
+        store_ints(keys + first, (load_ints(found->nearest_keys + first) & -ZT_NODE_WIDTH) |
+                                     (lane_numbers() + first));
     int sorted = 0;
     for (unsigned rest = which; rest; rest &= rest - 1, sorted++) {
         const int i = lowest_bit(rest);
@@ -115,12 +124,15 @@ LANE_INLINE unsigned cluster_children(const zt_node *node) {
 }
 
 /* Siblings this small seldom hide each other, so they are all tested first, and in any order. */
-LANE_INLINE unsigned queue_tiny_clusters(walk *w, const zt_node *node, const children *found, unsigned which) {
+LANE_INLINE unsigned queue_tiny_clusters(walk *w, const zt_node *node, const children *found,
+                                         unsigned which) {
     unsigned shown = which;
     if (w->canvas->hiz)
         for (unsigned rest = which; rest; rest &= rest - 1) {
             const int i = lowest_bit(rest);
-            shown ^= (unsigned)!any_sample_behind(w->canvas, child_pixels(found, i), found->nearest_keys[i]) << i;
+            shown ^= (unsigned)!any_sample_behind(w->canvas, child_pixels(found, i),
+                                                  found->nearest_keys[i])
+                     << i;
         }
     for (unsigned rest = shown; rest; rest &= rest - 1)
         queue_cluster(w, node, lowest_bit(rest));
@@ -142,13 +154,16 @@ static void visit(walk *w, const zt_node *node) {
         if (k + 1 < count) {
             const uint32_t next = node->child[order[k + 1]];
             prefetch(clusters >> order[k + 1] & 1 ? (const void *)zt_cluster_at(w->hierarchy, next)
-                                                  : &w->hierarchy->nodes[next], sizeof *node);
+                                                  : &w->hierarchy->nodes[next],
+                     sizeof *node);
         }
-        if (canvas->hiz && PER_ISA(is_hidden)(canvas, child_pixels(&found, i), found.nearest_keys[i]))
+        if (canvas->hiz &&
+            PER_ISA(is_hidden)(canvas, child_pixels(&found, i), found.nearest_keys[i]))
             hidden |= 1U << i;
         else if (clusters >> i & 1)
-            PER_ISA(draw_cluster)(canvas, w->placement, zt_cluster_at(w->hierarchy, node->child[i]),
-                                  node->vertex_count[i], node->triangle_count[i], found.compact >> i & 1);
+            PER_ISA(draw_cluster)
+            (canvas, w->placement, zt_cluster_at(w->hierarchy, node->child[i]),
+             node->vertex_count[i], node->triangle_count[i], found.compact >> i & 1);
         else
             visit(w, &w->hierarchy->nodes[node->child[i]]);
     }
@@ -159,7 +174,8 @@ static void visit(walk *w, const zt_node *node) {
     }
 }
 
-void PER_ISA(draw_hierarchy)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy) {
+void PER_ISA(draw_hierarchy)(zt_canvas *canvas, const zt_placement *placement,
+                             const zt_hierarchy *hierarchy) {
     walk w = {.canvas = canvas, .placement = placement, .hierarchy = hierarchy};
     visit(&w, hierarchy->nodes);
     while (w.served != w.arrived)
