@@ -57,7 +57,7 @@ LANE_INLINE void store_floats(void *to, vfloat values) { store_ints(to, float_bi
 
 /* Only the first `count` lanes, which may be more than there are. */
 LANE_INLINE void store_first(void *to, vint values, int count) {
-    if (count >= LANES)
+    if (LANES == 1 || count >= LANES)
         store_ints(to, values);
     else if (count > 0)
         memcpy(to, &values, (size_t)count * sizeof(int32_t));

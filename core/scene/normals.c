@@ -21,8 +21,15 @@ enum {
 /* Fan v is the first of vertex v. Further ones are numbered from the vertex count, in each part. */
 typedef struct fan {
     float sum[3];
-    uint32_t next; /* at the same vertex, or 0; in the end, a further fan's final number */
+    uint32_t next; /* at the same vertex, or 0 */
+    float rim[3];  /* the sum of the edges across from the vertex, as they are wound */
+    uint32_t final_number;
 } fan;
+
+/* What one face adds to a fan. */
+typedef struct wedge {
+    float normal[3], weight, rim[3];
+} wedge;
 
 typedef struct part {
     _Alignas(ZT_CACHE_LINE) uint32_t first, count; /* vertices */
@@ -51,22 +58,27 @@ static inline fan *fan_at(const smoothing *s, const part *p, uint32_t number) {
     return number < vertices ? &s->fans[number] : &p->further[number - vertices];
 }
 
-/* Adds a unit normal to a fan that is empty or close to it. Faces wound the other way count too. */
-static inline bool join(fan *to, const float normal[3], float weight, float cosine) {
-    const float along = dot(to->sum, normal);
-    if (along * fabsf(along) < cosine * fabsf(cosine) * dot(to->sum, to->sum))
+/* Whether two vectors with this dot product and product of squared lengths are that close. */
+static inline bool within(float along, float squares, float cosine) {
+    return along * fabsf(along) >= cosine * fabsf(cosine) * squares;
+}
+
+/* An empty fan takes any face. */
+static inline bool join(fan *to, const wedge *face, float cosine) {
+    if (!within(dot(to->sum, face->normal), dot(to->sum, to->sum), cosine))
         return false;
-    for (int axis = 0; axis < 3; axis++)
-        to->sum[axis] += weight * normal[axis];
+    for (int axis = 0; axis < 3; axis++) {
+        to->sum[axis] += face->weight * face->normal[axis];
+        to->rim[axis] += face->rim[axis];
+    }
     return true;
 }
 
-static uint32_t join_further(const smoothing *s, part *p, uint32_t vertex, const float normal[3],
-                             float weight) {
+static uint32_t join_further(const smoothing *s, part *p, uint32_t vertex, wedge face) {
     uint32_t number = s->fans[vertex].next;
     for (int tried = 1; number && tried < FANS_SEARCHED; tried++) {
         fan *candidate = fan_at(s, p, number);
-        if (join(candidate, normal, weight, s->crease_cosine))
+        if (join(candidate, &face, s->crease_cosine))
             return number;
         number = candidate->next;
     }
@@ -76,8 +88,8 @@ static uint32_t join_further(const smoothing *s, part *p, uint32_t vertex, const
         p->failed = true;
         return vertex;
     }
-    p->further[p->further_count++] =
-        (fan){{weight * normal[0], weight * normal[1], weight * normal[2]}, s->fans[vertex].next};
+    p->further[p->further_count] = (fan){.next = s->fans[vertex].next};
+    (void)join(&p->further[p->further_count++], &face, s->crease_cosine);
     return s->fans[vertex].next = (uint32_t)fresh;
 }
 
@@ -108,26 +120,47 @@ static void gather_fans(void *context, size_t index, int thread) {
         const zt_vector cross = zt_cross(edges[0], edges[1]);
         const double area = zt_length(cross);
         const zt_vector unit = zt_scale(cross, 1 / area);
-        const float normal[3] = {(float)unit.x, (float)unit.y, (float)unit.z};
+
 #pragma GCC unroll 3
         for (size_t k = 0; k < 3; k++) {
             uint32_t number = vertices[k];
             if (number - first >= count)
                 continue;
-            const float weight = angle_weight(area, -zt_dot(edges[k], edges[(k + 2) % 3]));
-            if (area > 0 && area < INFINITY &&
-                !join(&s->fans[number], normal, weight, s->crease_cosine))
-                number = join_further(s, p, number, normal, weight);
+            const zt_vector rim = edges[(k + 1) % 3];
+            const wedge face = {{(float)unit.x, (float)unit.y, (float)unit.z},
+                                angle_weight(area, -zt_dot(edges[k], edges[(k + 2) % 3])),
+                                {(float)rim.x, (float)rim.y, (float)rim.z}};
+            if (area > 0 && area < INFINITY && !join(&s->fans[number], &face, s->crease_cosine))
+                number = join_further(s, p, number, face);
             s->corner_fans[corner + k] = number;
         }
     }
 }
 
-static void write_normal(const fan *from, float normal[3]) {
-    const float length = sqrtf(dot(from->sum, from->sum));
+static inline void write_unit(const float sum[3], float normal[3]) {
+    const float length = sqrtf(dot(sum, sum));
     const float scale = length > 0 ? 1 / length : 0;
     for (int axis = 0; axis < 3; axis++)
-        normal[axis] = from->sum[axis] * scale;
+        normal[axis] = sum[axis] * scale;
+}
+
+/* Fans with opposite normals are either one surface, partly wound the wrong way, or the two sides
+ * of a blade. A blade's rims run between the same two points in opposite directions. */
+static bool wound_against(const fan *a, const fan *b, float cosine) {
+    return within(-dot(a->sum, b->sum), dot(a->sum, a->sum) * dot(b->sum, b->sum), fabsf(cosine)) &&
+           !within(-dot(a->rim, b->rim), dot(a->rim, a->rim) * dot(b->rim, b->rim), 0.5f);
+}
+
+static void write_shared_normal(const smoothing *s, const part *p, uint32_t vertex, const fan *of) {
+    float sum[3] = {of->sum[0], of->sum[1], of->sum[2]};
+    const fan *other = &s->fans[vertex];
+    for (int tried = 0; other && tried < FANS_SEARCHED; tried++) {
+        if (other != of && wound_against(of, other, s->crease_cosine))
+            for (int axis = 0; axis < 3; axis++)
+                sum[axis] -= other->sum[axis];
+        other = other->next ? fan_at(s, p, other->next) : NULL;
+    }
+    write_unit(sum, s->normals[of->final_number]);
 }
 
 /* Further fans are numbered in the order of their vertices, whatever the parts are. */
@@ -137,12 +170,17 @@ static void write_normals(void *context, size_t index, int thread) {
     const part *p = &s->parts[index];
     uint32_t number = (uint32_t)p->first_number;
     for (uint32_t vertex = p->first; vertex < p->first + p->count; vertex++) {
-        write_normal(&s->fans[vertex], s->normals[vertex]);
-        for (uint32_t next = s->fans[vertex].next; next; number++) {
-            fan *further = fan_at(s, p, next);
-            write_normal(further, s->normals[number]);
-            next = further->next;
-            further->next = number;
+        fan *each = &s->fans[vertex];
+        if (!each->next) {
+            write_unit(each->sum, s->normals[vertex]);
+            continue;
+        }
+        each->final_number = vertex;
+        write_shared_normal(s, p, vertex, each);
+        while (each->next) {
+            each = fan_at(s, p, each->next);
+            each->final_number = number++;
+            write_shared_normal(s, p, vertex, each);
         }
     }
 }
@@ -156,7 +194,7 @@ static void renumber_corners(void *context, size_t batch, int thread) {
         if (s->corner_fans[corner] >= vertices) {
             const uint32_t vertex = s->twins[zt_corner_vertex(s->mesh, corner)];
             s->corner_fans[corner] =
-                fan_at(s, &s->parts[vertex / s->part_size], s->corner_fans[corner])->next;
+                fan_at(s, &s->parts[vertex / s->part_size], s->corner_fans[corner])->final_number;
         }
 }
 

@@ -26,7 +26,7 @@ static inline place place_of(const zt_mesh_desc *mesh, size_t vertex) {
     float position[3];
     zt_vertex_floats(mesh, vertex, position);
     for (int axis = 0; axis < 3; axis++) {
-        const float unsigned_zero = position[axis] + 0.0F;
+        const float unsigned_zero = position[axis] + 0.0f;
         memcpy(&found.bits[axis], &unsigned_zero, sizeof(float));
     }
     return found;

@@ -5,10 +5,12 @@
 extern const struct zt_raster_kernels PER_ISA(raster_kernels);
 extern const struct zt_ray_kernels PER_ISA(ray_kernels);
 
+extern const struct zt_shading_kernels PER_ISA(shading_kernels);
+
 const zt_kernels PER_ISA(kernels) = {
     .raster = &PER_ISA(raster_kernels),
 
     .rays = &PER_ISA(ray_kernels),
 
-    .shading = 0,
+    .shading = &PER_ISA(shading_kernels),
 };

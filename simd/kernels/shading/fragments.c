@@ -1,0 +1,263 @@
+/* Shades a list of fragments, one to a lane: their colour, their geometry, or their alpha alone. */
+#include "simd/kernels/lens.h"
+#include "simd/kernels/shading/colors.h"
+#include "simd/kernels/shading/filter.h"
+#include "simd/kernels/shading/light.h"
+#include "simd/kernels/shading/work.h"
+
+enum { PIXEL_CENTRE = ZT_SUBPIXELS / 2 };
+
+/* The facets of a vector of fragments. If they are all one, only the first is filled in. */
+typedef struct facets {
+    const char *lanes[LANES];
+} facets;
+
+LANE_INLINE bool one_facet(const workspace *w, int first) {
+    return LANES == 1 || w->run_starts[(unsigned)first / LANES] >> 1 == 0;
+}
+
+/* Takes the vectors in order; `runs` counts those that have started. */
+LANE_INLINE facets next_facets(const workspace *w, int first, size_t *runs, bool one) {
+    const unsigned starts = w->run_starts[(unsigned)first / LANES];
+    facets found;
+    const int lanes = one ? 1 : LANES;
+    UNROLLED for (int lane = 0; lane < lanes; lane++) {
+        *runs += starts >> lane & 1;
+        found.lanes[lane] = w->run_facets[*runs - 1];
+    }
+    return found;
+}
+
+typedef struct row {
+    triple first;
+    vfloat last;
+} row;
+
+LANE_INLINE row row_of(const facets *f, bool one, facet_row which) {
+    vint columns[4];
+    if (one) {
+        UNROLLED for (int k = 0; k < 4; k++) columns[k] =
+            ints(((const facet *)f->lanes[0])->rows[which][k]);
+    } else {
+        const char *rows[LANES];
+        UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = f->lanes[lane] + 16 * which;
+        load_rows(rows, columns);
+    }
+    return (row){columns_triple(columns), bits_float(columns[3])};
+}
+
+/* In subpixels from the view's origin, as they would be behind an ideal lens. */
+typedef struct ray {
+    vfloat x, y;
+} ray;
+
+static __attribute__((noinline)) ray undistort(const zt_shading_frame *frame, vint x, vint y) {
+    vfloat ideal_x, ideal_y;
+    (void)lens_rays(&frame->lens, to_floats(x) / (float)ZT_SUBPIXELS,
+                    to_floats(y) / (float)ZT_SUBPIXELS, &ideal_x, &ideal_y);
+    return (ray){(ideal_x - frame->ray_shift[0]) / frame->ray_scale[0],
+                 (ideal_y - frame->ray_shift[1]) / frame->ray_scale[1]};
+}
+
+LANE_INLINE ray ray_at(const workspace *w, int first, int32_t offset_x, int32_t offset_y) {
+    const zt_shading_frame *frame = w->head.frame;
+    const vint places = load_ints(w->places + first);
+    const vint x = ((places & 0xFFFF) << ZT_SUBPIXEL_BITS) + offset_x;
+    const vint y = (places >> 16 << ZT_SUBPIXEL_BITS) + offset_y;
+    if (__builtin_expect(frame->lens.distorts, 0))
+        return undistort(frame, x, y);
+    return (ray){to_floats(x - frame->view.origin_x), to_floats(y - frame->view.origin_y)};
+}
+
+/* Where a ray meets its facet, or is moved to if it passes just outside. */
+typedef struct point {
+    vfloat weights[3], inverse_total;
+    triple planes[3], normal; /* the normal faces the camera, but is not of unit length */
+    vfloat color[4], cutoff;
+    vint traits;
+} point;
+
+LANE_INLINE vmask has(const point *p, int traits) { return less_ints(ints(0), p->traits & traits); }
+
+LANE_INLINE vfloat between(const point *p, vfloat first, vfloat step_1, vfloat step_2) {
+    return first + (p->weights[1] * step_1 + p->weights[2] * step_2);
+}
+
+LANE_INLINE point meet(const facets *f, bool one, ray r) {
+    point p;
+    vfloat values[3], spare[3];
+    UNROLLED for (int k = 0; k < 3; k++) {
+        const row plane = row_of(f, one, (facet_row)(PLANE_1_TRAITS + k));
+        values[k] = plane.first.x * r.x + (plane.first.y * r.y + plane.first.z);
+        p.planes[k] = plane.first;
+        spare[k] = plane.last;
+    }
+    /* The bounds keep the weights finite, and make them equal if there is nothing to go by. */
+    const vfloat total = without_nan(values[2]), least = floats(1e-37f), most = floats(1e37f);
+    const vfloat share_1 = flip_by(values[0], total), share_2 = flip_by(values[1], total);
+    const vfloat shares[3] = {clamp_floats(abs_floats(total) - (share_1 + share_2), least, most),
+                              clamp_floats(share_1, least, most),
+                              clamp_floats(share_2, least, most)};
+    const vfloat inverse = 1 / (shares[0] + (shares[1] + shares[2]));
+    UNROLLED for (int k = 0; k < 3; k++) p.weights[k] = shares[k] * inverse;
+    p.inverse_total = inverse;
+
+    const row first = row_of(f, one, NORMAL_BLUE), step_1 = row_of(f, one, NORMAL_STEP_1_ALPHA);
+    const row step_2 = row_of(f, one, NORMAL_STEP_2_CUTOFF);
+    const triple turn = add(scale(step_1.first, p.weights[1]), scale(step_2.first, p.weights[2]));
+    p.normal = flip_triple_by(add(first.first, turn), -total);
+    p.traits = float_bits(spare[0]);
+    p.color[0] = spare[1];
+    p.color[1] = spare[2];
+    p.color[2] = first.last;
+    p.color[3] = step_1.last;
+    p.cutoff = step_2.last;
+    return p;
+}
+
+LANE_INLINE void apply_corner_colors(const facets *f, bool one, point *p) {
+    const row a = row_of(f, one, COLOR_STEP_1), b = row_of(f, one, COLOR_STEP_2);
+    const vfloat steps[4][2] = {
+        {a.first.x, b.first.x}, {a.first.y, b.first.y}, {a.first.z, b.first.z}, {a.last, b.last}};
+    UNROLLED for (int c = 0; c < 4; c++) p->color[c] = select_floats(
+        has(p, VARIES), between(p, p->color[c], steps[c][0], steps[c][1]), p->color[c]);
+}
+
+/* Multiplies the `wanted` lanes of a colour by their textures, of which there is mostly one. */
+static __attribute__((noinline)) void apply_textures(const footprint *f, const vint addresses[2],
+                                                     unsigned wanted, unsigned clear,
+                                                     vfloat color[4]) {
+    while (wanted) {
+        const int lane = lowest_bit(wanted);
+        const int32_t words[2] = {lane_int(addresses[0], lane), lane_int(addresses[1], lane)};
+        const struct zt_texture *texture;
+        memcpy(&texture, words, sizeof words);
+        const unsigned same = wanted & mask_bits(equal_ints(addresses[0], ints(words[0])) &
+                                                 equal_ints(addresses[1], ints(words[1])));
+        vfloat texel[4];
+        if (same & clear)
+            filter(texture, f, true, bits_mask(clear), texel);
+        else
+            filter(texture, f, false, bits_mask(0), texel);
+        UNROLLED for (int c = 0; c < 4; c++) color[c] =
+            select_floats(bits_mask(same), color[c] * texel[c], color[c]);
+        wanted ^= same;
+    }
+}
+
+/* A weight is one plane over another, so its derivatives follow from the quotient rule. */
+LANE_INLINE void apply_texture(const facets *f, bool one, point *p) {
+    const row first = row_of(f, one, UV_TEXTURE), steps = row_of(f, one, UV_STEPS);
+    const vfloat uv[2][3] = {{first.first.x, steps.first.x, steps.first.z},
+                             {first.first.y, steps.first.y, steps.last}};
+    const vfloat pixel = p->inverse_total * (float)ZT_SUBPIXELS;
+    triple slopes[2];
+    footprint print;
+    UNROLLED for (int k = 0; k < 2; k++) slopes[k] =
+        scale(subtract(p->planes[k], scale(p->planes[2], p->weights[k + 1])), pixel);
+    UNROLLED for (int axis = 0; axis < 2; axis++) {
+        print.at[axis] = between(p, uv[axis][0], uv[axis][1], uv[axis][2]);
+        print.across[axis] = slopes[0].x * uv[axis][1] + slopes[1].x * uv[axis][2];
+        print.down[axis] = slopes[0].y * uv[axis][1] + slopes[1].y * uv[axis][2];
+    }
+    const vint addresses[2] = {float_bits(first.first.z), float_bits(first.last)};
+    vfloat color[4] = {p->color[0], p->color[1], p->color[2], p->color[3]};
+    apply_textures(&print, addresses, mask_bits(has(p, TEXTURED)),
+                   mask_bits(has(p, CUT_OUT | BLENDED)), color);
+    UNROLLED for (int c = 0; c < 4; c++) p->color[c] = color[c];
+}
+
+LANE_INLINE void paint(const facets *f, bool one, point *p) {
+    if (any(has(p, VARIES)))
+        apply_corner_colors(f, one, p);
+    if (any(has(p, TEXTURED)))
+        apply_texture(f, one, p);
+}
+
+LANE_INLINE triple normalize(triple a) {
+    return scale(a, 1 / sqrt_floats(max_floats(dot(a, a), floats(1e-30f))));
+}
+
+LANE_INLINE vcolor shade(const workspace *w, int first, size_t *runs, bool one) {
+    const zt_shading_frame *frame = w->head.frame;
+    const facets f = next_facets(w, first, runs, one);
+    const ray r = ray_at(w, first, PIXEL_CENTRE, PIXEL_CENTRE);
+    point p = meet(&f, one, r);
+    paint(&f, one, &p);
+    const triple normal = normalize(p.normal);
+    const triple sight = {r.x * frame->ray_scale[0] + frame->ray_shift[0],
+                          r.y * frame->ray_scale[1] + frame->ray_shift[1], floats(1)};
+    light(normal, abs_floats(dot(normal, sight)) / sqrt_floats(dot(sight, sight)), p.color);
+    p.color[3] = select_floats(has(&p, BLENDED), p.color[3], floats(1));
+    UNROLLED for (int c = 0; c < 4; c++) p.color[c] =
+        clamp_floats(p.color[c], floats(0), floats(1)) * (float)FULL;
+    return pack_color(p.color);
+}
+
+bool PER_ISA(shade_fragments)(workspace *w, int count) {
+    vint common_bits = ints(-1);
+    size_t runs = 0;
+    PER_ISA(find_facets)(w, count);
+    for (int i = 0; i < count; i += LANES) {
+        const vcolor color = one_facet(w, i) ? shade(w, i, &runs, true) : shade(w, i, &runs, false);
+        store_colors(w->red_green, w->blue_alpha, i, color);
+        common_bits &= color.blue_alpha;
+    }
+    return !all(equal_ints(common_bits >> 16, ints(-1)));
+}
+
+unsigned PER_ISA(test_alpha)(zt_shading_work *work, unsigned wanted, const int32_t x[16],
+                             const int32_t y[16], int32_t offset_x, int32_t offset_y,
+                             const int32_t instances[16], const int32_t triangles[16]) {
+    workspace *w = workspace_of(work);
+    int count = 0;
+    for (int i = 0; wanted >> i; i += LANES)
+        count = add_fragments(w, count, wanted >> i & ALL_LANES,
+                              load_ints(x + i) | load_ints(y + i) << 16, load_ints(instances + i),
+                              load_ints(triangles + i));
+    PER_ISA(find_facets)(w, count);
+    unsigned holes = 0;
+    size_t runs = 0;
+    for (int i = 0; i < count; i += LANES) {
+        const facets f = next_facets(w, i, &runs, false);
+        point p = meet(&f, false, ray_at(w, i, offset_x, offset_y));
+        paint(&f, false, &p);
+        holes |= mask_bits(has(&p, CUT_OUT) & less_floats(p.color[3], p.cutoff)) << i;
+    }
+    unsigned kept = wanted;
+    for (; wanted; wanted &= wanted - 1, holes >>= 1)
+        kept ^= (holes & 1) << lowest_bit(wanted);
+    return kept;
+}
+
+static void write_triples(const workspace *w, int first, int count, const zt_surface *centre,
+                          triple values, zt_canvas to) {
+    float columns[3][LANES];
+    store_floats(columns[0], values.x);
+    store_floats(columns[1], values.y);
+    store_floats(columns[2], values.z);
+    for (int lane = 0; lane < LANES && first + lane < count; lane++) {
+        const int32_t place = w->places[first + lane];
+        const float value[3] = {columns[0][lane], columns[1][lane], columns[2][lane]};
+        memcpy(to.pixels + (size_t)((place >> 16) - centre->y) * to.stride +
+                   (size_t)((place & 0xFFFF) - centre->x) * sizeof value,
+               value, sizeof value);
+    }
+}
+
+void PER_ISA(write_geometry)(workspace *w, int count, const zt_surface *centre, zt_canvas normals,
+                             zt_canvas barycentrics) {
+    const float(*world)[3] = w->head.frame->world_rows;
+    size_t runs = 0;
+    PER_ISA(find_facets)(w, count);
+    for (int i = 0; i < count; i += LANES) {
+        const facets f = next_facets(w, i, &runs, false);
+        const point p = meet(&f, false, ray_at(w, i, PIXEL_CENTRE, PIXEL_CENTRE));
+        if (normals.pixels)
+            write_triples(w, i, count, centre,
+                          normalize(map_by_rows(world[0], world[1], world[2], p.normal)), normals);
+        if (barycentrics.pixels)
+            write_triples(w, i, count, centre, (triple){p.weights[0], p.weights[1], p.weights[2]},
+                          barycentrics);
+    }
+}

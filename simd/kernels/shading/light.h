@@ -1,0 +1,37 @@
+/* The lights, which move with the camera: x is right, y down and z forward. */
+#ifndef ZT_SIMD_KERNELS_SHADING_LIGHT_H
+#define ZT_SIMD_KERNELS_SHADING_LIGHT_H
+
+#include "simd/kernels/shading/triples.h"
+
+/* Towards each light, and half way between the key and the camera; all of unit length. */
+static const float key_direction[3] = {-0.48f, -0.64f, -0.60f};
+static const float fill_direction[3] = {0.96f, 0, -0.28f};
+static const float highlight_direction[3] = {-0.268328f, -0.357771f, -0.894427f};
+
+/* A warm key and a cool fill, under a blue sky over brown ground. */
+static const float key_color[3] = {0.80f, 0.75f, 0.67f};
+static const float fill_color[3] = {0.13f, 0.16f, 0.21f};
+static const float horizon_color[3] = {0.075f, 0.075f, 0.08f};
+static const float sky_less_horizon[3] = {0.035f, 0.045f, 0.06f};
+
+/* A lamp at the eye. It alone changes across a flat face, and so parts walls that are parallel. */
+static const float lamp_strength = 0.26f, highlight_strength = 0.10f;
+
+/* Lights a colour, given a unit normal on the camera's side and the cosine between the two. */
+LANE_INLINE void light(triple normal, vfloat facing, vfloat color[3]) {
+    const vfloat key = max_floats(dot(normal, triple_of(key_direction)), floats(0));
+    const vfloat fill =
+        max_floats(normal.x * fill_direction[0] + normal.z * fill_direction[2], floats(0));
+    const vfloat lamp = lamp_strength * facing;
+    /* The power 32, with a floor that keeps it from becoming subnormal, which is slow. */
+    vfloat highlight = max_floats(dot(normal, triple_of(highlight_direction)), floats(0.25f));
+    UNROLLED for (int squaring = 0; squaring < 5; squaring++) highlight *= highlight;
+    UNROLLED for (int c = 0; c < 3; c++) {
+        const vfloat ambient = horizon_color[c] - sky_less_horizon[c] * normal.y;
+        color[c] = color[c] * ((key_color[c] * key + fill_color[c] * fill) + (ambient + lamp)) +
+                   highlight_strength * highlight;
+    }
+}
+
+#endif
