@@ -22,13 +22,17 @@ enum {
 typedef struct fan {
     float sum[3];
     uint32_t next; /* at the same vertex, or 0 */
-    float rim[3];  /* the sum of the edges across from the vertex, as they are wound */
-    uint32_t final_number;
+    union {
+        struct {
+            uint32_t ring_sum, ring_parity; /* of a first fan: see wound_alike */
+        };
+        uint32_t final_number; /* of a further one */
+    };
 } fan;
 
 /* What one face adds to a fan. */
 typedef struct wedge {
-    float normal[3], weight, rim[3];
+    float normal[3], weight;
 } wedge;
 
 typedef struct part {
@@ -67,10 +71,8 @@ static inline bool within(float along, float squares, float cosine) {
 static inline bool join(fan *to, const wedge *face, float cosine) {
     if (!within(dot(to->sum, face->normal), dot(to->sum, to->sum), cosine))
         return false;
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = 0; axis < 3; axis++)
         to->sum[axis] += face->weight * face->normal[axis];
-        to->rim[axis] += face->rim[axis];
-    }
     return true;
 }
 
@@ -97,6 +99,12 @@ static uint32_t join_further(const smoothing *s, part *p, uint32_t vertex, wedge
  * matters. This stands in for it: it rises from 0 to 2, and complementary angles add up to 1. */
 static inline float angle_weight(double sine, double cosine) {
     return (float)(1 - cosine / (fabs(cosine) + sine));
+}
+
+/* Random-looking bits for a vertex. */
+static inline uint32_t mark(uint32_t vertex) {
+    const uint64_t product = (vertex + 1ULL) * 0x9E3779B97F4A7C15U;
+    return (uint32_t)(product ^ product >> 32);
 }
 
 static void gather_fans(void *context, size_t index, int thread) {
@@ -126,10 +134,12 @@ static void gather_fans(void *context, size_t index, int thread) {
             uint32_t number = vertices[k];
             if (number - first >= count)
                 continue;
-            const zt_vector rim = edges[(k + 1) % 3];
+            const uint32_t ahead = mark(vertices[(k + 1) % 3]),
+                           behind = mark(vertices[(k + 2) % 3]);
+            s->fans[number].ring_sum += ahead - behind;
+            s->fans[number].ring_parity ^= ahead ^ behind;
             const wedge face = {{(float)unit.x, (float)unit.y, (float)unit.z},
-                                angle_weight(area, -zt_dot(edges[k], edges[(k + 2) % 3])),
-                                {(float)rim.x, (float)rim.y, (float)rim.z}};
+                                angle_weight(area, -zt_dot(edges[k], edges[(k + 2) % 3]))};
             if (area > 0 && area < INFINITY && !join(&s->fans[number], &face, s->crease_cosine))
                 number = join_further(s, p, number, face);
             s->corner_fans[corner + k] = number;
@@ -144,23 +154,28 @@ static inline void write_unit(const float sum[3], float normal[3]) {
         normal[axis] = sum[axis] * scale;
 }
 
-/* Fans with opposite normals are either one surface, partly wound the wrong way, or the two sides
- * of a blade. A blade's rims run between the same two points in opposite directions. */
-static bool wound_against(const fan *a, const fan *b, float cosine) {
-    return within(-dot(a->sum, b->sum), dot(a->sum, a->sum) * dot(b->sum, b->sum), fabsf(cosine)) &&
-           !within(-dot(a->rim, b->rim), dot(a->rim, a->rim) * dot(b->rim, b->rim), 0.5f);
+/* Each face adds the mark of the neighbour ahead to its vertex's ring, and subtracts the one
+ * behind. If all are wound alike, only the ends a and b of an open ring are left, as the sum a - b
+ * and the parity a ^ b. These two add up to twice a & ~b, which has no bit that twice the parity
+ * lacks. */
+static bool wound_alike(const fan *first) {
+    return !((first->ring_sum + first->ring_parity) & ~(2 * first->ring_parity));
 }
 
-static void write_shared_normal(const smoothing *s, const part *p, uint32_t vertex, const fan *of) {
+/* Fans with opposite normals are the two sides of a blade if the faces are wound alike, and
+ * otherwise one surface. */
+static void write_fan(const smoothing *s, const part *p, uint32_t vertex, const fan *of,
+                      uint32_t number) {
     float sum[3] = {of->sum[0], of->sum[1], of->sum[2]};
-    const fan *other = &s->fans[vertex];
+    const fan *other = wound_alike(&s->fans[vertex]) ? NULL : &s->fans[vertex];
     for (int tried = 0; other && tried < FANS_SEARCHED; tried++) {
-        if (other != of && wound_against(of, other, s->crease_cosine))
+        if (within(-dot(of->sum, other->sum), dot(of->sum, of->sum) * dot(other->sum, other->sum),
+                   fmaxf(s->crease_cosine, 0)))
             for (int axis = 0; axis < 3; axis++)
                 sum[axis] -= other->sum[axis];
         other = other->next ? fan_at(s, p, other->next) : NULL;
     }
-    write_unit(sum, s->normals[of->final_number]);
+    write_unit(sum, s->normals[number]);
 }
 
 /* Further fans are numbered in the order of their vertices, whatever the parts are. */
@@ -171,16 +186,11 @@ static void write_normals(void *context, size_t index, int thread) {
     uint32_t number = (uint32_t)p->first_number;
     for (uint32_t vertex = p->first; vertex < p->first + p->count; vertex++) {
         fan *each = &s->fans[vertex];
-        if (!each->next) {
-            write_unit(each->sum, s->normals[vertex]);
-            continue;
-        }
-        each->final_number = vertex;
-        write_shared_normal(s, p, vertex, each);
+        write_fan(s, p, vertex, each, vertex);
         while (each->next) {
             each = fan_at(s, p, each->next);
             each->final_number = number++;
-            write_shared_normal(s, p, vertex, each);
+            write_fan(s, p, vertex, each, each->final_number);
         }
     }
 }

@@ -1,0 +1,172 @@
+/* Textures: filtering, wrapping, mipmaps and perspective. */
+#include "stage.h"
+
+static zt_texture *make_texture(zt_texture_desc desc) {
+    zt_texture *texture;
+    assert_int_equal(zt_texture_create(&desc, &texture, NULL), ZT_OK);
+    return texture;
+}
+
+static int wrap(int texel, int size, zt_wrap mode) {
+    if (mode == ZT_WRAP_CLAMP)
+        return texel < 0 ? 0 : texel >= size ? size - 1 : texel;
+    const int folded = (texel % (2 * size) + 2 * size) % (2 * size);
+    return mode == ZT_WRAP_REPEAT || folded < size ? folded % size : 2 * size - 1 - folded;
+}
+
+static double bilinear(const zt_texture_desc *t, double u, double v, int channel) {
+    const double x = u * t->width - 0.5, y = v * t->height - 0.5;
+    double sum = 0;
+    for (int row = (int)floor(y); row <= (int)floor(y) + 1; row++)
+        for (int column = (int)floor(x); column <= (int)floor(x) + 1; column++) {
+            const int at =
+                wrap(row, t->height, t->wrap_v) * t->width + wrap(column, t->width, t->wrap_u);
+            sum += (1 - fabs(x - column)) * (1 - fabs(y - row)) *
+                   srgb_to_linear(t->pixels[4 * at + channel]);
+        }
+    return sum;
+}
+
+/* The same slanted triangle is drawn black and white too, which takes the lighting out. */
+static void magnified_texels_follow_perspective_and_wrap(void **state) {
+    (void)state;
+    static const float corners[3][3] = {{-1, -1, 1.5f}, {2, -1, 3}, {-1, 2, 2.5f}};
+    static const float uvs[3][2] = {{-1.2f, -0.7f}, {2.1f, -0.5f}, {-0.4f, 2.3f}};
+    uint8_t pixels[3 * 5 * 4];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < sizeof pixels; i++)
+        pixels[i] = (uint8_t)random_between(&seed, 0, 256);
+    zt_frame_desc frame = flat_frame(120, 120);
+    frame.camera.projection = ZT_PERSPECTIVE;
+    frame.camera.fx = frame.camera.fy = 80;
+    frame.camera.cx = frame.camera.cy = 60;
+    zt_material material = {.base_color = {0, 0, 0, 1}};
+    stage s = {0};
+    stage_add(&s,
+              (zt_mesh_desc){.positions = corners,
+                             .vertex_count = 3,
+                             .uvs.values = uvs,
+                             .materials = &material,
+                             .material_count = 1},
+              NULL);
+    picture black = take_picture(&s, frame, NULL);
+    material = (zt_material){.base_color = {0.5f, 0.5f, 0.5f, 1}};
+    picture grey = take_picture(&s, frame, NULL);
+    for (int modes = 0; modes < 3; modes++) {
+        const zt_texture_desc desc = {pixels, 5, 3, 0, (zt_wrap)modes, (zt_wrap)((modes + 1) % 3)};
+        zt_texture *texture = make_texture(desc);
+        material.texture = texture;
+        picture p = take_picture(&s, frame, NULL);
+        assert_int_equal(p.ids[50 * 120 + 50], 0);
+        for (int i = 0; i < 120 * 120; i++)
+            for (int c = 0; c < 3 && p.ids[i] == 0; c++) {
+                const float *w = p.barycentrics[i];
+                const double u = w[0] * uvs[0][0] + w[1] * uvs[1][0] + w[2] * uvs[2][0];
+                const double v = w[0] * uvs[0][1] + w[1] * uvs[1][1] + w[2] * uvs[2][1];
+                const double dark = black.sample_colors[i][c];
+                assert_near((p.sample_colors[i][c] - dark) / (grey.sample_colors[i][c] - dark),
+                            bilinear(&desc, u, v, c), 3e-4);
+            }
+        picture_free(&p);
+        zt_texture_destroy(texture);
+    }
+    picture_free(&black);
+    picture_free(&grey);
+    stage_clear(&s);
+}
+
+/* A texture stretched over the whole of a picture. */
+static picture show(zt_texture_desc desc, zt_alpha_mode mode, int width, int height) {
+    zt_texture *texture = make_texture(desc);
+    const zt_material material = {.texture = texture, .alpha_mode = mode};
+    stage s = {0};
+    stage_add_card(&s, &material, 0, 0, width, height, 1);
+    const picture p = take_picture(&s, flat_frame(width, height), NULL);
+    stage_clear(&s);
+    zt_texture_destroy(texture);
+    return p;
+}
+
+static void one_pixel_shows_the_mean_of_any_size(void **state) {
+    (void)state;
+    static const int sizes[][2] = {{1, 1}, {64, 64}, {37, 21}, {1, 100}, {255, 2}};
+    static uint8_t pixels[64 * 64][4];
+    uint64_t seed = 2;
+    for (size_t n = 0; n < COUNT(sizes); n++) {
+        const int count = sizes[n][0] * sizes[n][1];
+        double mean = 0;
+        for (int i = 0; i < count; i++) {
+            pixels[i][1] = (uint8_t)random_between(&seed, 0, 256);
+            pixels[i][3] = 255;
+            mean += srgb_to_linear(pixels[i][1]) / count;
+        }
+        picture p =
+            show((zt_texture_desc){.pixels = *pixels, .width = sizes[n][0], .height = sizes[n][1]},
+                 ZT_ALPHA_OPAQUE, 1, 1);
+        assert_near(albedo_of(p.sample_colors[0][1], 1), mean, 2e-4);
+        picture_free(&p);
+    }
+}
+
+/* Stripes two texels wide stand in level 1 and are gone in level 2, so their contrast tells how
+ * much of each level there is. */
+static void levels_follow_the_footprint_and_blend(void **state) {
+    (void)state;
+    static uint8_t pixels[96][96][4];
+    for (int i = 0; i < 96 * 96; i++)
+        memset(pixels[i / 96][i % 96], i & 2 ? 255 : 0, 3);
+    for (int height = 48; height >= 24; height -= 4) {
+        picture p = show((zt_texture_desc){.pixels = **pixels, .width = 96, .height = 96},
+                         ZT_ALPHA_OPAQUE, 48, height);
+        const double contrast =
+            albedo_of(p.sample_colors[1][0], 0) - albedo_of(p.sample_colors[0][0], 0);
+        assert_near(contrast, 2 - log2(96.0 / height), 0.045);
+        picture_free(&p);
+    }
+}
+
+static void clear_texels_lend_no_color_unless_opaque(void **state) {
+    (void)state;
+    static const uint8_t pixels[2][4] = {{255, 0, 0, 255}, {0, 255, 0, 0}};
+    const zt_texture_desc desc = {.pixels = *pixels, .width = 2, .height = 1};
+    for (int width = 1; width <= 8; width += 7) {
+        picture p = show(desc, ZT_ALPHA_BLEND, width, 1);
+        const uint16_t *middle = p.sample_colors[width / 2];
+        assert_near(albedo_of(middle[0], 0), 1, 2e-4);
+        assert_near(albedo_of(middle[1], 1), 0, 2e-4);
+        assert_near(middle[3] / 65535.0, width == 1 ? 0.5 : 0.375, 1e-4);
+        picture_free(&p);
+    }
+    picture p = show(desc, ZT_ALPHA_OPAQUE, 2, 1);
+    assert_near(albedo_of(p.sample_colors[1][1], 1), 1, 1e-4);
+    assert_int_equal(p.color[1][3], 255);
+    picture_free(&p);
+}
+
+static void bad_descriptors_are_refused(void **state) {
+    (void)state;
+    const uint8_t pixel[4] = {0};
+    const struct {
+        zt_texture_desc desc;
+        zt_status status;
+    } cases[] = {{{.width = 1, .height = 1}, ZT_ERROR_ARGUMENT},
+                 {{.pixels = pixel, .width = 1}, ZT_ERROR_ARGUMENT},
+                 {{.pixels = pixel, .width = ZT_MAX_TEXTURE_SIZE + 1, .height = 1}, ZT_ERROR_LIMIT},
+                 {{.pixels = pixel, .width = 1, .height = 1, .row_stride = 3}, ZT_ERROR_ARGUMENT},
+                 {{.pixels = pixel, .width = 1, .height = 1, .wrap_v = 3}, ZT_ERROR_ARGUMENT}};
+    for (size_t n = 0; n < COUNT(cases); n++) {
+        zt_texture *texture;
+        assert_int_equal(zt_texture_create(&cases[n].desc, &texture, NULL), cases[n].status);
+        assert_null(texture);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(magnified_texels_follow_perspective_and_wrap),
+        cmocka_unit_test(one_pixel_shows_the_mean_of_any_size),
+        cmocka_unit_test(levels_follow_the_footprint_and_blend),
+        cmocka_unit_test(clear_texels_lend_no_color_unless_opaque),
+        cmocka_unit_test(bad_descriptors_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

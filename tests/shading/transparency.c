@@ -1,0 +1,86 @@
+/* Cut-outs and blended materials. */
+#include "stage.h"
+
+static void cut_outs_hold_in_ids_and_color(void **state) {
+    (void)state;
+    static const uint8_t pixels[2][4] = {{255, 0, 0, 0}, {255, 0, 0, 255}};
+    const zt_texture_desc ramp = {*pixels, 2, 1, 0, ZT_WRAP_CLAMP, ZT_WRAP_CLAMP};
+    const float cutoffs[] = {0, 0.2f, 1};
+    zt_texture *texture;
+    assert_int_equal(zt_texture_create(&ramp, &texture, NULL), ZT_OK);
+    for (size_t n = 0; n < COUNT(cutoffs); n++) {
+        const zt_material leaf = {
+            .texture = texture, .alpha_mode = ZT_ALPHA_CUTOUT, .alpha_cutoff = cutoffs[n]};
+        const zt_material wall = {.base_color = {0, 0, 1, 0}};
+        stage s = {0};
+        stage_add_card(&s, &leaf, 0, 0, 200, 37, 1);
+        stage_add_card(&s, &wall, 0, 0, 200, 37, 2);
+        picture p = take_picture(&s, flat_frame(200, 37), NULL);
+        const double edge = 50 + 100 * (cutoffs[n] > 0 ? cutoffs[n] : 0.5);
+        for (int i = 0; i < 200 * 37; i++) {
+            const bool hole = i % 200 + 0.5 < edge;
+            assert_int_equal(p.instances[i], hole);
+            assert_near(albedo_of(p.sample_colors[i][0], 0), !hole, 1e-4);
+            assert_int_equal(p.color[i][3], 255);
+        }
+        picture_free(&p);
+        stage_clear(&s);
+    }
+    zt_texture_destroy(texture);
+}
+
+/* Column x lies behind the panes whose bits are set in x. They are added in no order of depth. */
+static void layers_composite_from_near_to_far(void **state) {
+    (void)state;
+    const zt_material panes[4] = {{{1, 0, 0, 0.3f}, NULL, ZT_ALPHA_BLEND, 0},
+                                  {{0, 1, 0.2f, 0.6f}, NULL, ZT_ALPHA_BLEND, 0},
+                                  {{0.1f, 0.1f, 0.9f, 1}, NULL, ZT_ALPHA_OPAQUE, 0},
+                                  {{1, 1, 0, 0.5f}, NULL, ZT_ALPHA_BLEND, 0}};
+    stage s = {0};
+    for (int n = 0; n < 16 * 4; n++) {
+        const int x = n / 4, pane = (3 * n + x) % 4;
+        if (x >> pane & 1)
+            stage_add_card(&s, &panes[pane], x, 0, x + 1, 1, 1 + pane);
+    }
+    for (int samples = 1; samples <= 8; samples += samples == 1 ? 3 : 4) {
+        zt_frame_desc frame = flat_frame(16, 1);
+        frame.samples = samples;
+        picture p = take_picture(&s, frame, NULL);
+        for (int i = samples; i < 16 * samples; i++)
+            for (int c = 0; c < 3; c++) {
+                double sum = 0, alpha = 0;
+                for (int pane = 0; pane < 4; pane++) {
+                    const double share =
+                        (i / samples >> pane & 1) * (1 - alpha) * panes[pane].base_color[3];
+                    sum += share * panes[pane].base_color[c];
+                    alpha += share;
+                }
+                assert_near(albedo_of(p.sample_colors[i][c], c), sum / alpha, 1e-4);
+                assert_near(p.sample_colors[i][3] / 65535.0, alpha, 1e-4);
+            }
+        picture_free(&p);
+    }
+    stage_clear(&s);
+}
+
+static void the_background_shows_after_32_layers(void **state) {
+    (void)state;
+    const zt_material mist = {.base_color = {1, 1, 1, 0.02f}, .alpha_mode = ZT_ALPHA_BLEND};
+    stage s = {0};
+    for (int layer = 0; layer < 40; layer++)
+        stage_add_card(&s, &mist, layer, 0, 40, 1, 1);
+    picture p = take_picture(&s, flat_frame(40, 1), NULL);
+    for (int x = 0; x < 40; x++) {
+        assert_near(p.sample_colors[x][3] / 65535.0, 1 - pow(0.98, fmin(x + 1, 32)), 2e-4);
+        assert_int_equal(p.instances[x], 0);
+    }
+    picture_free(&p);
+    stage_clear(&s);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(cut_outs_hold_in_ids_and_color),
+                                       cmocka_unit_test(layers_composite_from_near_to_far),
+                                       cmocka_unit_test(the_background_shows_after_32_layers)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
