@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_EXACT_INSTANCES = 4, WORTH_THREADS = 1 << 15 };
+enum { MOST_EXACT_INSTANCES = 4, RUN = 1 << 15 /* elements that are worth a thread */ };
 
 typedef struct placed_mesh {
     const zt_instance *instance;
@@ -27,37 +27,52 @@ static inline double dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+static inline double greater(double a, double b) { return a > b ? a : b; }
+
+/* With no query, along the axes, which spares the arithmetic. */
 static inline void reach_point(const extent_query *query, double q[3], double *reach) {
-    map_point(query->map, q);
+    if (query)
+        map_point(query->map, q);
     if (!isfinite(q[0] + q[1] + q[2]))
         return;
-    if (query->turning) {
+    if (query && query->turning) {
         q[0] = sqrt(q[0] * q[0] + q[2] * q[2]);
         q[2] = 0;
     }
-    for (int i = 0; i < EXTENT_DIRECTIONS; i++) {
-        const double distance = dot(query->directions[i], q);
-        reach[i] = distance > reach[i] ? distance : reach[i];
-    }
+    for (int i = 0; i < EXTENT_DIRECTIONS; i++)
+        reach[i] = greater(query   ? dot(query->directions[i], q)
+                           : i < 3 ? q[i]
+                                   : -q[i - 3],
+                           reach[i]);
 }
 
-static void reach_vertices(const zt_mesh_desc *mesh, const uint8_t *used, extent_query query,
-                           int threads, double *reach) {
-    const size_t count = mesh->vertex_count;
-#pragma omp parallel for num_threads(threads) if (count > WORTH_THREADS)                           \
-    reduction(max                                                                                  \
-              : reach[:EXTENT_DIRECTIONS]) firstprivate(query)
-    for (size_t vertex = 0; vertex < count; vertex++) {
+static void reach_run(const zt_mesh_desc *mesh, const uint8_t *used, const extent_query *query,
+                      size_t first, double *restrict reach) {
+    const size_t end = first + RUN < mesh->vertex_count ? first + RUN : mesh->vertex_count;
+    double best[EXTENT_DIRECTIONS];
+    memcpy(best, reach, sizeof best);
+    for (size_t vertex = first; vertex < end; vertex++) {
         double point[3];
         read_vertex(mesh, vertex, point);
         if (used[vertex])
-            reach_point(&query, point, reach);
+            reach_point(query, point, best);
     }
+    memcpy(reach, best, sizeof best);
+}
+
+static void reach_vertices(const zt_mesh_desc *mesh, const uint8_t *used, const extent_query *query,
+                           int threads, double *reach) {
+    const size_t count = mesh->vertex_count;
+#pragma omp parallel for num_threads(threads) if (count > RUN) schedule(dynamic)                   \
+    reduction(max                                                                                  \
+              : reach[:EXTENT_DIRECTIONS])
+    for (size_t first = 0; first < count; first += RUN)
+        reach_run(mesh, used, query, first, reach);
 }
 
 static void mark_used(zt_mesh_desc mesh, int threads, uint8_t *used) {
     const size_t corners = 3 * mesh.triangle_count;
-#pragma omp parallel for num_threads(threads) if (corners > WORTH_THREADS) firstprivate(mesh)
+#pragma omp parallel for num_threads(threads) if (corners > RUN) firstprivate(mesh)
     for (size_t corner = 0; corner < corners; corner++) {
         const size_t vertex = corner_vertex(&mesh, corner);
 #pragma omp atomic write
@@ -84,7 +99,7 @@ static int survey_mesh(placed_mesh *instances, size_t count, int threads) {
     mark_used(*mesh, threads, used);
     double box[EXTENT_DIRECTIONS];
     clear(box);
-    reach_vertices(mesh, used, axes_query, threads, box);
+    reach_vertices(mesh, used, NULL, threads, box);
     instances->used = used;
     instances->owns_used = true;
     for (size_t i = 0; i < count; i++) {
@@ -143,7 +158,7 @@ void measure_extent(const scene_extent *extent, const extent_query *query,
         const placed_mesh *placed = &extent->instances[i];
         const extent_query local = before(query, placed->instance->transform);
         if (placed->used && !query->boxes) {
-            reach_vertices(zt_mesh_describe(placed->instance->mesh), placed->used, local,
+            reach_vertices(zt_mesh_describe(placed->instance->mesh), placed->used, &local,
                            extent->threads, reach);
             continue;
         }
