@@ -91,7 +91,7 @@ static const float *neighbour(const surface *seen, size_t pixel, size_t step, bo
  * that edge in pixels. Where the triangle is under two pixels across, no edge is far. */
 static float edge_distance(const float *here, const float *across, const float *down) {
     if (!across || !down)
-        return 0.4F;
+        return 0.45F;
     float least = INFINITY;
     for (int corner = 0; corner < 3; corner++) {
         const float x = across[corner] - here[corner], y = down[corner] - here[corner];
@@ -110,8 +110,9 @@ static void paint_wires(const surface *seen, const zt_camera *camera, rgba *colo
             const float distance = edge_distance(
                 seen->barycentrics + 3 * pixel, neighbour(seen, pixel, 1, x > 0, x + 1 < width),
                 neighbour(seen, pixel, width, y > 0, y + 1 < height));
-            for (int channel = 0; channel < 3 && distance < 1; channel++)
-                color[pixel][channel] = mix(color[pixel][channel], ink[channel], 1 - distance);
+            const float share = 0.8F - distance;
+            for (int channel = 0; channel < 3 && share > 0; channel++)
+                color[pixel][channel] = mix(color[pixel][channel], ink[channel], share);
         }
 }
 

@@ -89,14 +89,15 @@ static triple front_of(triple up) {
 }
 
 static bool is_flat_across(const framing *job, triple axis) {
-    return dot(job->size, (triple){fabs(axis.x), fabs(axis.y), fabs(axis.z)}) < 0.1 * job->radius;
+    return dot(job->size, (triple){fabs(axis.x), fabs(axis.y), fabs(axis.z)}) < 0.3 * job->radius;
 }
 
 /* Towards the eye: from the front, the right and above, and more squarely on to a flat model. */
 static triple three_quarter_direction(const framing *job) {
     const triple up = unit(job->up), front = front_of(up), right = cross(up, front);
-    const triple side = go(front, right, is_flat_across(job, right) ? 1.6 : 0.6);
-    return unit(go(unit(side), up, is_flat_across(job, up) ? 1.1 : 0.4));
+    const bool faces_front = is_flat_across(job, front);
+    const triple side = go(front, right, is_flat_across(job, right) && !faces_front ? 1.6 : 0.6);
+    return unit(go(unit(side), up, is_flat_across(job, up) && !faces_front ? 0.9 : 0.4));
 }
 
 /* The tangent of the angle from the axis to the margin, or 0 if the rays are parallel. */
