@@ -10,6 +10,7 @@ option(ZTILE_IO "Build the file library" ON)
 option(ZTILE_TOOLS "Build the commands" ${PROJECT_IS_TOP_LEVEL})
 option(ZTILE_BENCH "Build ztile-bench" ${PROJECT_IS_TOP_LEVEL})
 option(ZTILE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ZTILE_INSTALL "Make install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(ZTILE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -22,7 +23,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(PkgConfig)
+find_package(PkgConfig QUIET)
 
 # The same bytes on every CPU need arithmetic exactly as it is written.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
@@ -39,18 +40,29 @@ function(ztile_use_internals target)
   target_link_libraries(${target} PRIVATE OpenMP::OpenMP_C m)
 endfunction()
 
+include(GNUInstallDirs)
+include(cmake/libraries.cmake)
+
 add_subdirectory(simd)
 add_subdirectory(core)
-if(ZTILE_IO)
-  add_subdirectory(core/io)
-endif()
-if(ZTILE_TOOLS AND TARGET ztile_io)
+add_subdirectory(core/io)
+
+ztile_can_build("The command" ZTILE_TOOLS TARGETS ztile_io)
+if(can_build)
   add_subdirectory(tools)
 endif()
-if(ZTILE_BENCH AND TARGET ztile_io)
+
+ztile_can_build("ztile-bench" ZTILE_BENCH TARGETS ztile_command_line)
+if(can_build)
   add_subdirectory(bench)
 endif()
-if(ZTILE_TESTS)
+
+ztile_can_build("The test suite" ZTILE_TESTS MODULES cmocka)
+if(can_build)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(ZTILE_INSTALL)
+  include(cmake/install.cmake)
 endif()

@@ -7,8 +7,5 @@ file(GLOB sources CONFIGURE_DEPENDS geometry/*.c scene/*.c raster/*.c methods/*.
 add_library(ztile_core OBJECT ${sources})
 ztile_use_internals(ztile_core)
 
-add_library(ztile STATIC $<TARGET_OBJECTS:ztile_base> $<TARGET_OBJECTS:ztile_core>
-            ${ZTILE_KERNEL_OBJECTS})
-add_library(ztile::ztile ALIAS ztile)
-target_include_directories(ztile PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(ztile PRIVATE OpenMP::OpenMP_C m)
+ztile_add_libraries(ztile ztile OBJECTS $<TARGET_OBJECTS:ztile_core> ${ZTILE_KERNEL_OBJECTS}
+                    STATIC_OBJECTS $<TARGET_OBJECTS:ztile_base>)

@@ -1,19 +1,25 @@
 # The file library.
+set(modules assimp libdeflate spng jansson)
+ztile_can_build("The file library" ZTILE_IO MODULES ${modules}
+                HEADERS fast_float/fast_float.h stb/stb_image_write.h tinyexr.h)
+if(NOT can_build)
+  return()
+endif()
+
 enable_language(CXX)
-find_package(FastFloat REQUIRED)
-pkg_check_modules(IO_DEPENDENCIES REQUIRED IMPORTED_TARGET assimp libdeflate spng jansson)
+pkg_check_modules(IO_DEPENDENCIES REQUIRED IMPORTED_TARGET ${modules})
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-if(NOT sources)
-  return()
-endif()
-add_library(ztile_io STATIC ${sources})
-add_library(ztile::io ALIAS ztile_io)
-ztile_use_internals(ztile_io)
-target_include_directories(ztile_io SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-target_link_libraries(ztile_io PUBLIC ztile
-                      PRIVATE PkgConfig::IO_DEPENDENCIES ${TINYEXR_LIBRARY} FastFloat::fast_float)
-# Named outright, since the programs that link this library are C.
-target_link_libraries(ztile_io PRIVATE stdc++)
+add_library(ztile_io_objects OBJECT ${sources})
+ztile_use_internals(ztile_io_objects)
+target_include_directories(ztile_io_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR}
+                           ${ZTILE_fast_float_fast_float_h} ${ZTILE_tinyexr_h})
+target_link_libraries(ztile_io_objects PRIVATE PkgConfig::IO_DEPENDENCIES)
+
+# The C++ library is named outright, since the programs that link this one are C.
+ztile_add_libraries(ztile_io io OBJECTS $<TARGET_OBJECTS:ztile_io_objects>
+                    LINK ${IO_DEPENDENCIES_LINK_LIBRARIES} ${TINYEXR_LIBRARY} stdc++)
+target_link_libraries(ztile_io PUBLIC ztile)
+target_link_libraries(ztile_io_shared PUBLIC ztile_shared)

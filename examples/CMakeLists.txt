@@ -1,0 +1,14 @@
+# A project of its own that uses ztile: installed, or fetched from -DZTILE_GIT_URL=...
+cmake_minimum_required(VERSION 3.22)
+project(draw LANGUAGES C)
+
+if(ZTILE_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(ztile GIT_REPOSITORY ${ZTILE_GIT_URL} GIT_TAG ${ZTILE_GIT_TAG})
+  FetchContent_MakeAvailable(ztile)
+else()
+  find_package(ztile 0.1 REQUIRED)
+endif()
+
+add_executable(draw draw.c)
+target_link_libraries(draw PRIVATE ztile::ztile ztile::io)
