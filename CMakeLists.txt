@@ -32,6 +32,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
                     $<$<BOOL:${ZTILE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+# Inside a project that names no build type, ztile is optimised all the same.
+add_compile_options($<$<CONFIG:>:-O3>)
 
 # Lets a target include the project's private headers, as "scene/mesh.h" or "simd/clusters.h".
 function(ztile_use_internals target)
