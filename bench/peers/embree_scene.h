@@ -1,0 +1,24 @@
+/* A scene in Embree: the meshes, and their instances if there are several. */
+#ifndef BENCH_EMBREE_SCENE_H
+#define BENCH_EMBREE_SCENE_H
+
+#include "peers/batches.h"
+
+#include <embree3/rtcore.h>
+
+typedef struct embree_scene {
+    batches batches;
+    RTCDevice device;
+    RTCScene *meshes; /* one for each batch; those of one mesh share it */
+    RTCScene top;     /* a geometry's number in it is its instance's */
+} embree_scene;
+
+/* Copies the arrays. Destroy the scene even if this fails. */
+zt_status embree_scene_create(const zt_scene *scene, enum RTCBuildQuality quality,
+                              embree_scene *made, zt_error *error);
+
+/* Builds the hierarchies. */
+zt_status embree_scene_build(embree_scene *scene, zt_error *error);
+void embree_scene_destroy(embree_scene *scene);
+
+#endif

@@ -1,0 +1,86 @@
+/* llvmpipe's shaders: triangle numbers, instance numbers, or ztile's lighting. */
+#include "harness/failure.h"
+#include "peers/llvmpipe_gl.h"
+
+#include <stdlib.h>
+
+static const char vertex_shader[] =
+    "layout(location = 0) in vec3 position;\n"
+    "layout(location = 1) in vec3 normal;\n"
+    "layout(location = 2) in vec3 color;\n"
+    "layout(location = 3) in vec2 uv;\n"
+    "layout(location = 4) in int instance;\n"
+    "layout(location = 5) in mat3x4 placement;\n"
+    "uniform mat4 to_clip;\n"
+    "uniform mat4x3 to_camera;\n"
+    "out vec3 view_position, view_normal, vertex_color;\n"
+    "out vec2 vertex_uv;\n"
+    "flat out int vertex_instance;\n"
+    "void main() {\n"
+    "    vec4 point = vec4(position, 1);\n"
+    "    mat3 linear = mat3(to_camera);\n"
+    "    if (INSTANCED) {\n"
+    "        point.xyz = point * placement;\n"
+    "        linear *= transpose(mat3(placement));\n"
+    "    }\n"
+    "    gl_Position = to_clip * point;\n"
+    "    view_position = to_camera * point;\n"
+    "    view_normal = mat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]),\n"
+    "                       cross(linear[0], linear[1])) * normal;\n"
+    "    vertex_color = color;\n"
+    "    vertex_uv = uv;\n"
+    "    vertex_instance = instance;\n"
+    "}\n";
+
+static const char ids_shader[] = "out int id;\n"
+                                 "void main() { id = gl_PrimitiveID; }\n";
+
+static const char instances_shader[] = "flat in int vertex_instance;\n"
+                                       "out int id;\n"
+                                       "void main() { id = vertex_instance; }\n";
+
+static const char color_shader[] =
+    "uniform vec4 base_color;\n"
+    "layout(binding = 0) uniform sampler2D image;\n"
+    "in vec3 view_position, view_normal, vertex_color;\n"
+    "in vec2 vertex_uv;\n"
+    "out vec4 color;\n"
+    "void main() {\n"
+    "    vec3 n = NORMALS ? view_normal : cross(dFdx(view_position), dFdy(view_position));\n"
+    "    n = normalize(n);\n"
+    "    vec3 albedo = COLORS ? vertex_color : base_color.rgb;\n"
+    "    if (TEXTURED) albedo *= texture(image, vertex_uv).rgb;\n"
+    "    color = vec4(albedo * (0.2 + 0.8 * abs(dot(n, vec3(-0.4, -0.6, -0.7)))), 1);\n"
+    "}\n";
+
+static const char *truth(bool value) { return value ? "true" : "false"; }
+
+zt_status gl_make_program(gl_features features, GLuint *program, zt_error *error) {
+    static const char *const fragment_shaders[] = {[OUTPUT_IDS] = ids_shader,
+                                                   [OUTPUT_INSTANCES] = instances_shader,
+                                                   [OUTPUT_COLOR] = color_shader};
+    char *header = format_text("#version 450 core\n"
+                               "const bool INSTANCED = %s, NORMALS = %s, COLORS = %s, TEXTURED = %s;\n",
+                               truth(features.instanced), truth(features.normals),
+                               truth(features.colors), truth(features.textured));
+    *program = glCreateProgram();
+    char log[512] = "";
+    for (int stage = 0; stage < 2 && !*log; stage++) {
+        const GLuint shader = glCreateShader(stage ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
+        const char *sources[] = {header, stage ? fragment_shaders[features.output] : vertex_shader};
+        glShaderSource(shader, 2, sources, NULL);
+        glCompileShader(shader);
+        GLint compiled;
+        glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+        if (!compiled)
+            glGetShaderInfoLog(shader, sizeof log, NULL, log);
+        glAttachShader(*program, shader);
+    }
+    free(header);
+    glLinkProgram(*program);
+    GLint linked;
+    glGetProgramiv(*program, GL_LINK_STATUS, &linked);
+    if (!linked && !*log)
+        glGetProgramInfoLog(*program, sizeof log, NULL, log);
+    return linked ? ZT_OK : fail(error, ZT_ERROR_ARGUMENT, "llvmpipe refuses a shader: %s", log);
+}

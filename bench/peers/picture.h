@@ -1,0 +1,45 @@
+/* The images of one frame, and whether two renderers' pictures agree. */
+#ifndef BENCH_PICTURE_H
+#define BENCH_PICTURE_H
+
+#include <ztile/ztile.h>
+
+/* Packed rows, with the meanings of zt_images. Either `color` is there or the other three are. */
+typedef struct picture {
+    int width, height;
+    uint8_t *color;
+    float *depth;
+    int32_t *ids, *instances;
+} picture;
+
+picture picture_create(int width, int height, bool color);
+void picture_destroy(picture *destroyed);
+zt_images picture_images(const picture *of);
+
+static inline size_t picture_pixels(const picture *of) {
+    return (size_t)of->width * (size_t)of->height;
+}
+
+/* Behind every colour picture. It is opaque, so that no renderer has alpha to divide by. */
+static const uint8_t background_color[4] = {0, 0, 0, 255};
+
+/* Counts of pixels. */
+typedef struct agreement {
+    size_t covered;          /* in ztile's picture */
+    size_t coverage_differs; /* covered in one picture only */
+    size_t disagreeing;
+} agreement;
+
+/* Pictures agree at a pixel if they show the same triangle, or the same depth to 1 part in 10,000,
+ * or if the sample lies within 1/128 pixel of an edge of either triangle. Colours agree within
+ * COLOR_TOLERANCE levels. */
+enum { COLOR_TOLERANCE = 8 };
+agreement compare_pictures(const zt_scene *scene, const zt_camera *camera, const picture *ours,
+                           const picture *theirs);
+
+/* Floats round differently in each renderer, and so does the choice of a mipmap level. */
+static inline size_t allowed_disagreement(agreement counts, bool color) {
+    return 4 + counts.covered / (color ? 100 : 10000);
+}
+
+#endif
