@@ -107,7 +107,7 @@ static void report(google_state *state, const workload *work, view_times *times)
     const counter rates[] = {{"triangles_per_second", work->triangles},
                              {"pixels_per_second", work->pixels},
                              {"bytes_per_second", work->bytes},
-{"pictures_per_second", work->pictures}};
+                             {"pictures_per_second", work->pictures}};
     for (size_t i = 0; i < sizeof rates / sizeof *rates; i++)
         if (rates[i].value > 0)
             google_set_rate(state, rates[i].name, rates[i].value);

@@ -14,8 +14,8 @@ typedef struct counter {
 
 /* What set_up finds out. It stays in place until tear_down, so a step may fill in counters. */
 typedef struct workload {
-    size_t views;                    /* steps take turns at them; default: 1 */
-    int rounds;                      /* the fewest steps for each view; default: 3 */
+    size_t views; /* steps take turns at them; default: 1 */
+    int rounds;   /* the fewest steps for each view; default: 3 */
     /* In one step. Those above 0 are reported as rates. */
     double triangles, pixels, bytes, pictures;
     counter counters[MAX_COUNTERS];

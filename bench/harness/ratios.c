@@ -125,7 +125,8 @@ static void fill_thread_row(const entry *one, ratio cells[MAX_COLUMNS]) {
     if (one->threads == 1)
         for (int column = 0; column < MAX_COLUMNS; column++)
             if (threads_in_column(column) > 1)
-                cells[column] = (ratio){find_variant(one, one->isa, threads_in_column(column)), one};
+                cells[column] =
+                    (ratio){find_variant(one, one->isa, threads_in_column(column)), one};
 }
 
 /* To stay short, only the widest instruction set that ran is set beside the peers. */

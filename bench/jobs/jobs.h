@@ -13,11 +13,11 @@ static inline bool suits_peers(const recipe *scene) {
 }
 
 typedef struct frame_plan {
-    bool no_stream;    /* for so many triangles that streaming, and llvmpipe, would take minutes */
-    bool isas;         /* every instruction set, and not only the widest */
-    bool threads;      /* 1, 2, 4 and so on, and not only all */
-    bool raycast;      /* these three add methods */
-    bool ordered;      /* backface and painter */
+    bool no_stream; /* for so many triangles that streaming, and llvmpipe, would take minutes */
+    bool isas;      /* every instruction set, and not only the widest */
+    bool threads;   /* 1, 2, 4 and so on, and not only all */
+    bool raycast;   /* these three add methods */
+    bool ordered;   /* backface and painter */
     bool priority;
     bool unculled;     /* also with both sides drawn */
     int color_samples; /* also lit colour, at 1 sample and at this many */

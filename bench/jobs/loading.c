@@ -85,7 +85,8 @@ static zt_status set_up_assimp(void *state, workload *work, zt_error *error) {
     for (unsigned i = 0; i < job->imported->mNumMeshes; i++) {
         const struct aiMesh *mesh = job->imported->mMeshes[i];
         for (unsigned face = 0; face < mesh->mNumFaces; face++)
-            triangles += mesh->mFaces[face].mNumIndices > 2 ? mesh->mFaces[face].mNumIndices - 2 : 0;
+            triangles +=
+                mesh->mFaces[face].mNumIndices > 2 ? mesh->mFaces[face].mNumIndices - 2 : 0;
     }
     if (triangles != work->triangles)
         return fail(error, job->format == FORMAT_OWN ? ZT_ERROR_UNSUPPORTED : ZT_ERROR_FORMAT,
@@ -111,8 +112,8 @@ static zt_status set_up_memory(void *state, workload *work, zt_error *error) {
     load_job *job = state;
     const zt_status status = set_up(state, work, error);
     if (!status)
-        job->drawn = picture_create(job->on->frames->camera.width, job->on->frames->camera.height,
-                                    false);
+        job->drawn =
+            picture_create(job->on->frames->camera.width, job->on->frames->camera.height, false);
     work->bytes = 0;
     work->rounds = 2;
     return status;

@@ -93,7 +93,7 @@ void add_preparing(const recipe *scene) {
     static const benchmark_type embree = {sizeof(mesh_job), set_up, copy_to_embree, build_in_embree,
                                           tear_down};
     if (suits_peers(scene))
- add_benchmark(name, "embree", &embree, &(mesh_job){.scene = *scene});
+        add_benchmark(name, "embree", &embree, &(mesh_job){.scene = *scene});
 #endif
     free(name);
 }

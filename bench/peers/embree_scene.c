@@ -50,8 +50,7 @@ static void add_instances(embree_scene *scene, size_t number) {
 
 zt_status embree_scene_create(const zt_scene *scene, enum RTCBuildQuality quality,
                               embree_scene *made, zt_error *error) {
-    /* Embree keeps to 256-bit vectors unless it is told that wider ones are welcome. */
-    char *settings = format_text("threads=%d,frequency_level=simd512", zt_default_threads());
+    char *settings = format_text("threads=%d", zt_default_threads());
     *made = (embree_scene){.batches = batches_create(scene), .device = rtcNewDevice(settings)};
     free(settings);
     if (!made->device)

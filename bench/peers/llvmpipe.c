@@ -85,6 +85,7 @@ static void draw_batch(llvmpipe *peer, size_t number, gl_output output, const ma
     gl_features features = mesh->features;
     features.output = output;
     const GLuint program = *program_for(peer, features);
+    const bool clockwise = (peer->desc.frame.front_face == ZT_CLOCKWISE) != drawn->mirrored;
     glUseProgram(program);
     /* A uniform that a program does not use has the location -1, which OpenGL ignores. */
     glUniformMatrix4fv(glGetUniformLocation(program, "to_clip"), 1, GL_TRUE, view->to_clip);
@@ -92,9 +93,10 @@ static void draw_batch(llvmpipe *peer, size_t number, gl_output output, const ma
         glUniformMatrix4x3fv(glGetUniformLocation(program, "to_camera"), 1, GL_TRUE,
                              view->to_camera);
         glUniform4fv(glGetUniformLocation(program, "base_color"), 1, mesh->base_color);
+        glUniform1f(glGetUniformLocation(program, "front_side"), clockwise ? -1 : 1);
     }
     /* The image is upside down to OpenGL, which reverses every winding. */
-    glFrontFace((peer->desc.frame.front_face == ZT_CLOCKWISE) != drawn->mirrored ? GL_CCW : GL_CW);
+    glFrontFace(clockwise ? GL_CCW : GL_CW);
     glBindVertexArray(mesh->vertex_array);
     glDrawElementsInstancedBaseInstance(GL_TRIANGLES, mesh->corner_count, GL_UNSIGNED_INT, NULL,
                                         (GLsizei)drawn->count, (GLuint)drawn->first);
@@ -216,8 +218,8 @@ static zt_status set_up_meshes(llvmpipe *peer, zt_error *error) {
     const batches *all = &peer->batches;
     const GLuint placements = gl_upload(all->placements, all->placement_count * sizeof(placement));
     peer->meshes = allocate(all->count, sizeof *peer->meshes);
-    zt_status status = need_program(
-        peer, (gl_features){.output = OUTPUT_INSTANCES, .instanced = true}, error);
+    zt_status status =
+        need_program(peer, (gl_features){.output = OUTPUT_INSTANCES, .instanced = true}, error);
     for (size_t i = 0; i < all->count && !status; i++) {
         gl_mesh *mesh = &peer->meshes[i];
         *mesh = starts_a_mesh(all, i)

@@ -19,7 +19,7 @@ typedef enum gl_output { OUTPUT_IDS, OUTPUT_INSTANCES, OUTPUT_COLOR } gl_output;
 /* Programs are specialised, so that llvmpipe pays for nothing that a mesh does not use. */
 typedef struct gl_features {
     gl_output output;
-    bool instanced, normals, colors, textured;
+    bool instanced, perspective, normals, colors, textured;
 } gl_features;
 
 zt_status gl_make_program(gl_features features, GLuint *program, zt_error *error);

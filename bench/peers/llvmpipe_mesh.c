@@ -31,7 +31,7 @@ static const void *corner_value(const zt_mesh_desc *mesh, const zt_attribute *at
 }
 
 static void find_base_color(const zt_mesh_desc *mesh, size_t triangle, float color[4]) {
-    const float plain = mesh->colors.values ? 1 : 0.6f;
+    const float plain = mesh->colors.values ? 1 : 0.62f;
     memcpy(color, (float[4]){plain, plain, plain, 1}, sizeof(float[4]));
     if (!mesh->material_count)
         return;
@@ -79,7 +79,8 @@ typedef struct vertex_list {
 } vertex_list;
 
 /* Corners share a vertex where they share a position and agree in all else. The vertices at one
- * position form a chain, of which only the latest few are searched, so that a cone's tip is quick. */
+ * position form a chain, of which only the latest few are searched, so that a cone's tip is quick.
+ */
 static vertex_list share_vertices(const zt_mesh_desc *mesh, gl_features features,
                                   uint32_t *indices) {
     const size_t corners = 3 * mesh->triangle_count;
@@ -106,7 +107,8 @@ static vertex_list share_vertices(const zt_mesh_desc *mesh, gl_features features
 
 static gl_features choose_features(const zt_mesh_desc *mesh, const peer_desc *desc) {
     gl_features features = {.output = desc->color ? OUTPUT_COLOR : OUTPUT_IDS,
-                            .instanced = zt_scene_instance_count(desc->scene) > 1};
+                            .instanced = zt_scene_instance_count(desc->scene) > 1,
+                            .perspective = desc->frame.camera.projection == ZT_PERSPECTIVE};
     if (desc->color) {
         features.normals = mesh->normals.values && desc->frame.shading == ZT_SHADING_SMOOTH;
         features.colors = mesh->colors.values || mesh->material_count > 1;
@@ -125,8 +127,8 @@ gl_mesh gl_upload_mesh(const zt_mesh_desc *mesh, const peer_desc *desc) {
     if (desc->color) {
         vertices = share_vertices(mesh, made.features, indices);
     } else {
-        vertices = (vertex_list){allocate(mesh->vertex_count, sizeof(float[3])),
-                                 mesh->vertex_count, 3};
+        vertices =
+            (vertex_list){allocate(mesh->vertex_count, sizeof(float[3])), mesh->vertex_count, 3};
         copy_positions(mesh, vertices.floats);
         copy_indices(mesh, indices);
     }

@@ -39,18 +39,27 @@ static const char instances_shader[] = "flat in int vertex_instance;\n"
                                        "out int id;\n"
                                        "void main() { id = vertex_instance; }\n";
 
+/* The lights of simd/kernels/shading/light.h, to which a test holds this. */
 static const char color_shader[] =
     "uniform vec4 base_color;\n"
-    "layout(binding = 0) uniform sampler2D image;\n"
+    "uniform float front_side;\n"
+    "uniform sampler2D image;\n"
     "in vec3 view_position, view_normal, vertex_color;\n"
     "in vec2 vertex_uv;\n"
     "out vec4 color;\n"
     "void main() {\n"
-    "    vec3 n = NORMALS ? view_normal : cross(dFdx(view_position), dFdy(view_position));\n"
-    "    n = normalize(n);\n"
+    "    vec3 n = normalize(NORMALS ? view_normal * (gl_FrontFacing ? front_side : -front_side)\n"
+    "                               : cross(dFdy(view_position), dFdx(view_position)));\n"
+    "    float facing = abs(PERSPECTIVE ? dot(n, normalize(view_position)) : n.z);\n"
+    "    float key = max(dot(n, vec3(-0.48, -0.64, -0.6)), 0);\n"
+    "    float fill = max(0.96 * n.x - 0.28 * n.z, 0);\n"
+    "    float highlight = max(dot(n, vec3(-0.268328, -0.357771, -0.894427)), 0.25);\n"
+    "    for (int squaring = 0; squaring < 5; squaring++) highlight *= highlight;\n"
+    "    vec3 light = vec3(0.8, 0.75, 0.67) * key + vec3(0.13, 0.16, 0.21) * fill +\n"
+    "        vec3(0.075, 0.075, 0.08) - vec3(0.035, 0.045, 0.06) * n.y + 0.26 * facing;\n"
     "    vec3 albedo = COLORS ? vertex_color : base_color.rgb;\n"
     "    if (TEXTURED) albedo *= texture(image, vertex_uv).rgb;\n"
-    "    color = vec4(albedo * (0.2 + 0.8 * abs(dot(n, vec3(-0.4, -0.6, -0.7)))), 1);\n"
+    "    color = vec4(albedo * light + 0.1 * highlight, 1);\n"
     "}\n";
 
 static const char *truth(bool value) { return value ? "true" : "false"; }
@@ -59,10 +68,12 @@ zt_status gl_make_program(gl_features features, GLuint *program, zt_error *error
     static const char *const fragment_shaders[] = {[OUTPUT_IDS] = ids_shader,
                                                    [OUTPUT_INSTANCES] = instances_shader,
                                                    [OUTPUT_COLOR] = color_shader};
-    char *header = format_text("#version 450 core\n"
-                               "const bool INSTANCED = %s, NORMALS = %s, COLORS = %s, TEXTURED = %s;\n",
-                               truth(features.instanced), truth(features.normals),
-                               truth(features.colors), truth(features.textured));
+    char *header =
+        format_text("#version 450 core\n"
+                    "const bool INSTANCED = %s, PERSPECTIVE = %s;\n"
+                    "const bool NORMALS = %s, COLORS = %s, TEXTURED = %s;\n",
+                    truth(features.instanced), truth(features.perspective), truth(features.normals),
+                    truth(features.colors), truth(features.textured));
     *program = glCreateProgram();
     char log[512] = "";
     for (int stage = 0; stage < 2 && !*log; stage++) {

@@ -8,7 +8,8 @@ typedef struct peer_desc {
     const zt_scene *scene;
     zt_frame_desc frame; /* a typical one; others differ only in where their cameras stand */
     bool color;          /* default: depth and ids */
-    /* A zt_texture does not give its pixels back, so a peer can use only one that comes with them. */
+    /* A zt_texture does not give its pixels back, so a peer can use only one that comes with them.
+     */
     const zt_texture *texture;
     zt_texture_desc texture_desc;
 } peer_desc;

@@ -41,20 +41,44 @@ static zt_vector project(const zt_camera *camera, zt_vector point) {
                        0};
 }
 
-/* In pixels, from the sample to the part of a camera-space edge that is past the near plane. */
-static double distance_to_edge(const zt_camera *camera, zt_vector sample, zt_vector a,
-                               zt_vector b) {
-    if (a.z < b.z)
-        return distance_to_edge(camera, sample, b, a);
-    const double near = fmax(camera->near_distance, 1e-9 * a.z);
-    if (!(a.z > near))
-        return INFINITY;
-    if (b.z < near)
-        b = zt_add(a, zt_scale(zt_subtract(b, a), (a.z - near) / (a.z - b.z)));
-    const zt_vector edge = zt_subtract(project(camera, b), project(camera, a));
-    const zt_vector offset = zt_subtract(sample, project(camera, a));
+/* A triangle in camera space, which gains at most a corner from each of two cuts. */
+typedef struct outline {
+    zt_vector corners[5];
+    int count;
+} outline;
+
+/* Keeps what is past `depth` if `side` is 1, and what is before it if -1. */
+static outline cut(const outline *whole, double depth, double side) {
+    outline kept = {0};
+    for (int i = 0; i < whole->count; i++) {
+        const zt_vector a = whole->corners[i], b = whole->corners[(i + 1) % whole->count];
+        const bool inside = side * (a.z - depth) > 0;
+        if (inside)
+            kept.corners[kept.count++] = a;
+        if (inside != (side * (b.z - depth) > 0))
+            kept.corners[kept.count++] =
+                zt_add(a, zt_scale(zt_subtract(b, a), (a.z - depth) / (a.z - b.z)));
+    }
+    return kept;
+}
+
+static double distance_to_edge(zt_vector sample, zt_vector from, zt_vector to) {
+    const zt_vector edge = zt_subtract(to, from), offset = zt_subtract(sample, from);
     const double along = fmin(fmax(zt_dot(offset, edge) / zt_dot(edge, edge), 0), 1);
     return zt_length(zt_subtract(offset, zt_scale(edge, along)));
+}
+
+/* Where the near and far planes cut a triangle, it has edges too. */
+static bool near_outline(const zt_camera *camera, outline seen, zt_vector sample) {
+    const double farthest = fmax(fmax(seen.corners[0].z, seen.corners[1].z), seen.corners[2].z);
+    seen = cut(&seen, fmax(camera->near_distance, 1e-6 * farthest), 1);
+    if (camera->far_distance > 0)
+        seen = cut(&seen, camera->far_distance, -1);
+    for (int i = 0; i < seen.count; i++)
+        if (distance_to_edge(sample, project(camera, seen.corners[i]),
+                             project(camera, seen.corners[(i + 1) % seen.count])) <= 1.0 / 128)
+            return true;
+    return false;
 }
 
 static bool on_an_edge(const zt_scene *scene, const zt_camera *camera, const picture *of,
@@ -68,18 +92,14 @@ static bool on_an_edge(const zt_scene *scene, const zt_camera *camera, const pic
         return false;
     double to_camera[12];
     zt_map_compose(camera->pose, instance->transform, to_camera);
-    zt_vector corners[3];
+    outline seen = {.count = 3};
     for (size_t i = 0; i < 3; i++) {
         float p[3];
         read_position(mesh, corner_vertex(mesh, 3 * triangle + i), p);
-        corners[i] = zt_map_point(to_camera, (zt_vector){p[0], p[1], p[2]});
+        seen.corners[i] = zt_map_point(to_camera, (zt_vector){p[0], p[1], p[2]});
     }
     const size_t x = pixel % (size_t)of->width, y = pixel / (size_t)of->width;
-    const zt_vector sample = {(double)x + 0.5, (double)y + 0.5, 0};
-    for (int i = 0; i < 3; i++)
-        if (distance_to_edge(camera, sample, corners[i], corners[(i + 1) % 3]) <= 1.0 / 128)
-            return true;
-    return false;
+    return near_outline(camera, seen, (zt_vector){(double)x + 0.5, (double)y + 0.5, 0});
 }
 
 static bool surfaces_agree(const zt_scene *scene, const zt_camera *camera, const picture *ours,

@@ -11,7 +11,14 @@
                                {.eye = {0, height, -(distance)}},                                  \
                                {.eye = {-(distance), height, 0}}}
 
-typedef enum standard_scene { BUNNY, DRAGON, SPONZA, DRAGON_14M, HERD, STANDARD_COUNT } standard_scene;
+typedef enum standard_scene {
+    BUNNY,
+    DRAGON,
+    SPONZA,
+    DRAGON_14M,
+    HERD,
+    STANDARD_COUNT
+} standard_scene;
 
 /* `folder` holds bunny.ply, dragon.ply and sponza.ply. */
 recipe standard_recipe(standard_scene which, const char *folder);

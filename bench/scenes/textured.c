@@ -56,7 +56,6 @@ static void build_textured(stage *on) {
     place_textured(on, describe_shape(on, &floor), 0.5f);
 }
 
-const recipe textured_recipe = {"textured", build_textured,
-                                .generate = {.workload = ZT_WORKLOAD_SURFACE, .triangles = 100000},
-                                .view_count = 2,
-                                .views = {{.eye = {0, 0.5, 2.6}}, {.eye = {-1.3, 1.2, -1.1}}}};
+const recipe textured_recipe = {
+    "textured", build_textured, .generate = {.workload = ZT_WORKLOAD_SURFACE, .triangles = 100000},
+    .view_count = 2, .views = {{.eye = {0, 0.5, 2.6}}, {.eye = {-1.3, 1.2, -1.1}}}};

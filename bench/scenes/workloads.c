@@ -19,8 +19,10 @@ static zt_mesh *make_tube_bundle(stage *on) {
         add_cylinder(&bundle, (zt_vector){x - 0.03, 0, 0}, (zt_vector){x + 0.03, 0, 0}, 0.6, 256);
         for (int bolt = 0; bolt < 24; bolt++) {
             const double y = 0.53 * cos(bolt * M_PI / 12), z = 0.53 * sin(bolt * M_PI / 12);
-            add_cylinder(&bundle, (zt_vector){x - 0.06, y, z}, (zt_vector){x + 0.06, y, z}, 0.03, 6);
-            add_cylinder(&bundle, (zt_vector){x - 0.1, y, z}, (zt_vector){x + 0.1, y, z}, 0.015, 24);
+            add_cylinder(&bundle, (zt_vector){x - 0.06, y, z}, (zt_vector){x + 0.06, y, z}, 0.03,
+                         6);
+            add_cylinder(&bundle, (zt_vector){x - 0.1, y, z}, (zt_vector){x + 0.1, y, z}, 0.015,
+                         24);
         }
     }
     return finish_shape(on, &bundle);
@@ -152,7 +154,9 @@ const recipe workload_recipes[] = {
      .generate = {.workload = ZT_WORKLOAD_RANDOM, .triangles = 3000, .size = 0.5},
      .both_sides = true, FROM_TWO_SIDES(2.6)},
     {"street", build_street, .fov_degrees = 60, .view_count = 3,
-     .views = {{{1, 1.7, 200}, {0, 12, 0}}, {{0, 1.7, 0}, {40, 10, 28}}, {{0, 80, 400}, {50, 0, 250}}}},
+     .views = {{{1, 1.7, 200}, {0, 12, 0}},
+               {{0, 1.7, 0}, {40, 10, 28}},
+               {{0, 80, 400}, {50, 0, 250}}}},
     {"terrain", build_terrain, .generate = {.workload = ZT_WORKLOAD_TERRAIN, .triangles = 2000000},
      .fov_degrees = 60, .view_count = 2,
      .views = {{{0, 70, 900}, {0, -150, 0}}, {{-850, 120, -850}, {0, -200, 0}}}},

@@ -1,0 +1,194 @@
+/* llvmpipe follows the same snapping and fill rules as ztile, and Embree finds the same surfaces by
+ * other means. So both are oracles for the z-buffer, and llvmpipe for the lighting too. */
+#include "peers/peer.h"
+#include "scenes/recipes.h"
+#include "scenes/shapes.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+enum { WIDTH = 479, HEIGHT = 271 };
+
+static stage *enter(recipe scene) {
+    scene.width = WIDTH;
+    scene.height = HEIGHT;
+    stage_clear();
+    stage *on;
+    zt_error error;
+    if (stage_enter(&scene, &on, &error))
+        fail_msg("%s", error.message);
+    return on;
+}
+
+/* Skips the test where the peer is absent. */
+static agreement compare(const peer_type *type, const stage *on, zt_frame_desc frame, bool color) {
+    const peer_desc desc = {on->scene, frame, color, on->texture, on->texture_desc};
+    void *peer = NULL;
+    zt_error error = {ZT_ERROR_UNSUPPORTED, "not in this build"};
+    agreement counts = {0};
+    zt_status status = type ? peer_create(type, &desc, &peer, &error) : error.status;
+    if (status == ZT_ERROR_UNSUPPORTED)
+        skip();
+    if (!status) {
+        status = peer_compare(type, peer, &desc, &frame.camera, &counts, &error);
+        type->destroy(peer);
+    }
+    if (status)
+        fail_msg("%s", error.message);
+    assert_true(counts.covered > WIDTH * HEIGHT / 50);
+    return counts;
+}
+
+static void expect_agreement(const peer_type *type, const stage *on) {
+    for (size_t view = 0; view < on->view_count; view++) {
+        const agreement counts = compare(type, on, on->frames[view], false);
+        assert_int_equal(counts.disagreeing, 0);
+        if (type == llvmpipe_peer)
+            assert_in_range(counts.coverage_differs, 0, 9);
+    }
+}
+
+static const peer_type *oracle(void **state) { return *(const peer_type **)*state; }
+
+static recipe generated(zt_workload workload, size_t triangles, double size) {
+    return (recipe){"generated",
+                    build_generated,
+                    .generate = {.workload = workload, .triangles = triangles, .size = size},
+                    .both_sides = true,
+                    .view_count = 1,
+                    .views = {{.eye = {0.9, 1.3, 2.2}}}};
+}
+
+static void triangles_of_every_size_agree(void **state) {
+    expect_agreement(oracle(state), enter(generated(ZT_WORKLOAD_SURFACE, 100000, 0)));
+    expect_agreement(oracle(state), enter(generated(ZT_WORKLOAD_RANDOM, 5000, 0.05)));
+    expect_agreement(oracle(state), enter(generated(ZT_WORKLOAD_RANDOM, 50, 1)));
+    expect_agreement(oracle(state), enter(generated(ZT_WORKLOAD_THIN, 3000, 1)));
+}
+
+static void clipped_triangles_agree(void **state) {
+    recipe inside = generated(ZT_WORKLOAD_RANDOM, 200, 0.8);
+    memcpy(inside.views->eye, (double[3]){0.1, 0.2, 0.3}, sizeof inside.views->eye);
+    stage *on = enter(inside);
+    expect_agreement(oracle(state), on);
+    on->frames->camera.near_distance = 0.4;
+    on->frames->camera.far_distance = 0.9;
+    expect_agreement(oracle(state), on);
+}
+
+static void orthographic_and_off_centre_cameras_agree(void **state) {
+    recipe terrain = generated(ZT_WORKLOAD_TERRAIN, 5000, 0);
+    terrain.ortho_height = 1.5;
+    stage *on = enter(terrain);
+    on->frames->camera.cx += 40.25;
+    on->frames->camera.fy *= 1.3;
+    expect_agreement(oracle(state), on);
+}
+
+/* Two meshes, placed plainly, mirrored and sheared, far from the origin. */
+static void build_instances(stage *on) {
+    shape box = {0};
+    add_box(&box, (zt_vector){-0.4, -0.3, -0.5}, (zt_vector){0.4, 0.3, 0.5});
+    zt_mesh *meshes[2] = {finish_shape(on, &box)};
+    meshes[1] = stage_generate(on, &(zt_generate_desc){.triangles = 2000});
+    for (int i = 0; i < 8; i++) {
+        const double transform[12] = {i & 2 ? -1 : 1,
+                                      0.1 * i,
+                                      0,
+                                      500000 + 0.7 * (i - 3.5),
+                                      0,
+                                      0.8,
+                                      0,
+                                      0.3 * (i % 3),
+                                      0,
+                                      0.2,
+                                      1.2,
+                                      -0.4 * (i % 2)};
+        stage_place(on, meshes[i % 2], transform);
+    }
+}
+
+static const recipe instances = {"instances", build_instances, .view_count = 1,
+                                 .views = {{{500001, 2, 4}, {500000, 0, 0}}}};
+
+static void instances_agree_under_every_culling(void **state) {
+    stage *on = enter(instances);
+    for (zt_cull cull = ZT_CULL_NONE; cull <= ZT_CULL_FRONT; cull++) {
+        on->frames->cull = cull;
+        expect_agreement(oracle(state), on);
+    }
+    on->frames->front_face = ZT_CLOCKWISE;
+    assert_int_equal(zt_scene_prepare(on->scene, NULL, NULL), ZT_OK);
+    expect_agreement(oracle(state), on);
+}
+
+static void real_meshes_agree(void **state) {
+    if (access(ZTILE_SHARED_DIR "/meshes", R_OK))
+        skip();
+    for (standard_scene which = BUNNY; which <= SPONZA; which++) {
+        recipe scene = standard_recipe(which, ZTILE_SHARED_DIR "/meshes");
+        scene.view_count = 1;
+        expect_agreement(oracle(state), enter(scene));
+    }
+}
+
+static void lit_colour_agrees_with_llvmpipe(void **state) {
+    (void)state;
+    const recipe *scenes[] = {&instances, &textured_recipe};
+    for (int i = 0; i < 2; i++) {
+        const stage *on = enter(*scenes[i]);
+        assert_int_equal(stage_add_normals(on, NULL), ZT_OK);
+        zt_frame_desc frame = on->frames[0];
+        for (frame.samples = 1; frame.samples <= 4; frame.samples *= 4) {
+            frame.shading = i == 0 && frame.samples == 1 ? ZT_SHADING_FLAT : ZT_SHADING_SMOOTH;
+            const agreement counts = compare(llvmpipe_peer, on, frame, true);
+            assert_in_range(counts.disagreeing, 0, allowed_disagreement(counts, true));
+        }
+    }
+}
+
+static picture draw(const stage *on, const zt_frame_desc *frame) {
+    picture drawn = picture_create(WIDTH, HEIGHT, false);
+    const zt_images images = picture_images(&drawn);
+    zt_renderer *renderer;
+    assert_int_equal(zt_renderer_create(NULL, &renderer, NULL), ZT_OK);
+    assert_int_equal(zt_render(renderer, on->scene, frame, &images, NULL), ZT_OK);
+    zt_renderer_destroy(renderer);
+    return drawn;
+}
+
+static void a_quarter_pixel_shift_is_a_disagreement(void **state) {
+    (void)state;
+    const stage *on = enter(generated(ZT_WORKLOAD_RANDOM, 500, 0.2));
+    zt_frame_desc shifted = on->frames[0];
+    shifted.camera.cx += 0.25;
+    picture right = draw(on, on->frames), wrong = draw(on, &shifted);
+    const agreement counts = compare_pictures(on->scene, &on->frames->camera, &right, &wrong);
+    picture_destroy(&right);
+    picture_destroy(&wrong);
+    assert_true(counts.disagreeing > 10 * allowed_disagreement(counts, false));
+    assert_true(counts.coverage_differs > 100);
+}
+
+#define WITH_BOTH(test)                                                                            \
+    {#test " (llvmpipe)", test, NULL, NULL, (void *)&llvmpipe_peer}, {                             \
+#test " (Embree)", test, NULL, NULL, (void *)&embree_peer                                  \
+    }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {WITH_BOTH(triangles_of_every_size_agree),
+                                       WITH_BOTH(clipped_triangles_agree),
+                                       WITH_BOTH(orthographic_and_off_centre_cameras_agree),
+                                       WITH_BOTH(instances_agree_under_every_culling),
+                                       WITH_BOTH(real_meshes_agree),
+                                       cmocka_unit_test(lit_colour_agrees_with_llvmpipe),
+                                       cmocka_unit_test(a_quarter_pixel_shift_is_a_disagreement)};
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    stage_clear();
+    return failures;
+}
