@@ -7,6 +7,7 @@
  * pieces when it is reached. */
 #include "methods/facet_order.h"
 
+#include "base/sort.h"
 #include "methods/object_space.h"
 
 #include <stdlib.h>
@@ -343,31 +344,30 @@ static zt_status draw_facet(sorter *sort, uint32_t start) {
     return status;
 }
 
-typedef struct start {
-    float z;
-    uint32_t facet;
-} start;
-
-static int farther_first(const void *first, const void *second) {
-    const start *a = first, *b = second;
-    return a->z != b->z ? zt_sign(b->z - a->z) : (a->facet < b->facet) - (a->facet > b->facet);
+/* Ascends as z descends. */
+static uint32_t nearness_key(float z) {
+    uint32_t bits;
+    memcpy(&bits, &z, sizeof bits);
+    return bits >> 31 ? bits : bits ^ INT32_MAX;
 }
 
 /* Any order of starts gives a true result. Going from far to near keeps the path short, and orders
  * facets that overlap only once they are snapped or stroked. */
 static zt_status draw_all(sorter *sort) {
     const size_t count = sort->order->whole_count;
-    start *starts = zt_allocate(count, sizeof *starts);
-    if (!starts)
+    uint64_t *words = zt_allocate(2 * count, sizeof *words);
+    if (!words)
         return ZT_ERROR_MEMORY;
-    for (uint32_t i = 0; i < count; i++)
-        starts[i] = (start){(float)zt_facet_middle(zt_facet_at(sort->set, i)).z, i};
-    qsort(starts, count, sizeof *starts, farther_first);
+    for (size_t i = 0; i < count; i++) {
+        const float z = (float)zt_facet_middle(zt_facet_at(sort->set, i)).z;
+        words[count - 1 - i] = (uint64_t)nearness_key(z) << 32 | i;
+    }
+    const uint64_t *starts = zt_sort_by_high_half(words, words + count, count);
     zt_status status = ZT_OK;
     for (size_t i = 0, piece = count; i < count && !status; i++)
-        for (status = draw_facet(sort, starts[i].facet); !status && piece < sort->nodes.count;)
+        for (status = draw_facet(sort, (uint32_t)starts[i]); !status && piece < sort->nodes.count;)
             status = draw_facet(sort, (uint32_t)piece++);
-    free(starts);
+    free(words);
     return status;
 }
 
@@ -403,7 +403,7 @@ zt_status zt_facet_order_find(zt_facet_order *order, zt_facet_set *set, int thre
         set->records.count * (sizeof(zt_facet_record) + sizeof(node) + sizeof(uint32_t)) +
         set->corners.count * sizeof(zt_vector) + sort.links.count * sizeof(link) +
         (set->tree.item_count + set->tree.node_count) * sizeof(zt_box_entry) +
-        order->whole_count * sizeof(start) + order->splits.count * sizeof(zt_split);
+        order->whole_count * 2 * sizeof(uint64_t) + order->splits.count * sizeof(zt_split);
     free(sort.nodes.items);
     free(sort.links.items);
     free(sort.path.items);

@@ -43,7 +43,7 @@ typedef struct zt_path {
 
 typedef struct zt_polygon {
     zt_path outline;  /* closed and convex */
-    uint8_t color[4]; /* sRGB red, green, blue and straight alpha */
+    uint8_t color[3]; /* sRGB */
     int32_t instance, triangle;
 } zt_polygon;
 

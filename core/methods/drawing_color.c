@@ -1,0 +1,98 @@
+/* Shading a triangle of a drawing. The light depends on the normal alone, so that the triangles of
+ * a flat face look like one. */
+#include "methods/drawing_color.h"
+
+#include "geometry/facet.h"
+#include "scene/texture.h"
+
+static const zt_vector towards_light = {-0.48, -0.64, -0.60};
+static const double ambient = 0.12, key_light = 0.78, headlight = 0.26, plain_grey = 0.62;
+
+/* A texture is averaged over a triangular grid with this many points on a side. */
+enum { TEXTURE_POINTS = 6 };
+
+void zt_palette_init(zt_palette *palette) {
+    for (int code = 0; code < 256; code++)
+        palette->linear[code] = zt_decode_srgb((uint8_t)code);
+}
+
+static uint8_t nearest_code(const zt_palette *palette, double light) {
+    int code = 0;
+    for (int step = 128; step > 0; step /= 2)
+        if (2 * light >= palette->linear[code + step - 1] + palette->linear[code + step])
+            code += step;
+    return (uint8_t)code;
+}
+
+static const void *corner_value(const zt_mesh_desc *mesh, const zt_attribute *attribute,
+                                size_t corner) {
+    size_t number = attribute->rate == ZT_PER_VERTEX     ? zt_corner_vertex(mesh, corner)
+                    : attribute->rate == ZT_PER_TRIANGLE ? corner / 3
+                    : attribute->indices                 ? attribute->indices[corner]
+                                                         : corner;
+    number = number < attribute->count ? number : attribute->count - 1;
+    return (const char *)attribute->values + number * attribute->stride;
+}
+
+/* The row or column of the sheet, past the border. */
+static int32_t texel_place(const zt_texture *texture, int axis, double place) {
+    if (texture->edges[axis] == ZT_EDGE_REPEAT)
+        place -= floor(place);
+    else if (texture->edges[axis] == ZT_EDGE_MIRROR)
+        place = fabs(place - 2 * floor(place / 2 + 0.5));
+    const int32_t texel = (int32_t)(zt_clamp_place(place) * texture->size[axis]);
+    return texel < texture->size[axis] ? texel + 1 : texel;
+}
+
+static void apply_texture(const zt_texture *texture, const zt_mesh_desc *mesh, size_t triangle,
+                          double light[3]) {
+    float uvs[3][2] = {{0}};
+    for (size_t i = 0; i < 3 && mesh->uvs.values; i++)
+        memcpy(uvs[i], corner_value(mesh, &mesh->uvs, 3 * triangle + i), sizeof uvs[i]);
+    double sum[3] = {0}, weight = 0;
+    for (int i = 0; i < TEXTURE_POINTS; i++)
+        for (int j = 0; i + j < TEXTURE_POINTS; j++) {
+            const double u = (i + 1.0 / 3) / TEXTURE_POINTS, v = (j + 1.0 / 3) / TEXTURE_POINTS;
+            int32_t at[2];
+            for (int axis = 0; axis < 2; axis++)
+                at[axis] = texel_place(
+                    texture, axis, (1 - u - v) * uvs[0][axis] + u * uvs[1][axis] + v * uvs[2][axis]);
+            const zt_texel texel = texture->sheet[at[1] * texture->pitch + at[0]];
+            for (int c = 0; c < 3; c++)
+                sum[c] += texel.channels[c];
+            weight += ZT_TEXEL_ONE;
+        }
+    for (int c = 0; c < 3; c++)
+        light[c] *= sum[c] / weight;
+}
+
+static void apply_material(const zt_mesh_desc *mesh, size_t triangle, double light[3]) {
+    size_t number = mesh->triangle_materials ? mesh->triangle_materials[triangle] : 0;
+    number = number < mesh->material_count ? number : mesh->material_count - 1;
+    const zt_material *material = &mesh->materials[number];
+    const float *base = material->base_color;
+    for (int c = 0; c < 3 && (base[0] != 0 || base[1] != 0 || base[2] != 0 || base[3] != 0); c++)
+        light[c] *= base[c];
+    if (material->texture)
+        apply_texture(material->texture, mesh, triangle, light);
+}
+
+void zt_triangle_color(const zt_palette *palette, const zt_mesh_desc *mesh, size_t triangle,
+                       const zt_vector corners[3], zt_facing facing, uint8_t color[3]) {
+    zt_vector normal = zt_facet_normal((zt_facet){corners, 3});
+    normal = zt_scale(normal, (facing == ZT_FACES_AWAY ? -1 : 1) / zt_length(normal));
+    double brightness = ambient + key_light * zt_greater(zt_dot(normal, towards_light), 0) +
+                        headlight * zt_greater(-normal.z, 0);
+    if (!mesh->material_count && !mesh->colors.values)
+        brightness *= plain_grey;
+    double light[3] = {brightness, brightness, brightness};
+    if (mesh->material_count)
+        apply_material(mesh, triangle, light);
+    for (int c = 0; c < 3; c++) {
+        double sum = 0;
+        for (size_t i = 0; i < 3 && mesh->colors.values; i++)
+            sum += palette->linear[((const uint8_t *)corner_value(mesh, &mesh->colors,
+                                                                  3 * triangle + i))[c]];
+        color[c] = nearest_code(palette, mesh->colors.values ? light[c] * sum / 3 : light[c]);
+    }
+}

@@ -1,0 +1,109 @@
+/* ztile draw: what is visible of a model, as lines or polygons in an SVG file. */
+#include "commands.h"
+#include "shared/framing.h"
+#include "shared/messages.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <ztile/io.h>
+
+typedef enum hidden_choice { HIDDEN_NONE, HIDDEN_DASHED } hidden_choice;
+
+typedef struct draw_job {
+    view_options view;
+    const char *output;
+    zt_drawing_style style;
+    double crease_degrees; /* negative if not given */
+    hidden_choice hidden;
+} draw_job;
+
+static int read_options(draw_job *job, int argc, char **argv, operands *models) {
+    static const option_spec options[] = {
+        {"output", "SVG", "the drawing (default: MODEL.svg)", OPTION_PATH,
+         .offset = offsetof(draw_job, output)},
+        {"style", "lines|facets", "outlines, or shaded polygons (default: lines)", OPTION_CHOICE,
+         .offset = offsetof(draw_job, style)},
+        {"crease", "DEGREES", "draw edges sharper than this (default: 40)", OPTION_NUMBER,
+         .offset = offsetof(draw_job, crease_degrees), .most = 180},
+        {"hidden", "none|dashed", "how hidden lines are drawn (default: none)", OPTION_CHOICE,
+         .offset = offsetof(draw_job, hidden)},
+        {"threads", "N", "(default, and 0: all)", OPTION_INT,
+         .offset = offsetof(draw_job, view.renderer.threads), .most = ZT_MAX_THREADS},
+        {0}};
+    *job = (draw_job){.view = default_view_options(), .crease_degrees = -1};
+    const command_line line = {
+        .usage = "ztile draw MODEL... [-o drawing.svg] [options]",
+        .about = "Writes what is visible as a vector drawing: silhouettes, borders, creases and the"
+                 "\nlines where facets cut each other, or shaded polygons from far to near.",
+        .groups = (const option_group[]){{"Drawing", options, job},
+                                         {"Camera", camera_options, &job->view},
+                                         {0}},
+        .operand = "MODEL"};
+    int status = parse_command_line(&line, argc, argv, models);
+    if (!status)
+        status = check_view_options(&job->view);
+    if (status)
+        return status;
+    if (job->style != ZT_STYLE_LINES && (job->hidden != HIDDEN_NONE || job->crease_degrees >= 0))
+        return usage_error("--hidden and --crease go with --style lines");
+    return job->output ? check_extension(job->output, ".svg") : 0;
+}
+
+static int write_drawing(const zt_drawing *drawing, const char *path) {
+    zt_error error;
+    zt_output *output = NULL;
+    zt_status status = zt_output_open(path, &output, &error);
+    if (!status)
+        status = zt_svg_encode(output, drawing, &error);
+    if (status)
+        zt_output_discard(output);
+    else
+        status = commit_outputs(&output, 1, &error);
+    return checked(status, &error);
+}
+
+static int draw_scene(const draw_job *job, const loaded_scene *loaded) {
+    zt_drawing_desc desc = {.style = job->style,
+                            .hidden_lines = job->hidden == HIDDEN_DASHED,
+                            .cull = job->view.cull,
+                            .front_face = job->view.front_face,
+                            .threads = job->view.renderer.threads};
+    if (job->crease_degrees >= 0) /* the library takes 0 for its default */
+        desc.crease_degrees = job->crease_degrees > 0 ? job->crease_degrees : DBL_MIN;
+    zt_error error;
+    zt_drawing *drawing = NULL;
+    int status = frame_scene(&job->view, loaded, &desc.camera);
+    if (!status)
+        status = checked(zt_drawing_create(loaded->scene, &desc, &drawing, &error), &error);
+    if (!status)
+        status = write_drawing(drawing, job->output);
+    zt_drawing_destroy(drawing);
+    return status;
+}
+
+static int draw(const draw_job *job, operands models) {
+    output_list outputs;
+    loaded_scene loaded = {0};
+    int status = list_outputs(&job->output, 1, &outputs);
+    if (!status)
+        status = load_scene(models, job->style == ZT_STYLE_LINES ? NEEDS_GEOMETRY : NEEDS_APPEARANCE,
+                            job->view.renderer.threads, &outputs, &loaded);
+    release_outputs(&outputs);
+    if (!status)
+        status = draw_scene(job, &loaded);
+    release_scene(&loaded);
+    return status;
+}
+
+int draw_command(int argc, char **argv) {
+    draw_job job;
+    operands models;
+    char *default_output = NULL;
+    int status = read_options(&job, argc, argv, &models);
+    if (!status && !job.output)
+        job.output = default_output = name_after_model(models.words[0], ".svg");
+    if (!status)
+        status = job.output ? draw(&job, models) : out_of_memory();
+    free(default_output);
+    return status;
+}
