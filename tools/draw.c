@@ -86,8 +86,9 @@ static int draw(const draw_job *job, operands models) {
     loaded_scene loaded = {0};
     int status = list_outputs(&job->output, 1, &outputs);
     if (!status)
-        status = load_scene(models, job->style == ZT_STYLE_LINES ? NEEDS_GEOMETRY : NEEDS_APPEARANCE,
-                            job->view.renderer.threads, &outputs, &loaded);
+        status =
+            load_scene(models, job->style == ZT_STYLE_LINES ? NEEDS_GEOMETRY : NEEDS_APPEARANCE,
+                       job->view.renderer.threads, &outputs, &loaded);
     release_outputs(&outputs);
     if (!status)
         status = draw_scene(job, &loaded);

@@ -92,7 +92,7 @@ static int exact_volume_sign(const zt_vector corners[3], zt_vector from, zt_vect
     return sign_of(&sum);
 }
 
-int zt_volume_sign(const zt_vector corners[3], zt_vector from, zt_vector to) {
+int zt_volume_sign(const zt_vector *corners, zt_vector from, zt_vector to) {
     const zt_vector u = zt_subtract(corners[1], corners[0]);
     const zt_vector v = zt_subtract(corners[2], corners[0]);
     const zt_vector w = zt_subtract(to, from);

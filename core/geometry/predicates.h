@@ -12,8 +12,8 @@
 
 int zt_exact_cross_sign(const zt_segment *a, const zt_segment *b);
 
-/* The sign of ((b - a) x (c - a)) . (to - from), for the corners a, b and c. */
-int zt_volume_sign(const zt_vector corners[3], zt_vector from, zt_vector to);
+/* The sign of ((b - a) x (c - a)) . (to - from), for three corners a, b and c. */
+int zt_volume_sign(const zt_vector *corners, zt_vector from, zt_vector to);
 
 int zt_dot_sign(zt_vector a, zt_vector b);
 

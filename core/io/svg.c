@@ -36,7 +36,8 @@ static void put(writer *svg, const char *text) {
 /* To three decimals, without trailing zeros. */
 static void put_coordinate(writer *svg, double value) {
     if (!(fabs(value) <= GREATEST_COORDINATE)) {
-        svg->status = zt_fail(svg->error, ZT_ERROR_ARGUMENT, "a point of the drawing is not finite");
+        svg->status =
+            zt_fail(svg->error, ZT_ERROR_ARGUMENT, "a point of the drawing is not finite");
         return;
     }
     uint64_t digits = (uint64_t)(fabs(value) * 1000 + 0.5);

@@ -1,4 +1,5 @@
-/* The stages of a drawing. Each returns a bare status, and appends to lists that its caller frees. */
+/* The stages of a drawing. Each returns a bare status, and appends to lists that its caller frees.
+ */
 #ifndef ZT_METHODS_DRAWING_H
 #define ZT_METHODS_DRAWING_H
 

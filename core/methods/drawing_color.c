@@ -55,8 +55,9 @@ static void apply_texture(const zt_texture *texture, const zt_mesh_desc *mesh, s
             const double u = (i + 1.0 / 3) / TEXTURE_POINTS, v = (j + 1.0 / 3) / TEXTURE_POINTS;
             int32_t at[2];
             for (int axis = 0; axis < 2; axis++)
-                at[axis] = texel_place(
-                    texture, axis, (1 - u - v) * uvs[0][axis] + u * uvs[1][axis] + v * uvs[2][axis]);
+                at[axis] =
+                    texel_place(texture, axis,
+                                (1 - u - v) * uvs[0][axis] + u * uvs[1][axis] + v * uvs[2][axis]);
             const zt_texel texel = texture->sheet[at[1] * texture->pitch + at[0]];
             for (int c = 0; c < 3; c++)
                 sum[c] += texel.channels[c];
@@ -91,8 +92,8 @@ void zt_triangle_color(const zt_palette *palette, const zt_mesh_desc *mesh, size
     for (int c = 0; c < 3; c++) {
         double sum = 0;
         for (size_t i = 0; i < 3 && mesh->colors.values; i++)
-            sum += palette->linear[((const uint8_t *)corner_value(mesh, &mesh->colors,
-                                                                  3 * triangle + i))[c]];
+            sum += palette->linear[(
+                (const uint8_t *)corner_value(mesh, &mesh->colors, 3 * triangle + i))[c]];
         color[c] = nearest_code(palette, mesh->colors.values ? light[c] * sum / 3 : light[c]);
     }
 }

@@ -64,7 +64,8 @@ static span take_hidden(const pass *by, const zt_stroke *stroke, uint32_t item) 
     double t = over.to;
     (void)zt_intersect_line_plane(line, facet, &t);
     t = zt_lesser(zt_greater(t, over.from), over.to);
-    if (over.from < t && zt_facet_hides(facet, zt_point_at(line, (over.from + t) / 2), ZT_TOLERANCE))
+    if (over.from < t &&
+        zt_facet_hides(facet, zt_point_at(line, (over.from + t) / 2), ZT_TOLERANCE))
         return (span){over.from, t};
     if (t < over.to && zt_facet_hides(facet, zt_point_at(line, (t + over.to) / 2), ZT_TOLERANCE))
         return (span){t, over.to};
@@ -74,7 +75,8 @@ static span take_hidden(const pass *by, const zt_stroke *stroke, uint32_t item) 
 /* ---- Strokes that run along each other ---- */
 
 static span span_along(zt_segment line, zt_segment other, double relative_depth) {
-    const span along = clamped(zt_nearest_place(line, other.from), zt_nearest_place(line, other.to));
+    const span along =
+        clamped(zt_nearest_place(line, other.from), zt_nearest_place(line, other.to));
     for (int end = 0; end < 2 && along.from < along.to; end++) {
         const zt_vector point = zt_point_at(line, end ? along.to : along.from);
         const zt_vector nearest = zt_point_at(other, zt_nearest_place(other, point));
