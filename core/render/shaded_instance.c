@@ -8,7 +8,7 @@ _Static_assert(sizeof(zt_finish) == sizeof(zt_material) &&
                    (int)ZT_CUT_OUT == ZT_ALPHA_CUTOUT && (int)ZT_BLENDED == ZT_ALPHA_BLEND,
                "the kernels read the caller's materials in place");
 
-static const zt_finish light_grey = {.color = {0.62f, 0.62f, 0.62f, 1}};
+static const zt_finish light_grey = {.color = {0.56f, 0.56f, 0.56f, 1}};
 static const zt_finish white = {.color = {1, 1, 1, 1}};
 
 static zt_array array_of(const void *values, size_t count, size_t stride, size_t element_size) {

@@ -15,6 +15,7 @@ enum {
     FANS_SEARCHED = 16, /* at one vertex, which keeps the time linear */
     MOST_PARTS = 16,    /* each part reads all the indices */
     LEAST_PART = 4096,  /* vertices */
+    FACES = 128,        /* measured at once */
     BATCH = 1 << 16     /* corners */
 };
 
@@ -95,55 +96,119 @@ static uint32_t join_further(const smoothing *s, part *p, uint32_t vertex, wedge
     return s->fans[vertex].next = (uint32_t)fresh;
 }
 
-/* Faces count by their angle at the vertex, so that how a polygon was cut into triangles hardly
- * matters. This stands in for it: it rises from 0 to 2, and complementary angles add up to 1. */
-static inline float angle_weight(double sine, double cosine) {
-    return (float)(1 - cosine / (fabs(cosine) + sine));
-}
-
 /* Random-looking bits for a vertex. */
 static inline uint32_t mark(uint32_t vertex) {
     const uint64_t product = (vertex + 1ULL) * 0x9E3779B97F4A7C15U;
     return (uint32_t)(product ^ product >> 32);
 }
 
-static void gather_fans(void *context, size_t index, int thread) {
-    (void)thread;
-    smoothing *s = context;
-    part *p = &s->parts[index];
-    const zt_mesh_desc mesh = *s->mesh;
-    const uint32_t first = p->first, count = p->count;
-    memset(s->fans + first, 0, count * sizeof(fan));
-    for (size_t corner = 0; corner < 3 * mesh.triangle_count; corner += 3) {
-        const uint32_t vertices[3] = {s->twins[zt_corner_vertex(&mesh, corner)],
-                                      s->twins[zt_corner_vertex(&mesh, corner + 1)],
-                                      s->twins[zt_corner_vertex(&mesh, corner + 2)]};
-        if (vertices[0] - first >= count && vertices[1] - first >= count &&
-            vertices[2] - first >= count)
-            continue;
-        const zt_vector a = zt_corner_position(&mesh, corner);
-        const zt_vector b = zt_corner_position(&mesh, corner + 1);
-        const zt_vector c = zt_corner_position(&mesh, corner + 2);
-        const zt_vector edges[3] = {zt_subtract(b, a), zt_subtract(c, b), zt_subtract(a, c)};
-        const zt_vector cross = zt_cross(edges[0], edges[1]);
-        const double area = zt_length(cross);
-        const zt_vector unit = zt_scale(cross, 1 / area);
+/* Some triangles that touch a part. They pass through short loops, whose turns the CPU can overlap.
+ */
+typedef struct faces {
+    size_t count, corners[FACES];
+    uint32_t vertices[FACES][3];
+    float edges[2][3][FACES], normals[3][FACES], weights[3][FACES];
+} faces;
 
+/* Returns the corner to go on from. */
+static size_t choose_faces(const smoothing *s, const part *p, size_t corner, faces *restrict f) {
+    const zt_mesh_desc mesh = *s->mesh;
+    size_t count = 0;
+    for (; corner < 3 * mesh.triangle_count && count < FACES; corner += 3) {
+        bool touches = false;
+        for (size_t k = 0; k < 3; k++) {
+            f->vertices[count][k] = s->twins[zt_corner_vertex(&mesh, corner + k)];
+            touches |= f->vertices[count][k] - p->first < p->count;
+        }
+        f->corners[count] = corner;
+        count += touches;
+    }
+    f->count = count;
+    return corner;
+}
+
+static void read_edges(const smoothing *s, faces *restrict f) {
+    for (size_t i = 0; i < f->count; i++) {
+        const char *corners[3];
+        for (size_t k = 0; k < 3; k++) {
+            corners[k] =
+                (const char *)s->mesh->positions + f->vertices[i][k] * s->mesh->position_stride;
+            __builtin_prefetch(&s->fans[f->vertices[i][k]].ring_sum);
+        }
+        for (size_t axis = 0; axis < 3; axis++) {
+            float along[3];
+            for (size_t k = 0; k < 3; k++)
+                memcpy(&along[k], corners[k] + axis * sizeof(float), sizeof(float));
+            f->edges[0][axis][i] = along[1] - along[0];
+            f->edges[1][axis][i] = along[2] - along[0];
+        }
+    }
+}
+
+/* Faces count by their angle at the vertex, so that how a polygon was cut into triangles hardly
+ * matters. This stands in for it: it rises from 0 to 2, and complementary angles add up to 1. */
+static inline float angle_weight(float sine, float cosine) {
+    return 1 - cosine / (fabsf(cosine) + sine);
+}
+
+/* A face with no area, or a corner that is not finite, gets a normal that is not finite. */
+static void measure_faces(faces *f) {
+    for (size_t i = 0; i < f->count; i++) {
+        float a[3], b[3], c[3], size = 0;
+        for (int axis = 0; axis < 3; axis++)
+            size += fabsf(f->edges[0][axis][i]) + fabsf(f->edges[1][axis][i]);
+        const float unit = 1 / size; /* keeps fourth powers within range */
+        for (int axis = 0; axis < 3; axis++) {
+            a[axis] = f->edges[0][axis][i] * unit;
+            b[axis] = f->edges[1][axis][i] * unit;
+            c[axis] = b[axis] - a[axis];
+        }
+        const float cross[3] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
+                                a[0] * b[1] - a[1] * b[0]};
+        const float area = sqrtf(dot(cross, cross)), inverse = 1 / area;
+        for (int axis = 0; axis < 3; axis++)
+            f->normals[axis][i] = cross[axis] * inverse;
+        f->weights[0][i] = angle_weight(area, dot(a, b));
+        f->weights[1][i] = angle_weight(area, -dot(a, c));
+        f->weights[2][i] = angle_weight(area, dot(b, c));
+    }
+}
+
+static void join_faces(const smoothing *s, part *p, const faces *f) {
+    const uint32_t first = p->first, count = p->count;
+    const float cosine = s->crease_cosine;
+    for (size_t i = 0; i < f->count; i++) {
+        const uint32_t *vertices = f->vertices[i];
+        const uint32_t marks[3] = {mark(vertices[0]), mark(vertices[1]), mark(vertices[2])};
+        wedge face = {.normal = {f->normals[0][i], f->normals[1][i], f->normals[2][i]}};
+        const bool sound = isfinite(face.normal[0]);
 #pragma GCC unroll 3
         for (size_t k = 0; k < 3; k++) {
             uint32_t number = vertices[k];
             if (number - first >= count)
                 continue;
-            const uint32_t ahead = mark(vertices[(k + 1) % 3]),
-                           behind = mark(vertices[(k + 2) % 3]);
-            s->fans[number].ring_sum += ahead - behind;
-            s->fans[number].ring_parity ^= ahead ^ behind;
-            const wedge face = {{(float)unit.x, (float)unit.y, (float)unit.z},
-                                angle_weight(area, -zt_dot(edges[k], edges[(k + 2) % 3]))};
-            if (area > 0 && area < INFINITY && !join(&s->fans[number], &face, s->crease_cosine))
+            fan *nearest = &s->fans[number];
+            nearest->ring_sum += marks[(k + 1) % 3] - marks[(k + 2) % 3];
+            nearest->ring_parity ^= marks[(k + 1) % 3] ^ marks[(k + 2) % 3];
+            face.weight = f->weights[k][i];
+            if (sound && !join(nearest, &face, cosine))
                 number = join_further(s, p, number, face);
-            s->corner_fans[corner + k] = number;
+            s->corner_fans[f->corners[i] + k] = number;
         }
+    }
+}
+
+static void gather_fans(void *context, size_t index, int thread) {
+    (void)thread;
+    smoothing *s = context;
+    part *p = &s->parts[index];
+    faces f;
+    memset(s->fans + p->first, 0, p->count * sizeof(fan));
+    for (size_t corner = 0; corner < 3 * s->mesh->triangle_count;) {
+        corner = choose_faces(s, p, corner, &f);
+        read_edges(s, &f);
+        measure_faces(&f);
+        join_faces(s, p, &f);
     }
 }
 
@@ -164,8 +229,8 @@ static bool wound_alike(const fan *first) {
 
 /* Fans with opposite normals are the two sides of a blade if the faces are wound alike, and
  * otherwise one surface. */
-static void write_fan(const smoothing *s, const part *p, uint32_t vertex, const fan *of,
-                      uint32_t number) {
+static inline void write_fan(const smoothing *s, const part *p, uint32_t vertex, const fan *of,
+                             uint32_t number) {
     float sum[3] = {of->sum[0], of->sum[1], of->sum[2]};
     const fan *other = wound_alike(&s->fans[vertex]) ? NULL : &s->fans[vertex];
     for (int tried = 0; other && tried < FANS_SEARCHED; tried++) {

@@ -8,13 +8,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { BATCH = 1 << 14, LOOK_AHEAD = 16 };
+enum { BATCH = 1 << 14, LOOK_AHEAD = 32 };
 
 typedef struct search {
     const zt_mesh_desc *mesh;
-    _Atomic uint32_t *slots; /* a vertex plus one, or 0 */
+    _Atomic uint32_t *slots; /* 0, or a vertex plus one under the bits of its hash above the mask */
     uint32_t slot_mask;
-    uint32_t *twins; /* each vertex's slot, until the last pass */
+    uint32_t *twins; /* each vertex's hash, then its slot, then its twin */
 } search;
 
 typedef struct place {
@@ -39,14 +39,17 @@ static uint32_t hash(place of) {
 }
 
 /* False if the slot belongs to another position. */
-static bool claim(const search *s, uint32_t slot, uint32_t vertex) {
+static bool claim(const search *s, uint32_t slot, uint32_t entry) {
     uint32_t held = 0;
-    if (atomic_compare_exchange_strong(&s->slots[slot], &held, vertex + 1))
+    if (atomic_compare_exchange_strong(&s->slots[slot], &held, entry))
         return true;
-    const place mine = place_of(s->mesh, vertex), theirs = place_of(s->mesh, held - 1);
+    if ((held ^ entry) & ~s->slot_mask)
+        return false;
+    const place mine = place_of(s->mesh, (entry & s->slot_mask) - 1);
+    const place theirs = place_of(s->mesh, (held & s->slot_mask) - 1);
     if (memcmp(&mine, &theirs, sizeof mine) != 0)
         return false;
-    while (vertex + 1 < held && !atomic_compare_exchange_weak(&s->slots[slot], &held, vertex + 1))
+    while (entry < held && !atomic_compare_exchange_weak(&s->slots[slot], &held, entry))
         continue;
     return true;
 }
@@ -61,12 +64,16 @@ static void insert_batch(void *context, size_t batch, int thread) {
     const search *s = context;
     const size_t end = batch_end(s, batch);
     for (size_t vertex = batch * BATCH; vertex < end; vertex++)
-        s->twins[vertex] = hash(place_of(s->mesh, vertex)) & s->slot_mask;
+        s->twins[vertex] = hash(place_of(s->mesh, vertex));
     for (size_t vertex = batch * BATCH; vertex < end; vertex++) {
         if (vertex + LOOK_AHEAD < end)
-            __builtin_prefetch((const void *)&s->slots[s->twins[vertex + LOOK_AHEAD]], 1);
-        while (!claim(s, s->twins[vertex], (uint32_t)vertex))
-            s->twins[vertex] = (s->twins[vertex] + 1) & s->slot_mask;
+            __builtin_prefetch(
+                (const void *)&s->slots[s->twins[vertex + LOOK_AHEAD] & s->slot_mask], 1);
+        const uint32_t entry = (s->twins[vertex] & ~s->slot_mask) | (uint32_t)(vertex + 1);
+        uint32_t slot = s->twins[vertex] & s->slot_mask;
+        while (!claim(s, slot, entry))
+            slot = (slot + 1) & s->slot_mask;
+        s->twins[vertex] = slot;
     }
 }
 
@@ -75,7 +82,9 @@ static void read_batch(void *context, size_t batch, int thread) {
     const search *s = context;
     for (size_t vertex = batch * BATCH, end = batch_end(s, batch); vertex < end; vertex++)
         s->twins[vertex] =
-            atomic_load_explicit(&s->slots[s->twins[vertex]], memory_order_relaxed) - 1;
+            (atomic_load_explicit(&s->slots[s->twins[vertex]], memory_order_relaxed) &
+             s->slot_mask) -
+            1;
 }
 
 uint32_t *zt_first_twins(const zt_mesh_desc *mesh, int threads) {

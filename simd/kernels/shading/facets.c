@@ -1,8 +1,6 @@
 /* Finds the facet of each fragment, so that a triangle is set up once for all its pixels nearby. */
 #include "simd/kernels/shading/work.h"
 
-enum { GROUP = 256 }; /* facets sorted by instance at once, which takes quadratic time at worst */
-
 /* Fills a list up to a whole vector with its last entry. */
 LANE_INLINE void pad(int32_t *list, int count) { store_ints(list + count, ints(list[count - 1])); }
 
@@ -49,8 +47,9 @@ static void look_up_runs(workspace *w, int runs) {
 
 /* Takes out the facets of the first one's instance, again and again, to keep the vectors full. */
 static void set_up_group(workspace *w, int first, int count) {
-    int32_t numbers[GROUP + SLACK], instances[GROUP + SLACK], triangles[GROUP + SLACK];
-    int32_t chosen_numbers[GROUP + SLACK], chosen_triangles[GROUP + SLACK];
+    int32_t numbers[FACET_GROUP + SLACK], instances[FACET_GROUP + SLACK],
+        triangles[FACET_GROUP + SLACK];
+    int32_t chosen_numbers[FACET_GROUP + SLACK], chosen_triangles[FACET_GROUP + SLACK];
     for (int i = 0; i < count; i += LANES) {
         store_ints(numbers + i, lane_numbers() + (first + i));
         store_ints(instances + i, load_ints(w->facet_instances + first + i));
@@ -86,6 +85,6 @@ void PER_ISA(find_facets)(workspace *w, int count) {
         w->head.facet_count = 0;
     int first = w->head.facet_count;
     look_up_runs(w, find_runs(w, count));
-    for (const int end = w->head.facet_count; first < end; first += GROUP)
-        set_up_group(w, first, end - first < GROUP ? end - first : GROUP);
+    for (const int end = w->head.facet_count; first < end; first += FACET_GROUP)
+        set_up_group(w, first, end - first < FACET_GROUP ? end - first : FACET_GROUP);
 }

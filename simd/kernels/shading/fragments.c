@@ -5,7 +5,7 @@
 #include "simd/kernels/shading/light.h"
 #include "simd/kernels/shading/work.h"
 
-enum { PIXEL_CENTRE = ZT_SUBPIXELS / 2 };
+enum { PIXEL_CENTRE = ZT_SUBPIXELS / 2, CHUNK = 128 };
 
 /* The facets of a vector of fragments. If they are all one, only the first is filled in. */
 typedef struct facets {
@@ -77,7 +77,7 @@ typedef struct point {
     vint traits;
 } point;
 
-LANE_INLINE vmask has(const point *p, int traits) { return less_ints(ints(0), p->traits & traits); }
+LANE_INLINE vmask has(vint traits, int any_of) { return less_ints(ints(0), traits & any_of); }
 
 LANE_INLINE vfloat between(const point *p, vfloat first, vfloat step_1, vfloat step_2) {
     return first + (p->weights[1] * step_1 + p->weights[2] * step_2);
@@ -120,33 +120,12 @@ LANE_INLINE void apply_corner_colors(const facets *f, bool one, point *p) {
     const vfloat steps[4][2] = {
         {a.first.x, b.first.x}, {a.first.y, b.first.y}, {a.first.z, b.first.z}, {a.last, b.last}};
     UNROLLED for (int c = 0; c < 4; c++) p->color[c] = select_floats(
-        has(p, VARIES), between(p, p->color[c], steps[c][0], steps[c][1]), p->color[c]);
-}
-
-/* Multiplies the `wanted` lanes of a colour by their textures, of which there is mostly one. */
-static __attribute__((noinline)) void apply_textures(const footprint *f, const vint addresses[2],
-                                                     unsigned wanted, unsigned clear,
-                                                     vfloat color[4]) {
-    while (wanted) {
-        const int lane = lowest_bit(wanted);
-        const int32_t words[2] = {lane_int(addresses[0], lane), lane_int(addresses[1], lane)};
-        const struct zt_texture *texture;
-        memcpy(&texture, words, sizeof words);
-        const unsigned same = wanted & mask_bits(equal_ints(addresses[0], ints(words[0])) &
-                                                 equal_ints(addresses[1], ints(words[1])));
-        vfloat texel[4];
-        if (same & clear)
-            filter(texture, f, true, bits_mask(clear), texel);
-        else
-            filter(texture, f, false, bits_mask(0), texel);
-        UNROLLED for (int c = 0; c < 4; c++) color[c] =
-            select_floats(bits_mask(same), color[c] * texel[c], color[c]);
-        wanted ^= same;
-    }
+        has(p->traits, VARIES), between(p, p->color[c], steps[c][0], steps[c][1]), p->color[c]);
 }
 
 /* A weight is one plane over another, so its derivatives follow from the quotient rule. */
-LANE_INLINE void apply_texture(const facets *f, bool one, point *p) {
+LANE_INLINE void queue_texture(const facets *f, bool one, const point *p, texture_queue *queue,
+                               vfloat color[4]) {
     const row first = row_of(f, one, UV_TEXTURE), steps = row_of(f, one, UV_STEPS);
     const vfloat uv[2][3] = {{first.first.x, steps.first.x, steps.first.z},
                              {first.first.y, steps.first.y, steps.last}};
@@ -161,47 +140,86 @@ LANE_INLINE void apply_texture(const facets *f, bool one, point *p) {
         print.down[axis] = slopes[0].y * uv[axis][1] + slopes[1].y * uv[axis][2];
     }
     const vint addresses[2] = {float_bits(first.first.z), float_bits(first.last)};
-    vfloat color[4] = {p->color[0], p->color[1], p->color[2], p->color[3]};
-    apply_textures(&print, addresses, mask_bits(has(p, TEXTURED)),
-                   mask_bits(has(p, CUT_OUT | BLENDED)), color);
-    UNROLLED for (int c = 0; c < 4; c++) p->color[c] = color[c];
+    queue_textures(queue, &print, addresses, mask_bits(has(p->traits, TEXTURED)),
+                   mask_bits(has(p->traits, CUT_OUT | BLENDED)), color);
 }
 
-LANE_INLINE void paint(const facets *f, bool one, point *p) {
-    if (any(has(p, VARIES)))
-        apply_corner_colors(f, one, p);
-    if (any(has(p, TEXTURED)))
-        apply_texture(f, one, p);
+/* A vector of fragments before the light falls on it. */
+typedef struct unlit {
+    vfloat color[4], cutoff;
+    triple normal;
+    ray sight;
+    vint traits;
+} unlit;
+
+LANE_INLINE void paint_vector(const facets *f, bool one, ray r, texture_queue *queue, unlit *to) {
+    point p = meet(f, one, r);
+    if (any(has(p.traits, VARIES)))
+        apply_corner_colors(f, one, &p);
+    *to =
+        (unlit){{p.color[0], p.color[1], p.color[2], p.color[3]}, p.cutoff, p.normal, r, p.traits};
+    if (any(has(p.traits, TEXTURED)))
+        queue_texture(f, one, &p, queue, to->color);
+}
+
+/* Takes the fragments from `first` to `end`, at an offset in their pixels. */
+static void paint(const workspace *w, int first, int end, int32_t offset_x, int32_t offset_y,
+                  size_t *runs, unlit *painted) {
+    texture_queue queue;
+    size_t started = *runs;
+    queue.count = 0;
+    for (int i = first; i < end; i += LANES, painted++) {
+        const ray r = ray_at(w, i, offset_x, offset_y);
+        if (one_facet(w, i)) {
+            const facets f = next_facets(w, i, &started, true);
+            paint_vector(&f, true, r, &queue, painted);
+        } else {
+            const facets f = next_facets(w, i, &started, false);
+            paint_vector(&f, false, r, &queue, painted);
+        }
+    }
+    *runs = started;
+    if (queue.count)
+        PER_ISA(apply_textures)(&queue);
 }
 
 LANE_INLINE triple normalize(triple a) {
     return scale(a, 1 / sqrt_floats(max_floats(dot(a, a), floats(1e-30f))));
 }
 
-LANE_INLINE vcolor shade(const workspace *w, int first, size_t *runs, bool one) {
-    const zt_shading_frame *frame = w->head.frame;
-    const facets f = next_facets(w, first, runs, one);
-    const ray r = ray_at(w, first, PIXEL_CENTRE, PIXEL_CENTRE);
-    point p = meet(&f, one, r);
-    paint(&f, one, &p);
-    const triple normal = normalize(p.normal);
-    const triple sight = {r.x * frame->ray_scale[0] + frame->ray_shift[0],
-                          r.y * frame->ray_scale[1] + frame->ray_shift[1], floats(1)};
-    light(normal, abs_floats(dot(normal, sight)) / sqrt_floats(dot(sight, sight)), p.color);
-    p.color[3] = select_floats(has(&p, BLENDED), p.color[3], floats(1));
-    UNROLLED for (int c = 0; c < 4; c++) p.color[c] =
-        clamp_floats(p.color[c], floats(0), floats(1)) * (float)FULL;
-    return pack_color(p.color);
+LANE_INLINE vfloat squared_facing(const zt_shading_frame *frame, const unlit *u) {
+    const triple sight = {u->sight.x * frame->ray_scale[0] + frame->ray_shift[0],
+                          u->sight.y * frame->ray_scale[1] + frame->ray_shift[1], floats(1)};
+    return dot(u->normal, sight) * dot(u->normal, sight) / dot(sight, sight);
 }
 
+LANE_INLINE vcolor lit(const zt_shading_frame *frame, const unlit *u) {
+    vfloat color[4] = {u->color[0], u->color[1], u->color[2],
+                       select_floats(has(u->traits, BLENDED), u->color[3], floats(1))};
+    light(u->normal, squared_facing(frame, u), color);
+    UNROLLED for (int c = 0; c < 4; c++) color[c] =
+        clamp_floats(color[c], floats(0), floats(1)) * (float)FULL;
+    return pack_color(color);
+}
+
+/* One long loop would wait on its own roots and quotients; the turns of short ones overlap. */
 bool PER_ISA(shade_fragments)(workspace *w, int count) {
     vint common_bits = ints(-1);
     size_t runs = 0;
+    unlit painted[CHUNK / LANES];
     PER_ISA(find_facets)(w, count);
-    for (int i = 0; i < count; i += LANES) {
-        const vcolor color = one_facet(w, i) ? shade(w, i, &runs, true) : shade(w, i, &runs, false);
-        store_colors(w->red_green, w->blue_alpha, i, color);
-        common_bits &= color.blue_alpha;
+    for (int first = 0; first < count; first += CHUNK) {
+        const int end = first + CHUNK < count ? first + CHUNK : count;
+        paint(w, first, end, PIXEL_CENTRE, PIXEL_CENTRE, &runs, painted);
+        unlit *u = painted;
+        for (int i = first; i < end; i += LANES, u++)
+            u->normal = normalize(u->normal);
+        u = painted;
+        for (int i = first; i < end; i += LANES, u++) {
+            const vcolor color = lit(w->head.frame, u);
+            store_colors(w->red_green, w->blue_alpha, i, color);
+            common_bits &= color.blue_alpha;
+        }
     }
     return !all(equal_ints(common_bits >> 16, ints(-1)));
 }
@@ -218,11 +236,11 @@ unsigned PER_ISA(test_alpha)(zt_shading_work *work, unsigned wanted, const int32
     PER_ISA(find_facets)(w, count);
     unsigned holes = 0;
     size_t runs = 0;
+    unlit painted[16 / LANES];
+    paint(w, 0, count, offset_x, offset_y, &runs, painted);
     for (int i = 0; i < count; i += LANES) {
-        const facets f = next_facets(w, i, &runs, false);
-        point p = meet(&f, false, ray_at(w, i, offset_x, offset_y));
-        paint(&f, false, &p);
-        holes |= mask_bits(has(&p, CUT_OUT) & less_floats(p.color[3], p.cutoff)) << i;
+        const unlit *u = &painted[i / LANES];
+        holes |= mask_bits(has(u->traits, CUT_OUT) & less_floats(u->color[3], u->cutoff)) << i;
     }
     unsigned kept = wanted;
     for (; wanted; wanted &= wanted - 1, holes >>= 1)

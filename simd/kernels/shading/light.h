@@ -10,23 +10,24 @@ static const float fill_direction[3] = {0.96f, 0, -0.28f};
 static const float highlight_direction[3] = {-0.268328f, -0.357771f, -0.894427f};
 
 /* A warm key and a cool fill, under a blue sky over brown ground. */
-static const float key_color[3] = {0.80f, 0.75f, 0.67f};
-static const float fill_color[3] = {0.13f, 0.16f, 0.21f};
-static const float horizon_color[3] = {0.075f, 0.075f, 0.08f};
-static const float sky_less_horizon[3] = {0.035f, 0.045f, 0.06f};
+static const float key_color[3] = {0.74f, 0.69f, 0.61f};
+static const float fill_color[3] = {0.11f, 0.14f, 0.20f};
+static const float horizon_color[3] = {0.05f, 0.05f, 0.06f};
+static const float sky_less_horizon[3] = {0.02f, 0.03f, 0.045f};
 
 /* A lamp at the eye. It alone changes across a flat face, and so parts walls that are parallel. */
-static const float lamp_strength = 0.26f, highlight_strength = 0.10f;
+static const float lamp_strength = 0.40f, highlight_strength = 0.16f;
 
-/* Lights a colour, given a unit normal on the camera's side and the cosine between the two. */
-LANE_INLINE void light(triple normal, vfloat facing, vfloat color[3]) {
+/* Lights a colour, given a unit normal on the camera's side and its squared cosine with the line of
+ * sight. */
+LANE_INLINE void light(triple normal, vfloat squared_facing, vfloat color[3]) {
     const vfloat key = max_floats(dot(normal, triple_of(key_direction)), floats(0));
     const vfloat fill =
         max_floats(normal.x * fill_direction[0] + normal.z * fill_direction[2], floats(0));
-    const vfloat lamp = lamp_strength * facing;
-    /* The power 32, with a floor that keeps it from becoming subnormal, which is slow. */
-    vfloat highlight = max_floats(dot(normal, triple_of(highlight_direction)), floats(0.25f));
-    UNROLLED for (int squaring = 0; squaring < 5; squaring++) highlight *= highlight;
+    const vfloat lamp = lamp_strength * squared_facing;
+    /* The power 64, with a floor that keeps it from becoming subnormal, which is slow. */
+    vfloat highlight = max_floats(dot(normal, triple_of(highlight_direction)), floats(0.5f));
+    UNROLLED for (int squaring = 0; squaring < 6; squaring++) highlight *= highlight;
     UNROLLED for (int c = 0; c < 3; c++) {
         const vfloat ambient = horizon_color[c] - sky_less_horizon[c] * normal.y;
         color[c] = color[c] * ((key_color[c] * key + fill_color[c] * fill) + (ambient + lamp)) +

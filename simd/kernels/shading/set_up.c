@@ -5,10 +5,12 @@
 
 _Static_assert(sizeof(zt_finish) == 32, "a finish loads as two rows");
 
-/* The facets of a vector of triangles. */
+/* A group of triangles, and the vector of them that is being set up. */
 typedef struct batch {
     const zt_shaded_instance *instance;
-    vint triangles, vertices[3];
+    const uint32_t *triangles;
+    corner_source positions, normals, colors, uvs;
+    int first;
     char *facets[LANES];
 } batch;
 
@@ -30,9 +32,9 @@ LANE_INLINE paint fetch_finishes(const batch *b) {
     const zt_shaded_instance *instance = b->instance;
     vint words[2][4];
     if (instance->triangle_finishes) {
-        uint32_t triangles[LANES];
+        const uint32_t *triangles = b->triangles + b->first;
         const char *rows[2][LANES];
-        store_ints(triangles, b->triangles);
+
         UNROLLED for (int lane = 0; lane < LANES; lane++) {
             const uint32_t number = instance->triangle_finishes[triangles[lane]];
             const uint32_t last = instance->last_finish;
@@ -66,7 +68,7 @@ LANE_INLINE paint fetch_finishes(const batch *b) {
 static void set_up_colors(const batch *b, const float linear[256], paint *p) {
     vint corners[3][4];
     vfloat colors[3][4];
-    fetch_corners(&b->instance->colors, b->triangles, b->vertices, corners);
+    fetch_corners(&b->colors, b->first, corners);
     const vmask even =
         equal_ints(corners[0][0], corners[1][0]) & equal_ints(corners[0][0], corners[2][0]);
     const int distinct = all(even) ? 1 : 3;
@@ -88,7 +90,7 @@ static void set_up_colors(const batch *b, const float linear[256], paint *p) {
 
 static void set_up_uvs(const batch *b, const vint texture[2]) {
     vint corners[3][4];
-    fetch_corners(&b->instance->uvs, b->triangles, b->vertices, corners);
+    fetch_corners(&b->uvs, b->first, corners);
     const triple first = columns_triple(corners[0]);
     const triple step_1 = subtract(columns_triple(corners[1]), first);
     const triple step_2 = subtract(columns_triple(corners[2]), first);
@@ -127,7 +129,7 @@ LANE_INLINE void set_up_normals(const batch *b, triple edge_1, triple edge_2, co
     triple normals[3] = {face, face, face};
     if (instance->normals.array.values) {
         vint corners[3][4];
-        fetch_corners(&instance->normals, b->triangles, b->vertices, corners);
+        fetch_corners(&b->normals, b->first, corners);
         UNROLLED for (int k = 0; k < 3; k++) {
             const triple normal = place_normal(instance, columns_triple(corners[k]), face);
             normals[k] = flip_triple_by(normal, dot(normal, face));
@@ -165,7 +167,7 @@ LANE_INLINE void set_up_batch(const zt_shading_frame *frame, const batch *b) {
     if (!all(equal_ints(p.traits & TEXTURED, ints(0))))
         set_up_uvs(b, p.texture);
     vint corners[3][4];
-    fetch_corners(&b->instance->positions, b->triangles, b->vertices, corners);
+    fetch_corners(&b->positions, b->first, corners);
     const triple corner = columns_triple(corners[0]);
     const triple edge_1 = subtract(columns_triple(corners[1]), corner);
     const triple edge_2 = subtract(columns_triple(corners[2]), corner);
@@ -173,24 +175,29 @@ LANE_INLINE void set_up_batch(const zt_shading_frame *frame, const batch *b) {
     set_up_normals(b, edge_1, edge_2, &p);
 }
 
-static void prefetch_indices(const zt_array *indices, const int32_t *triangles, int count) {
-    if (indices->values)
-        for (int i = 0; i < count; i++)
-            prefetch_element(indices, triangles[i]);
-}
-
+/* The arrays are seldom in the cache, so each is asked for, for the whole group, before it is read.
+ */
 void PER_ISA(set_up_facets)(workspace *w, int32_t instance, const int32_t *numbers,
                             const int32_t *triangles, int count) {
+    const zt_shaded_instance *shaded = w->head.find_instance(w->head.context, instance);
+    corner_indices vertices;
     batch b;
-    b.instance = w->head.find_instance(w->head.context, instance);
-    prefetch_indices(&b.instance->indices, triangles, count);
-    prefetch_indices(&b.instance->normals.indices, triangles, count);
-    for (int i = 0; i < count; i += LANES) {
-        b.triangles = load_ints(triangles + i);
-        if (b.instance->indices.values)
-            fetch_indices(&b.instance->indices, b.triangles, b.vertices);
+    b.instance = shaded;
+    b.triangles = (const uint32_t *)triangles;
+    const zt_array *index_arrays[] = {&shaded->indices, &shaded->normals.indices,
+                                      &shaded->colors.indices, &shaded->uvs.indices};
+    for (int k = 0; k < 4; k++)
+        if (index_arrays[k]->values)
+            prefetch(index_arrays[k], b.triangles, count);
+    if (shaded->indices.values)
+        read_indices(&shaded->indices, shaded->positions.array.last, b.triangles, count, &vertices);
+    find_corners(&b.positions, &shaded->positions, b.triangles, &vertices, count);
+    find_corners(&b.normals, &shaded->normals, b.triangles, &vertices, count);
+    find_corners(&b.colors, &shaded->colors, b.triangles, &vertices, count);
+    find_corners(&b.uvs, &shaded->uvs, b.triangles, &vertices, count);
+    for (b.first = 0; b.first < count; b.first += LANES) {
         UNROLLED for (int lane = 0; lane < LANES; lane++) b.facets[lane] =
-            (char *)&w->facets[numbers[i + lane]];
+            (char *)&w->facets[numbers[b.first + lane]];
         set_up_batch(w->head.frame, &b);
     }
 }

@@ -17,6 +17,7 @@ enum {
     SLACK = 16,                       /* after each list, for whole vectors */
     FACETS_KEPT = 512, /* from band to band; more would crowd the tile out of the cache */
     MOST_FACETS = FACETS_KEPT + MOST_FRAGMENTS,
+    FACET_GROUP = 128, /* set up at once; sorting them by instance is quadratic at worst */
     FACET_HASH_BITS = 12
 };
 
@@ -96,7 +97,7 @@ LANE_INLINE vint places_from(int x, int y) { return lane_numbers() + (x | y << 1
 /* Finds the runs of the first `count` fragments, and a facet for each. */
 void PER_ISA(find_facets)(workspace *w, int count);
 
-/* Sets up `count` facets of one instance. Both lists are filled up to a whole vector. */
+/* Sets up a group of facets of one instance. Both lists are filled up to a whole vector. */
 void PER_ISA(set_up_facets)(workspace *w, int32_t instance, const int32_t *numbers,
                             const int32_t *triangles, int count);
 
