@@ -3,6 +3,7 @@
 #include "harness/benchmark.h"
 #include "harness/failure.h"
 #include "harness/google_benchmark.h"
+#include "harness/ratios.h"
 #include "peers/peer.h"
 #include "shared/messages.h"
 #include "suites.h"
@@ -31,7 +32,7 @@ static const option_spec suite_specs[] = {
     {0}};
 
 static const option_spec report_specs[] = {
-    {.name = "ratios", .help = "end with the table of ratios (default: on a terminal)"}, {0}};
+    {.name = "ratios", .help = "end with all ratios (default: on a terminal, without the sweeps')"}, {0}};
 
 static const command_line line = {
     .usage = "ztile-bench [MODEL...] [options] [--benchmark_* options]",
@@ -98,7 +99,7 @@ int main(int argc, char **argv) {
     int count = 0;
     arguments[count++] = argv[0];
     if (!getenv("BENCHMARK_MIN_TIME"))
-        arguments[count++] = "--benchmark_min_time=0.05";
+        arguments[count++] = "--benchmark_min_time=0.1";
     for (int i = 1; i < argc; i++)
         arguments[count++] = argv[i];
     google_initialize(&count, arguments, help);
@@ -108,8 +109,11 @@ int main(int argc, char **argv) {
         status = add_suites(&suites);
     if (!status && !suites.picture_folder) {
         record_context();
-        status = run_benchmarks(with_ratios || isatty(STDOUT_FILENO)) ? 0 : EXIT_BAD_INPUT;
+        status = run_benchmarks() ? 0 : EXIT_BAD_INPUT;
+if (with_ratios || isatty(STDOUT_FILENO))
+print_ratios(stderr, with_ratios || !suites.generated);
     }
+    forget_benchmarks();
     stage_clear();
     free(arguments);
     return status;

@@ -53,10 +53,12 @@ static double seconds_on(clockid_t clock) {
 }
 
 /* Idle workers spin for a while before they sleep, and would take cores from the next contestant.
- * OpenMP's can be dismissed. Those of Embree's TBB and of llvmpipe are waited for. */
+ * OpenMP's can be set to spin for ever. They are dismissed only then, since new threads may share a
+ * core at first. */
 static void let_threads_settle(void) {
-    omp_pause_resource_all(omp_pause_soft);
     for (int tries = 0; tries < 100; tries++) {
+        if (tries == 10)
+            omp_pause_resource_all(omp_pause_soft);
         const double before = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
         nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
         if (seconds_on(CLOCK_PROCESS_CPUTIME_ID) - before < 0.0005)
@@ -149,11 +151,13 @@ void add_benchmark(const char *job, const char *contestant, const benchmark_type
     google_register(enter_contestant(job, contestant), run, benchmarks);
 }
 
-bool run_benchmarks(bool with_ratios) {
+bool run_benchmarks(void) {
     const bool any_ran = google_run(record_result);
     end_turn();
-    if (with_ratios)
-        print_ratios(stderr);
+    return any_ran && !any_failed;
+}
+
+void forget_benchmarks(void) {
     forget_contestants();
     while (benchmarks) {
         benchmark *next = benchmarks->next;
@@ -161,5 +165,4 @@ bool run_benchmarks(bool with_ratios) {
         free(benchmarks);
         benchmarks = next;
     }
-    return any_ran && !any_failed;
 }

@@ -42,6 +42,7 @@ void add_benchmark(const char *job, const char *contestant, const benchmark_type
                    const void *state);
 
 /* False if any benchmark failed, or if the filter selected none. */
-bool run_benchmarks(bool with_ratios);
+bool run_benchmarks(void);
+void forget_benchmarks(void);
 
 #endif

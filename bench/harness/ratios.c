@@ -104,6 +104,7 @@ enum { MAX_COLUMNS = 12 };
 
 typedef struct table {
     const char *title;
+    bool with_sweeps;
     char headings[MAX_COLUMNS][COLUMN_WIDTH + 1];
     /* Fills in the row that `first` heads, if it heads one. */
     void (*fill_row)(const entry *first, ratio cells[MAX_COLUMNS]);
@@ -146,10 +147,15 @@ static void fill_peer_row(const entry *ours, ratio cells[MAX_COLUMNS]) {
     cells[PEER_COUNT] = (ratio){ours, faster};
 }
 
+static bool in_a_sweep(const entry *result) {
+    const char *scene = result->name + strcspn(result->name, "/") + 1;
+    return scene[strcspn(scene, "/:")] == ':';
+}
+
 /* The columns in which the row has a ratio, a bit each. */
 static unsigned fill_row(const table *of, const entry *first, ratio cells[MAX_COLUMNS]) {
     memset(cells, 0, MAX_COLUMNS * sizeof *cells);
-    if (first->seconds > 0)
+    if (first->seconds > 0 && (of->with_sweeps || !in_a_sweep(first)))
         of->fill_row(first, cells);
     unsigned columns = 0;
     for (int column = 0; column < MAX_COLUMNS; column++)
@@ -193,13 +199,13 @@ static void print_table(FILE *out, const table *of) {
     }
 }
 
-void print_ratios(FILE *out) {
-    table isas = {.title = "Instruction sets over scalar", .fill_row = fill_isa_row};
+void print_ratios(FILE *out, bool with_sweeps) {
+    table isas = {.title = "Instruction sets over scalar", .with_sweeps = with_sweeps, .fill_row = fill_isa_row};
     for (zt_isa isa = ZT_ISA_SCALAR; isa < ZT_ISA_COUNT; isa++)
         snprintf(isas.headings[isa], sizeof *isas.headings, "%s", zt_isa_name(isa));
     print_table(out, &isas);
 
-    table threads = {.title = "Threads over one", .fill_row = fill_thread_row};
+    table threads = {.title = "Threads over one", .with_sweeps = with_sweeps, .fill_row = fill_thread_row};
     for (int column = 0; column < MAX_COLUMNS; column++)
         snprintf(threads.headings[column], sizeof *threads.headings, "%d",
                  threads_in_column(column));
@@ -207,7 +213,7 @@ void print_ratios(FILE *out) {
 
     table peers = {.title = "ztile over its peers",
                    .headings[PEER_COUNT] = "faster peer",
-                   .fill_row = fill_peer_row};
+                   .with_sweeps = with_sweeps, .fill_row = fill_peer_row};
     for (int peer = 0; peer < PEER_COUNT; peer++)
         snprintf(peers.headings[peer], sizeof *peers.headings, "%s", peer_names[peer]);
     print_table(out, &peers);
