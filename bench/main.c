@@ -32,7 +32,8 @@ static const option_spec suite_specs[] = {
     {0}};
 
 static const option_spec report_specs[] = {
-    {.name = "ratios", .help = "end with all ratios (default: on a terminal, without the sweeps')"}, {0}};
+    {.name = "ratios", .help = "end with all ratios (default: on a terminal, without the sweeps')"},
+    {0}};
 
 static const command_line line = {
     .usage = "ztile-bench [MODEL...] [options] [--benchmark_* options]",
@@ -110,8 +111,8 @@ int main(int argc, char **argv) {
     if (!status && !suites.picture_folder) {
         record_context();
         status = run_benchmarks() ? 0 : EXIT_BAD_INPUT;
-if (with_ratios || isatty(STDOUT_FILENO))
-print_ratios(stderr, with_ratios || !suites.generated);
+        if (with_ratios || isatty(STDOUT_FILENO))
+            print_ratios(stderr, with_ratios || !suites.generated);
     }
     forget_benchmarks();
     stage_clear();

@@ -200,12 +200,15 @@ static void print_table(FILE *out, const table *of) {
 }
 
 void print_ratios(FILE *out, bool with_sweeps) {
-    table isas = {.title = "Instruction sets over scalar", .with_sweeps = with_sweeps, .fill_row = fill_isa_row};
+    table isas = {.title = "Instruction sets over scalar",
+                  .with_sweeps = with_sweeps,
+                  .fill_row = fill_isa_row};
     for (zt_isa isa = ZT_ISA_SCALAR; isa < ZT_ISA_COUNT; isa++)
         snprintf(isas.headings[isa], sizeof *isas.headings, "%s", zt_isa_name(isa));
     print_table(out, &isas);
 
-    table threads = {.title = "Threads over one", .with_sweeps = with_sweeps, .fill_row = fill_thread_row};
+    table threads = {
+        .title = "Threads over one", .with_sweeps = with_sweeps, .fill_row = fill_thread_row};
     for (int column = 0; column < MAX_COLUMNS; column++)
         snprintf(threads.headings[column], sizeof *threads.headings, "%d",
                  threads_in_column(column));
@@ -213,7 +216,8 @@ void print_ratios(FILE *out, bool with_sweeps) {
 
     table peers = {.title = "ztile over its peers",
                    .headings[PEER_COUNT] = "faster peer",
-                   .with_sweeps = with_sweeps, .fill_row = fill_peer_row};
+                   .with_sweeps = with_sweeps,
+                   .fill_row = fill_peer_row};
     for (int peer = 0; peer < PEER_COUNT; peer++)
         snprintf(peers.headings[peer], sizeof *peers.headings, "%s", peer_names[peer]);
     print_table(out, &peers);

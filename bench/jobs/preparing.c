@@ -70,9 +70,10 @@ static zt_status copy_to_embree(void *state, zt_error *error) {
     return embree_scene_create(job->on->scene, RTC_BUILD_QUALITY_MEDIUM, &job->embree, error);
 }
 
+/* Without the hierarchy over instances, since ztile places those anew in every frame. */
 static zt_status build_in_embree(void *state, size_t view, zt_error *error) {
     (void)view;
-    return embree_scene_build(&((mesh_job *)state)->embree, error);
+    return embree_scene_build_meshes(&((mesh_job *)state)->embree, error);
 }
 #endif
 

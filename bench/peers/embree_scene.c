@@ -71,10 +71,17 @@ zt_status embree_scene_create(const zt_scene *scene, enum RTCBuildQuality qualit
     return check_device(made->device, error);
 }
 
-zt_status embree_scene_build(embree_scene *scene, zt_error *error) {
+zt_status embree_scene_build_meshes(embree_scene *scene, zt_error *error) {
     for (size_t i = 0; i < scene->batches.count; i++)
-        if (starts_a_mesh(&scene->batches, i) && scene->meshes[i] != scene->top)
+        if (starts_a_mesh(&scene->batches, i))
             rtcCommitScene(scene->meshes[i]);
+    return check_device(scene->device, error);
+}
+
+zt_status embree_scene_build(embree_scene *scene, zt_error *error) {
+    const zt_status status = embree_scene_build_meshes(scene, error);
+    if (status || scene->batches.placement_count == 1)
+        return status;
     rtcCommitScene(scene->top);
     return check_device(scene->device, error);
 }

@@ -17,7 +17,8 @@ typedef struct embree_scene {
 zt_status embree_scene_create(const zt_scene *scene, enum RTCBuildQuality quality,
                               embree_scene *made, zt_error *error);
 
-/* Builds the hierarchies. */
+/* Builds each mesh's hierarchy; or those and the one over the instances. */
+zt_status embree_scene_build_meshes(embree_scene *scene, zt_error *error);
 zt_status embree_scene_build(embree_scene *scene, zt_error *error);
 void embree_scene_destroy(embree_scene *scene);
 
