@@ -52,9 +52,10 @@ LANE_INLINE vmask pixels_within(const zt_beam *beam, const vfloat low[2], const 
             const float shear = beam->to_pixels[k][1 - k];
             first += min_floats(from[1 - k] * shear, to[1 - k] * shear);
             last += max_floats(from[1 - k] * shear, to[1 - k] * shear);
-            first = max_floats(first, floats((float)(k ? beam->pixels.top : beam->pixels.left)));
-            last =
-                min_floats(last, floats((float)(k ? beam->pixels.bottom : beam->pixels.right) - 1));
+            const float start = (float)(k ? beam->pixels.top : beam->pixels.left);
+            const float end = (float)(k ? beam->pixels.bottom : beam->pixels.right);
+            first = clamp_floats(first, floats(start), floats(end));
+            last = clamp_floats(last, floats(start - 1), floats(end - 1));
         }
         pixels->low[k] = -truncate_to_ints(floor_floats(select_floats(some, -first, floats(0))));
         pixels->high[k] = truncate_to_ints(select_floats(some, last + 1, floats(0)));

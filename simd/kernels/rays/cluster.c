@@ -1,5 +1,6 @@
 /* Casts a beam at a cluster. Its vertices are placed once for all rays. Triangles that few rays can
  * meet go in the lanes, each with a ray of its own, and the others are taken one by one. */
+#include "simd/kernels/raster/transform.h"
 #include "simd/kernels/rays/hit.h"
 
 /* Whether a triangle is small decides how its depth is rounded, so no beam has a say in it. */
@@ -19,10 +20,11 @@ LANE_INLINE bool land_vertices(const zt_beam *beam, const zt_placement *placemen
                                      load_floats(from + 2 * count + i)};
         /* Lanes past the end hold any bits at all, and subnormal ones would be slow. */
         const vmask in_use = first_lanes(count - i);
-        vfloat clean[3], placed[3];
+        vfloat clean[3];
         UNROLLED for (int k = 0; k < 3; k++) clean[k] =
             select_floats(in_use, positions[k], floats(0));
-        place_vertices(placement, clean, placed);
+        const view_points point = to_view(placement, clean[0], clean[1], clean[2]);
+        const vfloat placed[3] = {point.x, point.y, point.depth};
         vfloat x = placed[0], y = placed[1], level = placed[2];
         if (beam->camera->view.perspective) {
             level = 1 / level;

@@ -76,17 +76,6 @@ LANE_INLINE unsigned keep_hits(const zt_beam *beam, const zt_placement *placemen
     return hits;
 }
 
-/* Mesh to (x, y, depth). Every vertex goes through here, so all its triangles agree on it. */
-LANE_INLINE void place_vertices(const zt_placement *placement, const vfloat positions[3],
-                                vfloat placed[3]) {
-    const vfloat x = positions[0] - placement->pivot[0], y = positions[1] - placement->pivot[1];
-    const vfloat z = positions[2] - placement->pivot[2];
-    UNROLLED for (int k = 0; k < 3; k++) {
-        const float *row = placement->rows[k];
-        placed[k] = (x * row[0] + y * row[1]) + (z * row[2] + row[3]);
-    }
-}
-
 /* A cluster's vertices before the camera. Those that are not plain have NaN for a level. */
 typedef struct cluster_vertices {
     float placed[3][ZT_CLUSTER_VERTICES];

@@ -2,6 +2,8 @@
  * precision, so that it holds for a sliver and for a floor that reaches behind the eye. */
 #include "simd/kernels/rays/hit.h"
 
+#include <float.h>
+
 /* A band of rays that is wider than this is first narrowed to the triangle. */
 enum { WIDEST_UNNARROWED = BLOCK_WIDTH > 4 ? 2 * BLOCK_WIDTH : 8 };
 
@@ -49,7 +51,8 @@ LANE_INLINE bool take_corners(const cluster_vertices *vertices, const int corner
     }
     if (!triangle->plain)
         triangle->anchor[0] = triangle->anchor[1] = 0;
-    /* The line of a ray may meet what reaches behind the eye there, and must keep its sign. */
+    /* A plane through the eye has levels of either sign or none, and must not be raised into view.
+     */
     triangle->lowest_level = perspective && highest == INFINITY ? -INFINITY : lowest;
     triangle->highest_level = highest;
     return true;
@@ -83,56 +86,51 @@ LANE_INLINE void find_plane(const zt_placement *placement, const cluster_visit *
         (float)((normal[0] * triangle->anchor[0] + normal[1] * triangle->anchor[1] +
                  (perspective ? normal[2] : -distance)) *
                 scale);
-    triangle->doubtful = false;
-    if (triangle->plain || !perspective)
-        return;
-    double doubt = 0;
-    for (int i = 0; i < 3; i++)
-        for (int k = 0; k < 3; k++)
-            for (int axis = 0; axis < 3; axis++)
-                doubt += fabs(normal[i] * placement->rows[i][axis] * from_pivot[k][axis]) +
-                         fabs(normal[i] * placement->rows[i][3]);
-    triangle->doubtful = !(fabs(distance) > doubt * 0x1p-21);
 }
 
-/* For each edge, a pixel of the tile can be hit only if across x + down y + constant >= 0. */
+/* For each edge, a pixel of a straight beam can be hit only if across x + down y + constant >= 0.
+ */
 typedef struct edge_bounds {
     double across[3], down[3], constant[3];
 } edge_bounds;
 
-/* Returns false if the triangle is so nearly edge-on that rays may see either winding. */
-static bool bound_edges(const zt_beam *beam, const large_triangle *triangle, edge_bounds *bounds) {
+/* Returns the winding that the beam's rays see ahead of them, 1 for clockwise or -1; or 0 if the
+ * triangle is so nearly edge-on that rounding may show them either. */
+static int bound_edges(const zt_beam *beam, const large_triangle *triangle, edge_bounds *bounds) {
     const double axis_x = beam->axis[0], axis_y = beam->axis[1];
-    double x[3], y[3], size_x[3], size_y[3], volume = 0, rounding = 0;
+    const double width = beam->footprint.high[0] - beam->footprint.low[0];
+    const double height = beam->footprint.high[1] - beam->footprint.low[1];
+    double x[3], y[3], size_x[3], size_y[3], volume = 0, doubt = 0;
     for (int k = 0; k < 3; k++) {
         const double weight = triangle->weights[k];
         x[k] = triangle->x[k] - axis_x * weight;
         y[k] = triangle->y[k] - axis_y * weight;
-        /* Rounding the product with the weight matters only where that is not 1. */
-        const double inexact = weight == 1 ? 0 : fabs(weight);
-        size_x[k] = fabs(x[k]) + fabs(axis_x) * inexact + ZT_TILE_SIZE * ZT_SUBPIXELS;
-        size_y[k] = fabs(y[k]) + fabs(axis_y) * inexact + ZT_TILE_SIZE * ZT_SUBPIXELS;
+        /* What a shear rounds: the difference, and the product unless the weight is 1. */
+        size_x[k] =
+            fabs(x[k]) + fabs(weight) * (width + (weight == 1 ? 0 : fabs(axis_x))) + FLT_MIN;
+        size_y[k] =
+            fabs(y[k]) + fabs(weight) * (height + (weight == 1 ? 0 : fabs(axis_y))) + FLT_MIN;
     }
+    double rounding[3];
     for (int k = 0; k < 3; k++) {
         const int from = (k + 1) % 3, to = (k + 2) % 3;
         const double from_weight = triangle->weights[from], to_weight = triangle->weights[to];
         bounds->across[k] = (y[from] * to_weight - y[to] * from_weight) * ZT_SUBPIXELS;
         bounds->down[k] = (x[to] * from_weight - x[from] * to_weight) * ZT_SUBPIXELS;
         bounds->constant[k] = x[from] * y[to] - y[from] * x[to];
+        rounding[k] = (size_x[from] * size_y[to] + size_y[from] * size_x[to]) * 0x1p-21;
         volume += bounds->constant[k] * triangle->weights[k];
-        rounding += (size_x[from] * size_y[to] + size_y[from] * size_x[to]) * 0x1p-21;
+        doubt += rounding[k] * fabsf(triangle->weights[k]);
     }
-    /* In a plain triangle the edges sum to the volume, so if rounding gives all three the other
-     * sign, none is larger than the roundings together. */
-    const double sign = volume < 0 ? -1 : 1;
+    const int sign = volume < 0 ? -1 : 1;
     for (int k = 0; k < 3; k++) {
         bounds->across[k] *= sign;
         bounds->down[k] *= sign;
-        bounds->constant[k] = bounds->constant[k] * sign + rounding -
+        bounds->constant[k] = bounds->constant[k] * sign + rounding[k] -
                               bounds->across[k] * beam->pixel_range.low[0] -
                               bounds->down[k] * beam->pixel_range.low[1];
     }
-    return !triangle->doubtful;
+    return fabs(volume) > doubt ? sign : 0;
 }
 
 /* Draws in the left and right of a rectangle to what the edges allow. */
@@ -210,14 +208,25 @@ void PER_ISA(cast_at_large)(const zt_beam *beam, const zt_placement *placement,
     large_triangle large = {.tag = placement->first_tag - (int32_t)cluster->ids[triangle]};
     if (!take_corners(vertices, corners, perspective, &large))
         return;
-    find_plane(placement, visit, corners, perspective, &large);
     edge_bounds bounds;
-    const bool narrows = !beam->bent && pixels.right - pixels.left > WIDEST_UNNARROWED &&
-                         bound_edges(beam, &large, &bounds);
-    if (narrows)
-        pixels = narrow(&bounds, pixels);
-    if (large.plain)
-        cast_packets(beam, placement, &large, true, pixels, narrows ? &bounds : NULL);
-    else
-        cast_packets(beam, placement, &large, false, pixels, narrows ? &bounds : NULL);
+    const bool wide = !beam->bent && pixels.right - pixels.left > WIDEST_UNNARROWED;
+    const int winding = wide || !large.plain ? bound_edges(beam, &large, &bounds) : 0;
+    if (winding && !(winding > 0 ? placement->keeps_clockwise : placement->keeps_counter_clockwise))
+        return;
+    const edge_bounds *narrowing = wide && winding ? &bounds : NULL;
+    if (narrowing)
+        pixels = narrow(narrowing, pixels);
+    if (pixels.left == pixels.right)
+        return;
+    find_plane(placement, visit, corners, perspective, &large);
+    if (large.plain) {
+        cast_packets(beam, placement, &large, true, pixels, narrowing);
+        return;
+    }
+    /* A ray's line that meets the triangle behind the eye sees the other winding. */
+    zt_placement ahead = *placement;
+    ahead.keeps_clockwise &= winding >= 0;
+    ahead.keeps_counter_clockwise &= winding <= 0;
+    large.doubtful = !winding;
+    cast_packets(beam, &ahead, &large, false, pixels, narrowing);
 }

@@ -1,0 +1,6 @@
+if(NOT TARGET ztile_io)
+  return()
+endif()
+foreach(name agreement rays distortion)
+  ztile_add_test(raycast_${name} SOURCES ${name}.c stage.c LIBRARIES ztile_io)
+endforeach()

@@ -1,0 +1,92 @@
+/* Each pixel's ray, read back from the depths of two tilted planes, obeys OpenCV's equations. */
+#include "stage.h"
+
+static picture tilted[2];
+
+#define TILT 0.25
+
+/* The plane z = 1 + TILT x or y, which the ray (x, y, 1) meets at a depth of 1 / (1 - TILT x). */
+static void draw_planes(const zt_frame_desc *frame) {
+    for (int axis = 0; axis < 2; axis++) {
+        stage set = open_stage(0);
+        float corners[9] = {-1000, -1000, 0, 1000, -1000, 0, 0, 1000, 0};
+        for (int k = 0; k < 9; k += 3)
+            corners[k + 2] = 1 + (float)TILT * corners[k + axis];
+        add(&set, make_mesh(&set, corners, 1), NULL);
+        draw(&set, NULL, frame, &tilted[axis]);
+        close_stage(&set);
+    }
+}
+
+static zt_vector ray_of(int pixel) {
+    return (zt_vector){(1 - 1.0 / tilted[0].depth[pixel]) / TILT,
+                       (1 - 1.0 / tilted[1].depth[pixel]) / TILT, 1};
+}
+
+static double miss_in_pixels(const zt_camera *camera, int column, int row) {
+    const zt_distortion *d = &camera->distortion;
+    const zt_vector ray = ray_of(row * WIDTH + column);
+    const double x = ray.x, y = ray.y, r2 = x * x + y * y, r4 = r2 * r2, r6 = r4 * r2;
+    const double radial =
+        (1 + d->k1 * r2 + d->k2 * r4 + d->k3 * r6) / (1 + d->k4 * r2 + d->k5 * r4 + d->k6 * r6);
+    const double bent_x = x * radial + 2 * d->p1 * x * y + d->p2 * (r2 + 2 * x * x);
+    const double bent_y = y * radial + d->p1 * (r2 + 2 * y * y) + 2 * d->p2 * x * y;
+    return hypot(camera->fx * bent_x + camera->cx - (column + 0.5),
+                 camera->fy * bent_y + camera->cy - (row + 0.5));
+}
+
+static void every_term_follows_the_forward_equations(void **state) {
+    (void)state;
+    const zt_distortion lenses[] = {{.k1 = -0.12},
+                                    {.k1 = 3},
+                                    {.k2 = 0.2},
+                                    {.k3 = 0.3},
+                                    {.k4 = 0.1},
+                                    {.k5 = 0.05},
+                                    {.k6 = -0.2},
+                                    {.p1 = 0.03},
+                                    {.p2 = -0.03},
+                                    {-0.28, 0.07, 0.002, -0.001, 0.01, 0, 0, 0},
+                                    {0.5, -2.7, 0.0007, -0.0003, 1.6, 0.4, -2.5, 1.5}};
+    for (size_t i = 0; i < sizeof lenses / sizeof *lenses; i++) {
+        zt_frame_desc frame = axis_frame(130);
+        frame.camera.fy = 140;
+        frame.camera.cx = 70.3;
+        frame.camera.distortion = lenses[i];
+        draw_planes(&frame);
+        for (int row = 0; row < HEIGHT; row++)
+            for (int column = 0; column < WIDTH; column++)
+                assert_true(miss_in_pixels(&frame.camera, column, row) < 0.002);
+    }
+}
+
+/* r (1 - r^2 / 3) rises to 2/3 at r = 1. With a little k2 it rises again far outside, where the
+ * model no longer describes the lens. */
+static void pixels_beyond_the_fold_see_nothing(void **state) {
+    (void)state;
+    for (int rises_again = 0; rises_again < 2; rises_again++) {
+        zt_frame_desc frame = axis_frame(60);
+        frame.camera.distortion = (zt_distortion){.k1 = -1.0 / 3, .k2 = 0.02 * rises_again};
+        const double fold = rises_again ? 0.6892 : 2.0 / 3;
+        draw_planes(&frame);
+        for (int row = 0; row < HEIGHT; row++)
+            for (int column = 0; column < WIDTH; column++) {
+                const double radius =
+                    hypot(column + 0.5 - frame.camera.cx, row + 0.5 - frame.camera.cy) / 60;
+                const zt_vector ray = ray_of(row * WIDTH + column);
+                if (radius > fold + 0.001)
+                    assert_int_equal(tilted[0].ids[row * WIDTH + column], -1);
+                else if (radius < fold - 0.001)
+                    assert_true(miss_in_pixels(&frame.camera, column, row) < 0.002 &&
+                                hypot(ray.x, ray.y) < 1.07);
+            }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_term_follows_the_forward_equations),
+        cmocka_unit_test(pixels_beyond_the_fold_see_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
