@@ -11,7 +11,7 @@
 
 typedef struct scene_plan {
     frame_plan frames;
-    bool loading, own_file, memory, preparing, normals, writing;
+    bool loading, own_file, memory, preparing, normals, writing, drawings;
     int turntable_views; /* 0 for no commands */
 } scene_plan;
 
@@ -54,6 +54,8 @@ static void add_scene(suite *to, recipe scene, scene_plan plan) {
     if (plan.preparing)
         add_preparing(&scene);
     add_frames(&scene, plan.frames, &to->options->view);
+    if (plan.drawings)
+        add_drawings(&scene);
     if (plan.normals)
         add_normals(&scene);
     if (plan.writing)
@@ -87,10 +89,10 @@ static void add_standard(suite *to) {
     frame_plan with_priority = full;
     with_priority.priority = true;
     const scene_plan plans[STANDARD_COUNT] = {
-        [BUNNY] = {with_priority, .own_file = true, .preparing = true},
-        [DRAGON] = {full, .loading = true, .memory = true, .preparing = true, .normals = true,
-                    .writing = true, .turntable_views = 100},
-        [SPONZA] = {with_priority, .own_file = true, .preparing = true},
+        [BUNNY] = {with_priority, .drawings = true, .own_file = true, .preparing = true},
+        [DRAGON] = {full, .drawings = true, .loading = true, .memory = true, .preparing = true,
+                    .normals = true, .writing = true, .turntable_views = 100},
+        [SPONZA] = {with_priority, .drawings = true, .own_file = true, .preparing = true},
         [DRAGON_14M] = {{.isas = true, .threads = true, .raycast = true, .unculled = true},
                         .memory = true,
                         .preparing = true},
@@ -125,9 +127,11 @@ static void add_sweeps(suite *to) {
         add_scene(to, size_recipe(sizes[i]), plain);
 
     /* Two of these show how the object-space methods grow at ten times the size. */
-    for (size_t triangles = 1000; triangles <= 1000000; triangles *= 10)
+    for (size_t triangles = 1000; triangles <= 1000000; triangles *= 10) {
+        const bool object_space = triangles == 10000 || triangles == 100000;
         add_counted(to, "count", triangles,
-                    (scene_plan){.frames.priority = triangles == 10000 || triangles == 100000});
+                    (scene_plan){.frames.priority = object_space, .drawings = object_space});
+    }
 
     static const int resolutions[][2] = {{256, 144}, {640, 360}, {1280, 720}, {3840, 2160}};
     for (size_t i = 0; i < sizeof resolutions / sizeof *resolutions; i++) {

@@ -37,6 +37,9 @@ void add_loading_own_file(const recipe *scene);
 /* memory/<scene>/: from the file to a depth image, with the most memory that was in use. */
 void add_memory(const recipe *scene);
 
+/* draw/<scene>/: lines and facets in object space. */
+void add_drawings(const recipe *scene);
+
 /* write/<scene>/: the first view in each image format. */
 void add_writing(const recipe *scene);
 

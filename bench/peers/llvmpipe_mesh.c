@@ -31,7 +31,7 @@ static const void *corner_value(const zt_mesh_desc *mesh, const zt_attribute *at
 }
 
 static void find_base_color(const zt_mesh_desc *mesh, size_t triangle, float color[4]) {
-    const float plain = mesh->colors.values ? 1 : 0.62f;
+    const float plain = mesh->colors.values ? 1 : 0.56f;
     memcpy(color, (float[4]){plain, plain, plain, 1}, sizeof(float[4]));
     if (!mesh->material_count)
         return;
