@@ -193,34 +193,36 @@ static zt_cut depth_function(zt_facet facet) {
                     zt_dot(normal, plane.points[0]) / normal.z};
 }
 
-/* `other` heads the list of `owner`. */
-static zt_status mend_crossing(sorter *sort, uint32_t owner, uint32_t other) {
-    const bool owner_is_smaller = size_of(sort, owner) <= size_of(sort, other);
-    const uint32_t facet = owner_is_smaller ? owner : other;
+/* Splits the smaller of two facets at the other's plane. If only rounding made them cross, nothing
+ * changes and `priority` is put right. */
+static zt_status mend_crossing(sorter *sort, uint32_t first, uint32_t second,
+                               zt_priority *priority) {
+    const bool first_is_smaller = size_of(sort, first) <= size_of(sort, second);
+    const uint32_t facet = first_is_smaller ? first : second;
     zt_facet_part parts[2];
     if (!make_room(sort, facet, parts))
         return ZT_ERROR_MEMORY;
     /* Whole facets give the planes, so that rounding does not build up from piece to piece. */
     const zt_facet cutter =
-        zt_facet_at(sort->set, node_at(sort, owner_is_smaller ? other : owner)->whole);
+        zt_facet_at(sort->set, node_at(sort, first_is_smaller ? second : first)->whole);
     zt_split_facet(zt_facet_at(sort->set, facet), cutter, &parts[0], &parts[1]);
     const zt_cut own = depth_function(zt_facet_at(sort->set, node_at(sort, facet)->whole));
     const zt_cut its = depth_function(cutter);
     const zt_cut cut = {its.a - own.a, its.b - own.b, its.c - own.c};
     if (parts[0].count && parts[1].count && (cut.a != 0 || cut.b != 0))
         return split(sort, facet, parts, cut);
-    /* Only rounding made them cross. */
-    if ((parts[0].count > 0) == owner_is_smaller)
-        link_at(sort, node_at(sort, owner)->list)->is_known = true;
-    else
-        (void)drop_link(sort, owner);
+    *priority = (parts[0].count > 0) == first_is_smaller ? ZT_FIRST_IN_FRONT : ZT_SECOND_IN_FRONT;
     return ZT_OK;
 }
 
-/* Looks for an edge of `guide` that cuts a facet so that neither part overlaps both `guide` and
- * `other`. If the two overlap it in separate places, an edge of one of them does. */
-static bool find_cut(sorter *sort, uint32_t facet, uint32_t guide, uint32_t other,
-                     zt_facet_part parts[2], zt_cut *cut) {
+/* ---- Cycles ---- */
+
+/* Splits a facet along an edge of `guide`, if there is one that leaves no part overlapping both
+ * `guide` and `other`. With NONE for that, any edge that passes through the facet will do. */
+static zt_status split_along_edge(sorter *sort, uint32_t facet, uint32_t guide, uint32_t other) {
+    zt_facet_part parts[2];
+    if (!make_room(sort, facet, parts))
+        return ZT_ERROR_MEMORY;
     const zt_facet outline = zt_facet_at(sort->set, guide);
     const int inner = zt_facet_normal(outline).z > 0 ? 0 : 1;
     for (size_t i = 0; i < outline.count; i++) {
@@ -229,48 +231,53 @@ static bool find_cut(sorter *sort, uint32_t facet, uint32_t guide, uint32_t othe
         zt_split_at_line(zt_facet_at(sort->set, facet), edge, &parts[0], &parts[1]);
         if (zt_facet_width(zt_part_facet(parts[0])) >= ZT_TOLERANCE.pixels &&
             zt_facet_width(zt_part_facet(parts[1])) >= ZT_TOLERANCE.pixels &&
-            zt_facets_apart(zt_part_facet(parts[inner]), zt_facet_at(sort->set, other),
-                            ZT_TOLERANCE.pixels)) {
+            (other == NONE ||
+             zt_facets_apart(zt_part_facet(parts[inner]), zt_facet_at(sort->set, other),
+                             ZT_TOLERANCE.pixels))) {
             const zt_vector d = zt_direction(edge);
-            *cut = (zt_cut){-d.y, d.x, d.y * edge.from.x - d.x * edge.from.y};
-            return true;
+            return split(sort, facet, parts,
+                         (zt_cut){-d.y, d.x, d.y * edge.from.x - d.x * edge.from.y});
         }
     }
-    return false;
+    return ZT_OK;
 }
 
-/* Gives up one link of a cycle that exists only because being level is not transitive: a level one
- * if there is one, and otherwise the one that concerns the smallest facet. */
-static void break_cycle(sorter *sort, size_t start) {
-    const uint32_t *path = sort->path.items;
-    uint32_t weakest = path[start];
-    float least = INFINITY;
-    for (size_t i = start; i < sort->path.count; i++) {
-        const uint32_t behind = path[i + 1 < sort->path.count ? i + 1 : start];
-        const bool level =
-            zt_compare_facets(zt_facet_at(sort->set, path[i]), zt_facet_at(sort->set, behind),
-                              ZT_TOLERANCE) == ZT_FACETS_LEVEL;
-        const float strength = level ? 0 : fminf(size_of(sort, path[i]), size_of(sort, behind));
-        if (strength <= least) {
-            least = strength;
-            weakest = path[i];
-        }
+static bool is_split(const sorter *sort, uint32_t facet) {
+    return node_at(sort, facet)->state == SPLIT;
+}
+
+/* Opens a cycle that exists only because being level is not transitive. A link between level facets
+ * can be given up at no cost in depth. Failing that, cutting one facet to the outline of the next
+ * leaves, in the end, the small part where they are level. */
+static zt_status open_false_cycle(sorter *sort, const uint32_t *cycle, size_t count) {
+    size_t weakest = 0;
+    for (; weakest < count; weakest++, sort->cost += DEPTH_TEST_COST)
+        if (zt_compare_facets(zt_facet_at(sort->set, cycle[weakest]),
+                              zt_facet_at(sort->set, cycle[(weakest + 1) % count]),
+                              ZT_TOLERANCE) == ZT_FACETS_LEVEL)
+            break;
+    for (size_t i = 0; weakest == count && i < count; i++) {
+        const uint32_t facet = cycle[i];
+        const zt_status status = split_along_edge(sort, facet, cycle[(i + 1) % count], NONE);
+        if (status || is_split(sort, facet))
+            return status;
     }
-    retreat_past(sort, weakest);
-    (void)drop_link(sort, weakest);
+    const uint32_t owner = cycle[weakest % count];
+    retreat_past(sort, owner);
+    (void)drop_link(sort, owner);
+    return ZT_OK;
 }
 
 /* The end of the path waits for `first`, which is on the path. */
 static zt_status mend_cycle(sorter *sort, uint32_t first) {
-    const uint32_t *path = sort->path.items;
-    size_t start = sort->path.count - 1;
-    while (path[start] != first)
+    const uint32_t *end = (const uint32_t *)sort->path.items + sort->path.count, *start = end - 1;
+    while (*start != first)
         start--;
-    size_t count = sort->path.count - start;
     sort->cycle.count = 0;
-    if (zt_list_append(&sort->cycle, path + start, count, sizeof *path))
+    if (zt_list_append(&sort->cycle, start, (size_t)(end - start), sizeof *start))
         return ZT_ERROR_MEMORY;
-    for (uint32_t *cycle = sort->cycle.items; count >= 3; count--) {
+    uint32_t *cycle = sort->cycle.items;
+    for (size_t count = sort->cycle.count; count >= 3; count--) {
         /* Large facets are what closes cycles, and one cut in one opens many. */
         size_t largest = 0;
         for (size_t i = 1; i < count; i++)
@@ -279,18 +286,23 @@ static zt_status mend_cycle(sorter *sort, uint32_t first) {
         sort->cost += count;
         const uint32_t facet = cycle[largest], before = cycle[(largest + count - 1) % count],
                        after = cycle[(largest + 1) % count];
-        zt_facet_part parts[2];
-        zt_cut cut;
-        if (!make_room(sort, facet, parts))
-            return ZT_ERROR_MEMORY;
-        if (find_cut(sort, facet, before, after, parts, &cut) ||
-            find_cut(sort, facet, after, before, parts, &cut))
-            return split(sort, facet, parts, cut);
-        /* All three share a point, so the cycle also closes without the middle one. */
+        /* If its neighbours overlap it in separate places, an edge of one of them runs between. */
+        zt_status status = split_along_edge(sort, facet, before, after);
+        if (!status && !is_split(sort, facet))
+            status = split_along_edge(sort, facet, after, before);
+        if (status || is_split(sort, facet))
+            return status;
+        /* All three share a point, so the neighbours cross, or close the cycle by themselves. */
+        zt_priority priority = compare(sort->set, before, after);
+        if (priority == ZT_FACETS_CROSS)
+            status = mend_crossing(sort, before, after, &priority);
+        if (priority == ZT_FACETS_CROSS)
+            return status;
+        if (priority != ZT_FIRST_IN_FRONT)
+            break;
         memmove(cycle + largest, cycle + largest + 1, (count - largest - 1) * sizeof *cycle);
     }
-    break_cycle(sort, start);
-    return ZT_OK;
+    return open_false_cycle(sort, start, (size_t)(end - start));
 }
 
 /* ---- The walk ---- */
@@ -312,14 +324,14 @@ static zt_status follow_link(sorter *sort, uint32_t owner) {
     if (first->is_known)
         return other->state == ON_PATH ? mend_cycle(sort, facet) : step_to(sort, facet);
     sort->cost += DEPTH_TEST_COST;
-    const zt_priority priority = compare(sort->set, owner, facet);
-    if (priority == ZT_FACETS_CROSS)
-        return mend_crossing(sort, owner, facet);
+    zt_priority priority = compare(sort->set, owner, facet);
+    const zt_status status =
+        priority == ZT_FACETS_CROSS ? mend_crossing(sort, owner, facet, &priority) : ZT_OK;
     if (priority == ZT_FIRST_IN_FRONT)
         first->is_known = true;
-    else
+    else if (priority != ZT_FACETS_CROSS)
         (void)drop_link(sort, owner);
-    return ZT_OK;
+    return status;
 }
 
 /* Draws a facet or its pieces, after all that they hide. */
