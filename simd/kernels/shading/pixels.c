@@ -215,8 +215,8 @@ bool PER_ISA(shade_pixels)(zt_shading_work *work, const zt_surface *surfaces, zt
     return !shade_tile(work, surfaces, color, NULL);
 }
 
-bool PER_ISA(shade_samples)(zt_shading_work *work, const zt_surface *surfaces,
-                            zt_color_plane *planes) {
+__attribute__((nonnull)) bool
+PER_ISA(shade_samples)(zt_shading_work *work, const zt_surface *surfaces, zt_color_plane *planes) {
     return shade_tile(work, surfaces, (zt_canvas){0}, planes);
 }
 
