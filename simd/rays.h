@@ -35,7 +35,7 @@ typedef struct zt_beam {
     zt_footprint pixel_range;
 
     int32_t farthest_key;   /* no sample has less */
-    int32_t samples_tested; /* against hidden boxes since that was found */
+    int32_t samples_tested; /* against hidden things since that was found */
 
     bool bent;
     float bent_rays[2][ZT_BENT_BEAM_SIZE * ZT_BENT_BEAM_SIZE]; /* NaN where a pixel has none */

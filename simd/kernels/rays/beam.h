@@ -76,7 +76,7 @@ typedef struct cluster_visit {
 } cluster_visit;
 
 bool PER_ISA(aim_beam)(zt_beam *beam);
-void PER_ISA(cast_at_cluster)(const zt_beam *beam, const zt_placement *placement,
+void PER_ISA(cast_at_cluster)(zt_beam *beam, const zt_placement *placement,
                               const cluster_visit *visit);
 
 #endif

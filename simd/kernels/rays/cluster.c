@@ -3,6 +3,8 @@
 #include "simd/kernels/raster/transform.h"
 #include "simd/kernels/rays/hit.h"
 
+#include <float.h>
+
 /* Whether a triangle is small decides how its depth is rounded, so no beam has a say in it. */
 #define SMALL_SIZE (5.0f * ZT_SUBPIXELS)
 
@@ -83,7 +85,7 @@ LANE_INLINE vfloat greatest_of(const vfloat v[3]) {
 }
 
 /* Casts at the triangles that have a vertex which is not plain, and returns their bits. */
-static uint32_t cast_at_odd(const zt_beam *beam, const zt_placement *placement,
+static uint32_t cast_at_odd(zt_beam *beam, const zt_placement *placement,
                             const cluster_visit *visit, const cluster_vertices *vertices) {
     int32_t codes[ZT_CLUSTER_VERTICES] = {0};
     encode_vertices(beam, vertices, visit->vertex_count, codes);
@@ -114,17 +116,12 @@ LANE_INLINE void merge_scattered(const zt_beam *beam, unsigned hits, fragments f
 
 /* Each of the `wanted` lanes goes through its own rectangle of rays. */
 LANE_INLINE void cast_at_small(const zt_beam *beam, const zt_placement *placement,
-                               const cluster_visit *visit, const cluster_vertices *vertices,
-                               int first, const sheared *landed, rectangles pixels,
-                               unsigned wanted) {
+                               const uint32_t *ids, const sheared *landed, const vfloat levels[3],
+                               rectangles pixels, unsigned wanted) {
     const int32_t first_x = first_ray(beam, 0), first_y = first_ray(beam, 1);
-    vfloat levels[3];
-    UNROLLED for (int k = 0; k < 3; k++) levels[k] =
-        corner_floats(visit, vertices->levels, k, first);
     const vfloat lowest = least_of(levels), highest = greatest_of(levels);
-    fragments found = {.x = pixels.low[0],
-                       .y = pixels.low[1],
-                       .tags = placement->first_tag - load_ints(visit->cluster->ids + first)};
+    fragments found = {
+        .x = pixels.low[0], .y = pixels.low[1], .tags = placement->first_tag - load_ints(ids)};
     do {
         vfloat ray_x = straight_rays(first_x, found.x), ray_y = straight_rays(first_y, found.y);
         if (beam->bent) {
@@ -161,7 +158,30 @@ LANE_INLINE vmask turned_away(const zt_placement *placement, const sheared *at, 
     return less_floats(box_area * 0x1p-19f, placement->keeps_clockwise ? -area : area);
 }
 
-void PER_ISA(cast_at_cluster)(const zt_beam *beam, const zt_placement *placement,
+/* The lanes where the whole beam lies on one side of an edge and on the other side of another. */
+LANE_INLINE vmask passed_by(const zt_beam *beam, const sheared *landed) {
+    const zt_footprint *rays = &beam->footprint;
+    const float width = rays->high[0] - rays->low[0], height = rays->high[1] - rays->low[1];
+    vfloat x[3], y[3], least = floats(INFINITY), greatest = floats(-INFINITY);
+    UNROLLED for (int k = 0; k < 3; k++) {
+        x[k] = landed->x[k] - rays->low[0];
+        y[k] = landed->y[k] - rays->low[1];
+    }
+    UNROLLED for (int from = 0; from < 3; from++) {
+        const int to = (from + 1) % 3;
+        const vfloat across = (y[from] - y[to]) * (0.5f * width);
+        const vfloat down = (x[to] - x[from]) * (0.5f * height);
+        const vfloat middle = x[from] * y[to] - y[from] * x[to] + across + down;
+        const vfloat rounding = (abs_floats(x[from]) + abs_floats(x[to]) + width) *
+                                (abs_floats(y[from]) + abs_floats(y[to]) + height) * 0x1p-20f;
+        const vfloat radius = abs_floats(across) + abs_floats(down) + rounding + FLT_MIN;
+        least = min_floats(middle + radius, least);
+        greatest = max_floats(middle - radius, greatest);
+    }
+    return less_floats(least, floats(0)) & less_floats(floats(0), greatest);
+}
+
+void PER_ISA(cast_at_cluster)(zt_beam *beam, const zt_placement *placement,
                               const cluster_visit *visit) {
     cluster_vertices vertices;
     uint32_t remaining = UINT32_MAX >> (ZT_CLUSTER_TRIANGLES - visit->triangle_count);
@@ -183,11 +203,21 @@ void PER_ISA(cast_at_cluster)(const zt_beam *beam, const zt_placement *placement
         if (!placement->keeps_clockwise || !placement->keeps_counter_clockwise)
             met = but_not(met, turned_away(placement, &landed, width * height));
         const unsigned wanted = mask_bits(met) & remaining >> first;
+        if (!wanted)
+            continue;
+        vfloat levels[3];
+        UNROLLED for (int k = 0; k < 3; k++) levels[k] =
+            corner_floats(visit, vertices.levels, k, first);
         const unsigned small =
             wanted & mask_bits(less_floats(max_floats(width, height), floats(SMALL_SIZE)));
         if (small)
-            cast_at_small(beam, placement, visit, &vertices, first, &landed, pixels, small);
-        for (unsigned rest = wanted & ~small; rest; rest &= rest - 1) {
+            cast_at_small(beam, placement, visit->cluster->ids + first, &landed, levels, pixels,
+                          small);
+        if (small == wanted)
+            continue;
+        const vint keys = nearest_keys(beam, least_of(levels), greatest_of(levels));
+        const vmask missed = passed_by(beam, &landed) | less_ints(keys, ints(beam->farthest_key));
+        for (unsigned rest = wanted & ~small & ~mask_bits(missed); rest; rest &= rest - 1) {
             const int i = lowest_bit(rest);
             const zt_rectangle box = {lane_int(pixels.low[0], i), lane_int(pixels.low[1], i),
                                       lane_int(pixels.high[0], i), lane_int(pixels.high[1], i)};

@@ -60,6 +60,13 @@ LANE_INLINE vint keys_of(const zt_beam *beam, vfloat levels) {
     return float_bits(levels) ^ beam->camera->view.key_flip;
 }
 
+/* Of the hits whose levels lie in a range. */
+LANE_INLINE vint nearest_keys(const zt_beam *beam, vfloat lowest, vfloat highest) {
+    const zt_ray_camera *camera = beam->camera;
+    return keys_of(beam, clamp_floats(camera->view.perspective ? highest : lowest,
+                                      floats(camera->lowest_level), floats(camera->highest_level)));
+}
+
 LANE_INLINE int64_t make_sample(int32_t key, int32_t tag) {
     return (int64_t)((uint64_t)key << 32 | (uint32_t)tag);
 }
@@ -83,7 +90,7 @@ typedef struct cluster_vertices {
 } cluster_vertices;
 
 /* Casts the rays of some pixels at one triangle, with the rays in the lanes. */
-void PER_ISA(cast_at_large)(const zt_beam *beam, const zt_placement *placement,
+void PER_ISA(cast_at_large)(zt_beam *beam, const zt_placement *placement,
                             const cluster_visit *visit, const cluster_vertices *vertices,
                             int triangle, zt_rectangle pixels);
 

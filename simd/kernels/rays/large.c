@@ -1,5 +1,6 @@
 /* Casts packets of rays at one triangle. Depth comes from the triangle's plane, found in double
  * precision, so that it holds for a sliver and for a floor that reaches behind the eye. */
+#include "simd/kernels/rays/hidden.h"
 #include "simd/kernels/rays/hit.h"
 
 #include <float.h>
@@ -198,7 +199,7 @@ LANE_INLINE void cast_packets(const zt_beam *beam, const zt_placement *placement
     }
 }
 
-void PER_ISA(cast_at_large)(const zt_beam *beam, const zt_placement *placement,
+void PER_ISA(cast_at_large)(zt_beam *beam, const zt_placement *placement,
                             const cluster_visit *visit, const cluster_vertices *vertices,
                             int triangle, zt_rectangle pixels) {
     const zt_cluster *cluster = visit->cluster;
@@ -216,7 +217,9 @@ void PER_ISA(cast_at_large)(const zt_beam *beam, const zt_placement *placement,
     const edge_bounds *narrowing = wide && winding ? &bounds : NULL;
     if (narrowing)
         pixels = narrow(narrowing, pixels);
-    if (pixels.left == pixels.right)
+    const int32_t nearest_key =
+        lane_int(nearest_keys(beam, floats(large.lowest_level), floats(large.highest_level)), 0);
+    if (pixels.left == pixels.right || is_hidden(beam, pixels, nearest_key))
         return;
     find_plane(placement, visit, corners, perspective, &large);
     if (large.plain) {
