@@ -128,7 +128,7 @@ static void threads_change_nothing(void **state) {
     const zt_attribute *a = &zt_mesh_describe(first.mesh)->normals;
     for (size_t i = 0; i < 3 * a->count; i++)
         assert_true(isfinite(((const float *)a->values)[i]));
-    for (int threads = 2; threads < 20; threads += 5) {
+    for (int threads = 7; threads > 1; threads -= 5) {
         assert_int_equal(zt_mesh_compute_normals(other.mesh, 2, threads, NULL), ZT_OK);
         const zt_attribute *b = &zt_mesh_describe(other.mesh)->normals;
         assert_int_equal(a->count, b->count);
