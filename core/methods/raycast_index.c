@@ -1,11 +1,13 @@
 /* Which instances a beam may meet. */
 #include "methods/raycast_index.h"
 
+#include "base/sort.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum { BRANCHES = 8, FEW_WORDS = 32 };
+enum { BRANCHES = 8 };
 
 static const zt_footprint nowhere = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
 
@@ -39,33 +41,6 @@ zt_sighting zt_sight(const zt_view *view, const zt_target *target) {
         sighting.footprint.high[k] = (float)(high[k] / (high[k] < 0 ? back : front));
     }
     return sighting;
-}
-
-/* By the upper halves. Returns whichever array holds the result. Unlike qsort, it never allocates.
- */
-static uint64_t *sort_words(uint64_t *words, uint64_t *spare, size_t count) {
-    if (count <= FEW_WORDS) {
-        for (size_t i = 0; i < count; i++) {
-            size_t at = i;
-            for (; at && spare[at - 1] > words[i]; at--)
-                spare[at] = spare[at - 1];
-            spare[at] = words[i];
-        }
-        return spare;
-    }
-    for (int shift = 32; shift < 64; shift += 8) {
-        uint32_t starts[257] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[(words[i] >> shift & 255) + 1]++;
-        for (int digit = 1; digit < 256; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            spare[starts[words[i] >> shift & 255]++] = words[i];
-        uint64_t *sorted = spare;
-        spare = words;
-        words = sorted;
-    }
-    return words;
 }
 
 static uint32_t morton_code(const zt_footprint *footprint, const zt_footprint *image) {
@@ -114,7 +89,7 @@ bool zt_ray_index_build(zt_ray_index *index, const zt_sighting *sightings, size_
     for (size_t i = 0; i < count; i++)
         if (overlap(&sightings[i].footprint, &image))
             entries[kept++] = (uint64_t)morton_code(&sightings[i].footprint, &image) << 32 | i;
-    index->entries = sort_words(entries, entries + count, kept);
+    index->entries = zt_sort_by_high_half(entries, entries + count, kept);
     index->counts[0] = kept;
     for (size_t i = 0; i < kept; i++)
         index->levels[0][i] = sightings[(uint32_t)index->entries[i]].footprint;
@@ -164,5 +139,5 @@ const uint64_t *zt_ray_index_find(const zt_ray_index *index, zt_footprint rays, 
     search job = {.index = index, .rays = rays, .found = room, .limit = SIZE_MAX};
     search_branches(&job, index->top, 0);
     *count = job.count;
-    return sort_words(room, room + job.count, job.count);
+    return zt_sort_by_high_half(room, room + job.count, job.count);
 }

@@ -43,6 +43,7 @@ static uint64_t sample_key(const sample *one, int axis) {
     return key_of(one->centre[axis], one->id);
 }
 
+/* 32 bits that look random. */
 static size_t scatter_bits(size_t number) {
     const uint64_t product = (number + 1) * 0x9E3779B97F4A7C15U;
     return (size_t)((product ^ product >> 29) * 0xBF58476D1CE4E5B9U >> 32);
@@ -58,8 +59,8 @@ static void sample_task(void *context, size_t bucket, int thread) {
     uint32_t ids[SAMPLES_PER_BUCKET];
     zt_spot spots[SAMPLES_PER_BUCKET];
     for (size_t i = 0; i < SAMPLES_PER_BUCKET; i++)
-        ids[i] =
-            (uint32_t)((first + i) * mesh->triangle_count / count + scatter_bits(first + i) % run);
+        ids[i] = (uint32_t)((first + i) * mesh->triangle_count / count +
+                            (scatter_bits(first + i) * run >> 32));
     zt_find_spots(mesh, ids, SAMPLES_PER_BUCKET, spots);
     for (size_t i = 0; i < SAMPLES_PER_BUCKET; i++) {
         const float *centre = spots[i].centre;
@@ -99,7 +100,7 @@ static void cut_task(void *context, size_t index, int thread) {
     const dealing *job = context;
     const size_t count = (size_t)SAMPLES_PER_BUCKET << (job->build->bucket_depth - job->depth);
     sample *samples = job->samples + index * count;
-    zt_box box = zt_empty_box();
+    zt_mesh_box box = zt_empty_box();
     for (size_t i = 0; i < count; i++)
         zt_box_include(&box, samples[i].centre, samples[i].centre);
     const int axis = zt_longest_axis(
@@ -120,7 +121,7 @@ static uint32_t *share_places(const dealing *job, size_t share) {
 /* The first cut that may part a batch, or a bucket's number past them all. Most meshes keep their
  * neighbours together, and then this is far down. */
 static size_t common_cut(const dealing *job, const zt_spot *spots, size_t first, size_t count) {
-    zt_box box = zt_empty_box();
+    zt_mesh_box box = zt_empty_box();
     for (size_t i = 0; i < count; i++)
         zt_box_include(&box, spots[i].centre, spots[i].centre);
     size_t at = 1;

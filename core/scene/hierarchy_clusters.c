@@ -103,7 +103,7 @@ static zt_child write_cluster(const zt_build *build, size_t first, size_t triang
         }
     /* The padding at the end, which the positions may then partly cover. */
     memset((char *)cluster + (cluster_units(count) - 1) * ZT_CLUSTER_UNIT, 0, ZT_CLUSTER_UNIT);
-    zt_box box = zt_empty_box();
+    zt_mesh_box box = zt_empty_box();
     for (size_t i = 0; i < count; i++) {
         float position[3];
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): welding skips no vertex number

@@ -66,7 +66,7 @@ static void centre_and_extent(float low, float high, float *centre, float *exten
 
 static zt_child make_node(zt_node *nodes, uint32_t number, const zt_child *children, size_t count) {
     zt_node *node = &nodes[number];
-    zt_box box = zt_empty_box();
+    zt_mesh_box box = zt_empty_box();
     *node = (zt_node){.count = (uint32_t)count};
     for (size_t i = 0; i < count; i++) {
         const zt_child *child = &children[i];

@@ -33,12 +33,14 @@ void zt_find_spots(const zt_mesh_desc *mesh, const uint32_t *ids, size_t count, 
         centres[i] = 0.25f * low + 0.25f * high + 0; /* never minus zero */
         sides[i] = 0.5f * high - 0.5f * low + nan_unless_finite;
     }
-    for (size_t i = 0; i < count; i++) {
-        const float *centre = &centres[4 * i], *side = &sides[4 * i];
+    for (size_t i = 0; i < 4 * count; i += 4) {
+        const float *centre = &centres[i], *side = &sides[i];
+        // NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): all four were just set
         const float longer = side[0] > side[1] ? side[0] : side[1];
-        spots[i] =
+        spots[i / 4] =
             (zt_spot){{centre[0], centre[1], centre[2]}, longer > side[2] ? longer : side[2]};
         if (isnan(side[0] + side[1] + side[2]))
-            spots[i] = (zt_spot){.size = NAN};
+            spots[i / 4] = (zt_spot){.size = NAN};
+        // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
     }
 }

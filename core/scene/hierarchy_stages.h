@@ -11,15 +11,15 @@
 
 #include <stdatomic.h>
 
-typedef struct zt_box {
+typedef struct zt_mesh_box {
     float low[3], high[3];
-} zt_box;
+} zt_mesh_box;
 
-static inline zt_box zt_empty_box(void) {
-    return (zt_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+static inline zt_mesh_box zt_empty_box(void) {
+    return (zt_mesh_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 }
 
-static inline void zt_box_include(zt_box *box, const float low[3], const float high[3]) {
+static inline void zt_box_include(zt_mesh_box *box, const float low[3], const float high[3]) {
     for (int axis = 0; axis < 3; axis++) {
         box->low[axis] = box->low[axis] < low[axis] ? box->low[axis] : low[axis];
         box->high[axis] = box->high[axis] > high[axis] ? box->high[axis] : high[axis];
@@ -65,7 +65,7 @@ typedef struct zt_bucket {
 
 /* A cluster or a node, as its parent records it. */
 typedef struct zt_child {
-    zt_box box;
+    zt_mesh_box box;
     uint32_t reference, triangles, vertex_count;
 } zt_child;
 

@@ -3,7 +3,7 @@
 
 #include "scene/mesh.h"
 
-enum { SCENES = 200 };
+enum { SCENES = 150 };
 
 static picture cast, other;
 

@@ -2,6 +2,7 @@
 #include "stage.h"
 
 #include "methods/raycast.h"
+#include "render/renderer.h"
 #include "scene/camera.h"
 
 static picture image;
@@ -125,23 +126,36 @@ static void unprepared_meshes_may_change_between_frames(void **state) {
 
 enum { TILE = 48, TILE_SAMPLES = ZT_TILE_SIZE * ZT_TILE_STRIDE };
 
-static _Alignas(64) int64_t samples[TILE_SAMPLES], layer_above[TILE_SAMPLES];
+static _Alignas(64) int64_t samples[TILE_SAMPLES], layer_above[TILE_SAMPLES],
+    scalar_samples[TILE_SAMPLES];
 
-/* Draws the tile at the middle of axis_frame(64), and returns how many samples were hit. */
+/* Draws the tile at the middle of axis_frame(64) on every instruction set, and returns how many
+ * samples were hit. */
 static int draw_tile(const stage *set, zt_tile tile) {
     zt_frame_desc frame = axis_frame(64);
     assert_int_equal(zt_camera_check(&frame.camera, &frame.camera, NULL), ZT_OK);
     zt_viewing viewing;
     zt_viewing_init(&viewing, set->scene, &frame);
-    zt_raycaster *raycaster = zt_raycaster_create(&zt_kernels_scalar, 1);
-    assert_int_equal(zt_raycaster_begin(raycaster, &viewing, zt_span_from(set->scene, 0), NULL),
-                     ZT_OK);
-    tile.samples = memset(samples, 0, sizeof samples);
+    tile.samples = samples;
     tile.x = (WIDTH - TILE) / 2;
     tile.y = (HEIGHT - TILE) / 2;
     tile.region = (zt_rectangle){0, 0, TILE, TILE};
-    zt_raycaster_draw(raycaster, 0, &tile);
-    zt_raycaster_destroy(raycaster);
+    for (int isa = ZT_ISA_SCALAR; isa < ZT_ISA_COUNT; isa++) {
+        if (!zt_isa_available((zt_isa)isa))
+            continue;
+        zt_renderer *renderer;
+        assert_int_equal(
+            zt_renderer_create(&(zt_renderer_desc){.isa = (zt_isa)isa}, &renderer, NULL), ZT_OK);
+        assert_int_equal(
+            zt_raycaster_begin(renderer->raycaster, &viewing, zt_span_from(set->scene, 0), NULL),
+            ZT_OK);
+        memset(samples, 0, sizeof samples);
+        zt_raycaster_draw(renderer->raycaster, 0, &tile);
+        zt_renderer_destroy(renderer);
+        if (isa == ZT_ISA_SCALAR)
+            memcpy(scalar_samples, samples, sizeof samples);
+        assert_memory_equal(samples, scalar_samples, sizeof samples);
+    }
     int hit = 0;
     for (int i = 0; i < TILE_SAMPLES; i++)
         hit += samples[i] != 0;
