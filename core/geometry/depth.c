@@ -28,6 +28,11 @@ static int behind_plane(const oriented *of, zt_vector point, double relative_dep
     return zt_plane_side(&of->plane, point) * of->winding;
 }
 
+bool zt_is_level(zt_facet facet, zt_vector point, double relative_depth) {
+    const oriented plane = orient(facet);
+    return behind_plane(&plane, point, relative_depth) == 0;
+}
+
 bool zt_facet_hides(zt_facet facet, zt_vector point, zt_tolerance tolerance) {
     const oriented hider = orient(facet);
     if (behind_plane(&hider, point, tolerance.relative_depth) <= 0)

@@ -9,6 +9,11 @@ typedef struct zt_plane {
     zt_vector points[3];
 } zt_plane;
 
+/* A part of a segment, as places from 0 to 1; empty unless from < to. */
+typedef struct zt_stretch {
+    double from, to;
+} zt_stretch;
+
 /* Through three well-spread corners, wound as the facet is. */
 zt_plane zt_facet_plane(zt_facet facet);
 
@@ -18,6 +23,12 @@ double zt_outline_distance(zt_facet facet, zt_vector point);
 /* The quick part of the depth test: whether the line of some edge keeps the projections apart,
  * give or take `pixels`. Convex facets for which it does not, overlap. */
 bool zt_facets_apart(zt_facet a, zt_facet b, double pixels);
+
+/* Whether a point in image space is on a facet's plane, to a fraction of its z. */
+bool zt_is_level(zt_facet facet, zt_vector point, double relative_depth);
+
+/* By x and y, where a segment passes over a convex facet or within `pixels` along its outline. */
+zt_stretch zt_stretch_over(zt_segment line, zt_facet facet, double pixels);
 
 /* Splits a facet at the line of a segment, by x and y. */
 void zt_split_at_line(zt_facet facet, zt_segment line, zt_facet_part *left, zt_facet_part *right);
@@ -65,6 +76,10 @@ static inline double zt_greater(double a, double b) { return a > b ? a : b; }
 
 /* NaN becomes 0. */
 static inline double zt_clamp_place(double t) { return zt_lesser(zt_greater(t, 0), 1); }
+
+static inline zt_stretch zt_stretch_between(double a, double b) {
+    return (zt_stretch){zt_clamp_place(zt_lesser(a, b)), zt_clamp_place(zt_greater(a, b))};
+}
 
 static inline zt_vector zt_plane_normal(const zt_plane *plane) {
     return zt_cross(zt_subtract(plane->points[1], plane->points[0]),

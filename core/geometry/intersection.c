@@ -58,6 +58,26 @@ zt_meeting zt_intersect_line_plane(zt_segment line, zt_facet plane, double *t) {
     return ZT_MEET_ACROSS;
 }
 
+zt_stretch zt_stretch_over(zt_segment line, zt_facet facet, double pixels) {
+    const zt_vector d = zt_direction(line);
+    const double reach = pixels * zt_greater(fabs(d.x), fabs(d.y));
+    zt_stretch over = {INFINITY, -INFINITY};
+    double offset = zt_turn_area(line.from, line.to, facet.corners[0]);
+    for (size_t i = 0; i < facet.count; i++) {
+        const zt_segment edge = zt_facet_edge(facet, i);
+        const double next_offset = zt_turn_area(line.from, line.to, edge.to);
+        double t = NAN;
+        if (fabs(offset) <= reach)
+            t = zt_nearest_place(line, edge.from);
+        else if (offset * next_offset < 0 && fabs(next_offset) > reach)
+            (void)zt_intersect_lines(line, edge, &t);
+        if (!isnan(t))
+            over = (zt_stretch){zt_lesser(over.from, t), zt_greater(over.to, t)};
+        offset = next_offset;
+    }
+    return over.from < over.to ? zt_stretch_between(over.from, over.to) : (zt_stretch){0, 0};
+}
+
 /* ---- Two facets: a walk along the line that their planes share ---- */
 
 /* A place where an outline meets the line. */

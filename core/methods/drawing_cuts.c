@@ -23,13 +23,34 @@ static zt_wing wing_of(const zt_drawing_job *job, size_t facet) {
     return zt_triangle_wing(&job->frustum, corners);
 }
 
+/* An edge of `a` that lies on `b`, which rounding may have lifted off in whole or in part. */
+static bool rests_on(zt_facet a, zt_facet b, zt_segment *cut) {
+    bool level = zt_is_level(b, a.corners[0], ZT_TOLERANCE.relative_depth);
+    for (size_t i = 0; i < a.count; i++) {
+        const zt_segment edge = zt_facet_edge(a, i);
+        const bool was_level = level;
+        level = zt_is_level(b, edge.to, ZT_TOLERANCE.relative_depth);
+        if (!was_level || !level || zt_image_length(edge) < ZT_SAME_LINE_PIXELS)
+            continue;
+        const zt_stretch over = zt_stretch_over(edge, b, ZT_TOLERANCE.pixels);
+        *cut = (zt_segment){zt_point_at(edge, over.from), zt_point_at(edge, over.to)};
+        if (over.from < over.to)
+            return true;
+    }
+    return false;
+}
+
+static bool meet(zt_facet a, zt_facet b, zt_segment *cut) {
+    size_t count;
+    return rests_on(a, b, cut) || rests_on(b, a, cut) ||
+           zt_intersect_facets(a, b, cut, 1, &count) == ZT_MEET_ACROSS;
+}
+
 static zt_status cut_pair(const void *context, uint32_t first, uint32_t second, zt_list *found) {
     const zt_drawing_job *job = context;
     const zt_facet a = zt_facet_at(&job->facets, first), b = zt_facet_at(&job->facets, second);
     zt_segment cut;
-    size_t count;
-    if (zt_facets_apart(a, b, ZT_TOLERANCE.pixels) || share_an_edge(a, b) ||
-        zt_intersect_facets(a, b, &cut, 1, &count) != ZT_MEET_ACROSS ||
+    if (zt_facets_apart(a, b, ZT_TOLERANCE.pixels) || share_an_edge(a, b) || !meet(a, b, &cut) ||
         zt_image_length(cut) < ZT_TOLERANCE.pixels)
         return ZT_OK;
 

@@ -1,5 +1,6 @@
-/* Trimming strokes to what is drawn. Three passes each take spans out of them: where two borders
- * meet in a smooth surface, where a facet hides them, and where another stroke runs already. */
+/* Trimming strokes to what is drawn. Three passes each take stretches out of them: where two
+ * borders meet in a smooth surface, where a facet hides them, and where another stroke runs
+ * already. */
 #include "methods/drawing.h"
 
 #include <stdlib.h>
@@ -7,16 +8,11 @@
 /* Borders whose depths agree to this fraction meet. */
 #define SAME_LINE_DEPTH 2e-5
 
-/* Places on a stroke; empty unless from < to. */
-typedef struct span {
-    double from, to;
-} span;
-
 typedef struct pass pass;
 
 struct pass {
     /* What one item of the tree takes out of a stroke. */
-    span (*take)(const pass *, const zt_stroke *, uint32_t item);
+    zt_stretch (*take)(const pass *, const zt_stroke *, uint32_t item);
     bool against_facets; /* or else against the other strokes */
     bool borders_only;
 
@@ -26,39 +22,14 @@ struct pass {
     zt_budget budget;
 };
 
-static span clamped(double a, double b) {
-    return (span){zt_clamp_place(zt_lesser(a, b)), zt_clamp_place(zt_greater(a, b))};
-}
-
 /* ---- Facets that hide a stroke ---- */
-
-/* Where a stroke's line passes over a convex facet, or along its outline. */
-static span span_over(zt_segment line, zt_facet facet) {
-    const zt_vector d = zt_direction(line);
-    const double reach = ZT_TOLERANCE.pixels / 2 * zt_greater(fabs(d.x), fabs(d.y));
-    span over = {INFINITY, -INFINITY};
-    double offset = zt_turn_area(line.from, line.to, facet.corners[0]);
-    for (size_t i = 0; i < facet.count; i++) {
-        const zt_segment edge = zt_facet_edge(facet, i);
-        const double next_offset = zt_turn_area(line.from, line.to, edge.to);
-        double t = NAN;
-        if (fabs(offset) <= reach)
-            t = zt_nearest_place(line, edge.from);
-        else if (offset * next_offset < 0 && fabs(next_offset) > reach)
-            (void)zt_intersect_lines(line, edge, &t);
-        if (!isnan(t))
-            over = (span){zt_lesser(over.from, t), zt_greater(over.to, t)};
-        offset = next_offset;
-    }
-    return over.from < over.to ? clamped(over.from, over.to) : (span){0, 0};
-}
 
 /* A stroke changes sides only where it passes through the facet's plane, so one point on each side
  * of that decides. */
-static span take_hidden(const pass *by, const zt_stroke *stroke, uint32_t item) {
+static zt_stretch take_hidden(const pass *by, const zt_stroke *stroke, uint32_t item) {
     const zt_facet facet = zt_facet_at(&by->job->facets, item);
     const zt_segment line = stroke->segment;
-    const span over = span_over(line, facet);
+    const zt_stretch over = zt_stretch_over(line, facet, ZT_TOLERANCE.pixels / 2);
     if (over.from >= over.to)
         return over;
     double t = over.to;
@@ -66,23 +37,23 @@ static span take_hidden(const pass *by, const zt_stroke *stroke, uint32_t item) 
     t = zt_lesser(zt_greater(t, over.from), over.to);
     if (over.from < t &&
         zt_facet_hides(facet, zt_point_at(line, (over.from + t) / 2), ZT_TOLERANCE))
-        return (span){over.from, t};
+        return (zt_stretch){over.from, t};
     if (t < over.to && zt_facet_hides(facet, zt_point_at(line, (t + over.to) / 2), ZT_TOLERANCE))
-        return (span){t, over.to};
-    return (span){0, 0};
+        return (zt_stretch){t, over.to};
+    return (zt_stretch){0, 0};
 }
 
 /* ---- Strokes that run along each other ---- */
 
-static span span_along(zt_segment line, zt_segment other, double relative_depth) {
-    const span along =
-        clamped(zt_nearest_place(line, other.from), zt_nearest_place(line, other.to));
+static zt_stretch stretch_along(zt_segment line, zt_segment other, double relative_depth) {
+    const zt_stretch along =
+        zt_stretch_between(zt_nearest_place(line, other.from), zt_nearest_place(line, other.to));
     for (int end = 0; end < 2 && along.from < along.to; end++) {
         const zt_vector point = zt_point_at(line, end ? along.to : along.from);
         const zt_vector nearest = zt_point_at(other, zt_nearest_place(other, point));
         if (zt_image_length((zt_segment){point, nearest}) > ZT_SAME_LINE_PIXELS ||
             fabs(point.z - nearest.z) > relative_depth * fabs(point.z))
-            return (span){0, 0};
+            return (zt_stretch){0, 0};
     }
     return along;
 }
@@ -92,48 +63,49 @@ static bool is_border(const zt_stroke *stroke) {
 }
 
 /* Welding misses a vertex in the middle of an edge, and one that is a rounding away. */
-static span take_seam(const pass *by, const zt_stroke *stroke, uint32_t item) {
+static zt_stretch take_seam(const pass *by, const zt_stroke *stroke, uint32_t item) {
     const zt_stroke *other = &by->strokes[item];
     const zt_vector a = zt_direction(stroke->segment), b = zt_direction(other->segment);
     const zt_wing wing = a.x * b.x + a.y * b.y < 0 ? zt_reverse_wing(other->border) : other->border;
     if (other == stroke || !is_border(other) || !zt_wings_continue(by->job, stroke->border, wing))
-        return (span){0, 0};
-    return span_along(stroke->segment, other->segment, SAME_LINE_DEPTH);
+        return (zt_stretch){0, 0};
+    return stretch_along(stroke->segment, other->segment, SAME_LINE_DEPTH);
 }
 
 /* Visible strokes go before hidden ones, and then earlier ones before later. */
-static span take_repeat(const pass *by, const zt_stroke *stroke, uint32_t item) {
+static zt_stretch take_repeat(const pass *by, const zt_stroke *stroke, uint32_t item) {
     const zt_stroke *other = &by->strokes[item];
     if (other->hidden == stroke->hidden ? other >= stroke : other->hidden)
-        return (span){0, 0};
-    return span_along(stroke->segment, other->segment, INFINITY);
+        return (zt_stretch){0, 0};
+    return stretch_along(stroke->segment, other->segment, INFINITY);
 }
 
 /* ---- One pass ---- */
 
 static int earlier_first(const void *first, const void *second) {
-    return zt_sign(((const span *)first)->from - ((const span *)second)->from);
+    return zt_sign(((const zt_stretch *)first)->from - ((const zt_stretch *)second)->from);
 }
 
-static zt_status find_spans(pass *by, const zt_stroke *stroke, zt_list *spans, size_t *cost) {
+static zt_status find_stretches(pass *by, const zt_stroke *stroke, zt_list *stretches,
+                                size_t *cost) {
     const zt_segment line = stroke->segment;
     zt_box_search search;
     zt_box_search_start(&search, by->tree, line,
                         by->against_facets ? ZT_TOLERANCE.pixels : ZT_SAME_LINE_PIXELS,
                         by->against_facets ? zt_greater(line.from.z, line.to.z) : INFINITY);
     for (uint32_t item; zt_box_search_next(&search, &item); ++*cost) {
-        const span taken = by->take(by, stroke, item);
-        if (taken.from < taken.to && zt_list_append(spans, &taken, 1, sizeof taken))
+        const zt_stretch taken = by->take(by, stroke, item);
+        if (taken.from < taken.to && zt_list_append(stretches, &taken, 1, sizeof taken))
             return ZT_ERROR_MEMORY;
         if (taken.from == 0 && taken.to == 1)
             break;
     }
-    if (spans->count > 1)
-        qsort(spans->items, spans->count, sizeof(span), earlier_first);
+    if (stretches->count > 1)
+        qsort(stretches->items, stretches->count, sizeof(zt_stretch), earlier_first);
     return ZT_OK;
 }
 
-static zt_status add_part(const zt_stroke *stroke, span part, bool hidden, zt_list *found) {
+static zt_status add_part(const zt_stroke *stroke, zt_stretch part, bool hidden, zt_list *found) {
     zt_stroke made = *stroke;
     made.segment = (zt_segment){zt_point_at(stroke->segment, part.from),
                                 zt_point_at(stroke->segment, part.to)};
@@ -145,41 +117,42 @@ static zt_status add_part(const zt_stroke *stroke, span part, bool hidden, zt_li
 /* Specks, kept or taken, go with what is around them. */
 static zt_status add_parts(const pass *by, const zt_stroke *stroke, const zt_list *list,
                            zt_list *found) {
-    const span *spans = list->items;
+    const zt_stretch *stretches = list->items;
     const double speck = zt_lesser(ZT_SAME_LINE_PIXELS / zt_image_length(stroke->segment), 0.25);
     double kept_from = 0;
     zt_status status = ZT_OK;
     for (size_t i = 0; i < list->count && !status;) {
-        span taken = spans[i++];
-        for (; i < list->count && spans[i].from <= taken.to + speck; i++)
-            taken.to = zt_greater(taken.to, spans[i].to);
+        zt_stretch taken = stretches[i++];
+        for (; i < list->count && stretches[i].from <= taken.to + speck; i++)
+            taken.to = zt_greater(taken.to, stretches[i].to);
         if (taken.to - taken.from < speck)
             continue;
-        taken = (span){taken.from < speck ? 0 : taken.from, taken.to > 1 - speck ? 1 : taken.to};
-        status = add_part(stroke, (span){kept_from, taken.from}, false, found);
+        taken =
+            (zt_stretch){taken.from < speck ? 0 : taken.from, taken.to > 1 - speck ? 1 : taken.to};
+        status = add_part(stroke, (zt_stretch){kept_from, taken.from}, false, found);
         if (!status && by->against_facets && by->job->hidden_lines)
             status = add_part(stroke, taken, true, found);
         kept_from = taken.to;
     }
-    return status ? status : add_part(stroke, (span){kept_from, 1}, false, found);
+    return status ? status : add_part(stroke, (zt_stretch){kept_from, 1}, false, found);
 }
 
 static zt_status trim_batch(void *context, size_t first, size_t end, zt_list *found) {
     pass *by = context;
-    zt_list spans = {0};
+    zt_list stretches = {0};
     zt_status status = ZT_OK;
     for (size_t i = first; i < end && !status; i++) {
         const zt_stroke *stroke = &by->strokes[i];
         size_t cost = 0;
-        spans.count = 0;
+        stretches.count = 0;
         if (!by->borders_only || is_border(stroke))
-            status = find_spans(by, stroke, &spans, &cost);
+            status = find_stretches(by, stroke, &stretches, &cost);
         if (!status)
             status = zt_budget_spend(&by->budget, cost);
         if (!status)
-            status = add_parts(by, stroke, &spans, found);
+            status = add_parts(by, stroke, &stretches, found);
     }
-    free(spans.items);
+    free(stretches.items);
     return status;
 }
 
