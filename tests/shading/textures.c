@@ -125,6 +125,40 @@ static void levels_follow_the_footprint_and_blend(void **state) {
     }
 }
 
+/* Each sample sees a sliver that lies well away from the pixel's centre. */
+static void tiny_triangles_take_the_level_of_the_pixel(void **state) {
+    (void)state;
+    enum { STRIPS = 64 };
+    static const int corners[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+    static const uint8_t pixels[2][4] = {{255, 255, 255, 255}, {0, 0, 0, 255}};
+    float positions[6 * STRIPS][3];
+    for (int i = 0; i < 6 * STRIPS; i++) {
+        const int strip = i / 6 + corners[i % 6][0];
+        positions[i][0] = (float)strip / STRIPS;
+        positions[i][1] = (float)corners[i % 6][1];
+        positions[i][2] = 1;
+    }
+    zt_texture *texture =
+        make_texture((zt_texture_desc){.pixels = *pixels, .width = 2, .height = 1});
+    const zt_material material = {.texture = texture};
+    stage s = {0};
+    stage_add(&s,
+              (zt_mesh_desc){.positions = positions,
+                             .vertex_count = COUNT(positions),
+                             .uvs = {.values = positions, .stride = sizeof *positions},
+                             .materials = &material,
+                             .material_count = 1},
+              NULL);
+    zt_frame_desc frame = flat_frame(1, 1);
+    frame.samples = 4;
+    picture p = take_picture(&s, frame, NULL);
+    for (int sample = 0; sample < 4; sample++)
+        assert_near(albedo_of(p.sample_colors[sample][0], 0), 0.5, 1e-3);
+    picture_free(&p);
+    stage_clear(&s);
+    zt_texture_destroy(texture);
+}
+
 static void clear_texels_lend_no_color_unless_opaque(void **state) {
     (void)state;
     static const uint8_t pixels[2][4] = {{255, 0, 0, 255}, {0, 255, 0, 0}};
@@ -166,6 +200,7 @@ int main(void) {
         cmocka_unit_test(magnified_texels_follow_perspective_and_wrap),
         cmocka_unit_test(one_pixel_shows_the_mean_of_any_size),
         cmocka_unit_test(levels_follow_the_footprint_and_blend),
+        cmocka_unit_test(tiny_triangles_take_the_level_of_the_pixel),
         cmocka_unit_test(clear_texels_lend_no_color_unless_opaque),
         cmocka_unit_test(bad_descriptors_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);

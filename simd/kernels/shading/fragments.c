@@ -71,7 +71,7 @@ LANE_INLINE ray ray_at(const workspace *w, int first, int32_t offset_x, int32_t 
 
 /* Where a ray meets its facet, or is moved to if it passes just outside. */
 typedef struct point {
-    vfloat weights[3], inverse_total;
+    vfloat weights[3], total;
     triple planes[3], normal; /* the normal faces the camera, but is not of unit length */
     vfloat color[4], cutoff;
     vint traits;
@@ -92,15 +92,15 @@ LANE_INLINE point meet(const facets *f, bool one, ray r) {
         p.planes[k] = plane.first;
         spare[k] = plane.last;
     }
-    /* The bounds keep the weights finite, and make them equal if there is nothing to go by. */
-    const vfloat total = without_nan(values[2]), least = floats(1e-37f), most = floats(1e37f);
+    /* The bounds keep the weights finite, and give corner 0 all if there is nothing to go by. */
+    const vfloat total = without_nan(values[2]), most = floats(1e30f);
     const vfloat share_1 = flip_by(values[0], total), share_2 = flip_by(values[1], total);
-    const vfloat shares[3] = {clamp_floats(abs_floats(total) - (share_1 + share_2), least, most),
-                              clamp_floats(share_1, least, most),
-                              clamp_floats(share_2, least, most)};
+    const vfloat shares[3] = {
+        clamp_floats(abs_floats(total) - (share_1 + share_2), floats(1e-30f), most),
+        clamp_floats(share_1, floats(0), most), clamp_floats(share_2, floats(0), most)};
     const vfloat inverse = 1 / (shares[0] + (shares[1] + shares[2]));
     UNROLLED for (int k = 0; k < 3; k++) p.weights[k] = shares[k] * inverse;
-    p.inverse_total = inverse;
+    p.total = total;
 
     const row first = row_of(f, one, NORMAL_BLUE), step_1 = row_of(f, one, NORMAL_STEP_1_ALPHA);
     const row step_2 = row_of(f, one, NORMAL_STEP_2_CUTOFF);
@@ -129,7 +129,7 @@ LANE_INLINE void queue_texture(const facets *f, bool one, const point *p, textur
     const row first = row_of(f, one, UV_TEXTURE), steps = row_of(f, one, UV_STEPS);
     const vfloat uv[2][3] = {{first.first.x, steps.first.x, steps.first.z},
                              {first.first.y, steps.first.y, steps.last}};
-    const vfloat pixel = p->inverse_total * (float)ZT_SUBPIXELS;
+    const vfloat pixel = (float)ZT_SUBPIXELS / p->total;
     triple slopes[2];
     footprint print;
     UNROLLED for (int k = 0; k < 2; k++) slopes[k] =
