@@ -54,9 +54,10 @@ static void help(void) {
 
 static bool sets_the_view(const view_options *view) {
     return view->size[0] || view->eye.given || view->target.given || view->up.given ||
-           view->intrinsics.given || view->pose.given || view->fov_degrees || view->ortho_height ||
-           view->near_distance || view->far_distance || view->cull || view->front_face ||
-           view->shading || view->samples != default_view_options().samples;
+           view->intrinsics.given || view->pose.given || view->fov_degrees > 0 ||
+           view->ortho_height > 0 || view->near_distance > 0 || view->far_distance > 0 ||
+           view->cull || view->front_face || view->shading ||
+           view->samples != default_view_options().samples;
 }
 
 static int read_options(int argc, char **argv) {

@@ -69,7 +69,7 @@ static const frame_plan thorough = {
 
 static void add_given(suite *to) {
     const suite_options *options = to->options;
-    scene_plan plan = {thorough, .own_file = true, .preparing = true};
+    scene_plan plan = {.frames = thorough, .own_file = true, .preparing = true};
     plan.frames.color_samples = describe_frame(&options->view, &(zt_camera){0}).samples;
     const recipe scene = given_recipe(options->models, &options->view);
     /* A bad model should be reported once and at once, and not by every benchmark. */
@@ -89,18 +89,25 @@ static void add_standard(suite *to) {
     frame_plan with_priority = full;
     with_priority.priority = true;
     const scene_plan plans[STANDARD_COUNT] = {
-        [BUNNY] = {with_priority, .drawings = true, .own_file = true, .preparing = true},
-        [DRAGON] = {full, .drawings = true, .loading = true, .memory = true, .preparing = true,
-                    .normals = true, .writing = true, .turntable_views = 100},
-        [SPONZA] = {with_priority, .drawings = true, .own_file = true, .preparing = true},
-        [DRAGON_14M] = {{.isas = true, .threads = true, .raycast = true, .unculled = true},
-                        .memory = true,
-                        .preparing = true},
-        [HERD] = {{.no_stream = true, .isas = true, .threads = true, .raycast = true}}};
+        [BUNNY] = {.frames = with_priority, .drawings = true, .own_file = true, .preparing = true},
+        [DRAGON] = {.frames = full,
+                    .drawings = true,
+                    .loading = true,
+                    .memory = true,
+                    .preparing = true,
+                    .normals = true,
+                    .writing = true,
+                    .turntable_views = 100},
+        [SPONZA] = {.frames = with_priority, .drawings = true, .own_file = true, .preparing = true},
+        [DRAGON_14M] =
+            {.frames = {.isas = true, .threads = true, .raycast = true, .unculled = true},
+             .memory = true,
+             .preparing = true},
+        [HERD] = {.frames = {.no_stream = true, .isas = true, .threads = true, .raycast = true}}};
     for (standard_scene which = 0; which < STANDARD_COUNT && !to->status; which++) {
         const recipe scene = standard_recipe(which, to->options->standard_folder);
         char *path = format_text("%s/%s", scene.folder, scene.file);
-        if (!file_bytes(path))
+        if (file_bytes(path) == 0)
             to->status = input_error("--standard: %s is missing or empty", path);
         else
             add_scene(to, scene, plans[which]);
@@ -110,7 +117,8 @@ static void add_standard(suite *to) {
 
 static void add_workloads(suite *to) {
     for (const recipe *scene = workload_recipes; *scene->name; scene++)
-        add_scene(to, *scene, (scene_plan){{.threads = true, .raycast = true}, .preparing = true});
+        add_scene(to, *scene,
+                  (scene_plan){.frames = {.threads = true, .raycast = true}, .preparing = true});
 }
 
 static void add_counted(suite *to, const char *prefix, size_t triangles, scene_plan plan) {
@@ -151,8 +159,12 @@ static void add_sweeps(suite *to) {
 
 static void add_generated(suite *to) {
     add_scene(to, surface_recipe("surface", 250000),
-              (scene_plan){thorough, .loading = true, .preparing = true, .normals = true,
-                           .writing = true, .turntable_views = 10});
+              (scene_plan){.frames = thorough,
+                           .loading = true,
+                           .preparing = true,
+                           .normals = true,
+                           .writing = true,
+                           .turntable_views = 10});
     add_sweeps(to);
 #ifdef HAVE_KERNEL_BENCHMARKS
     if (!to->options->picture_folder)

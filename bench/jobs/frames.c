@@ -97,7 +97,7 @@ static zt_status set_up_peer(void *state, workload *work, zt_error *error) {
                               &counts, error);
         if (status)
             break;
-        if (counts.disagreeing > allowed_disagreement(counts, desc.color))
+        if (counts.disagreeing > allowed_disagreement(counts, job->color_samples))
             return fail(error, ZT_ERROR_FORMAT,
                         "%s's picture of view %zu disagrees with ztile's in %zu pixels of %zu",
                         job->peer_type->name, view, counts.disagreeing, counts.covered);

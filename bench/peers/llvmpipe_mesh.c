@@ -38,7 +38,7 @@ static void find_base_color(const zt_mesh_desc *mesh, size_t triangle, float col
     const float *given =
         mesh->materials[mesh->triangle_materials ? mesh->triangle_materials[triangle] : 0]
             .base_color;
-    const bool is_default = !given[0] && !given[1] && !given[2] && !given[3];
+    const bool is_default = given[0] == 0 && given[1] == 0 && given[2] == 0 && given[3] == 0;
     memcpy(color, is_default ? (float[4]){1, 1, 1, 1} : given, sizeof(float[4]));
 }
 

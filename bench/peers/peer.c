@@ -13,10 +13,6 @@ const peer_type *const embree_peer = NULL;
 #endif
 
 static const char *unsupported_feature(const peer_desc *desc) {
-    const zt_distortion *lens = &desc->frame.camera.distortion;
-    if (lens->k1 || lens->k2 || lens->k3 || lens->k4 || lens->k5 || lens->k6 || lens->p1 ||
-        lens->p2)
-        return "lens distortion";
     const zt_instance *instance;
     for (size_t i = 0; (instance = zt_scene_instance(desc->scene, i)); i++) {
         const zt_mesh_desc *mesh = zt_mesh_describe(instance->mesh);

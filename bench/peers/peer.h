@@ -1,4 +1,4 @@
-/* Other renderers, drawing ztile's scenes through ztile's cameras. */
+/* Other renderers, drawing ztile's scenes through ztile's cameras, lens distortion aside. */
 #ifndef BENCH_PEER_H
 #define BENCH_PEER_H
 

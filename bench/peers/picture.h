@@ -37,9 +37,11 @@ enum { COLOR_TOLERANCE = 8 };
 agreement compare_pictures(const zt_scene *scene, const zt_camera *camera, const picture *ours,
                            const picture *theirs);
 
-/* Floats round differently in each renderer, and so does the choice of a mipmap level. */
-static inline size_t allowed_disagreement(agreement counts, bool color) {
-    return 4 + counts.covered / (color ? 100 : 10000);
+/* Floats round differently in each renderer, and so does the choice of a mipmap level. With several
+ * samples, OpenGL extrapolates a normal to a pixel's centre that lies outside its triangle, where
+ * ztile clamps it. `color_samples` is 0 for depth and ids. */
+static inline size_t allowed_disagreement(agreement counts, int color_samples) {
+    return 4 + counts.covered / (color_samples > 1 ? 5 : color_samples ? 100 : 10000);
 }
 
 #endif

@@ -35,9 +35,9 @@ static uint32_t midpoint(subdivision *job, uint32_t a, uint32_t b) {
 
 /* Cuts every triangle into four. Neighbours share the midpoint of their edge. */
 static zt_mesh *subdivide(stage *on, const zt_mesh *coarse) {
-    if (!coarse)
+    const zt_mesh_desc *mesh = coarse ? zt_mesh_describe(coarse) : NULL;
+    if (!mesh || !mesh->vertex_count)
         return NULL;
-    const zt_mesh_desc *mesh = zt_mesh_describe(coarse);
     subdivision job = {.chains = allocate(mesh->vertex_count, sizeof *job.chains),
                        .edges = allocate(3 * mesh->triangle_count, sizeof *job.edges)};
     for (size_t i = 0; i < mesh->vertex_count; i++) {

@@ -147,7 +147,7 @@ static void lit_colour_agrees_with_llvmpipe(void **state) {
         for (frame.samples = 1; frame.samples <= 4; frame.samples *= 4) {
             frame.shading = i == 0 && frame.samples == 1 ? ZT_SHADING_FLAT : ZT_SHADING_SMOOTH;
             const agreement counts = compare(llvmpipe_peer, on, frame, true);
-            assert_in_range(counts.disagreeing, 0, allowed_disagreement(counts, true));
+            assert_in_range(counts.disagreeing, 0, counts.covered / 100);
         }
     }
 }
@@ -171,7 +171,7 @@ static void a_quarter_pixel_shift_is_a_disagreement(void **state) {
     const agreement counts = compare_pictures(on->scene, &on->frames->camera, &right, &wrong);
     picture_destroy(&right);
     picture_destroy(&wrong);
-    assert_true(counts.disagreeing > 10 * allowed_disagreement(counts, false));
+    assert_true(counts.disagreeing > 10 * allowed_disagreement(counts, 0));
     assert_true(counts.coverage_differs > 100);
 }
 
