@@ -23,6 +23,15 @@ void *zt_model_allocate(zt_model *model, size_t count, size_t size) {
     return zt_model_adopt(model, zt_allocate(count, size));
 }
 
+bool zt_model_adopt_texture(zt_model *model, zt_texture *texture) {
+    if (!make_room(&model->textures)) {
+        zt_texture_destroy(texture);
+        return false;
+    }
+    model->textures.items[model->textures.count++] = texture;
+    return true;
+}
+
 zt_status zt_model_add_mesh(zt_model *model, const zt_mesh_desc *desc, zt_mesh **mesh,
                             zt_error *error) {
     if (!make_room(&model->meshes))
@@ -57,6 +66,8 @@ void zt_model_destroy(zt_model *model) {
         return;
     for (size_t i = 0; i < model->meshes.count; i++)
         zt_mesh_destroy(model->meshes.items[i]);
+    for (size_t i = 0; i < model->textures.count; i++)
+        zt_texture_destroy(model->textures.items[i]);
     for (size_t i = 0; i < model->arrays.count; i++)
         free(model->arrays.items[i]);
     free(model->meshes.items);

@@ -24,6 +24,9 @@ void *zt_model_adopt(zt_model *model, void *array);
 /* An array that lasts as long as the model; NULL if memory runs out. */
 void *zt_model_allocate(zt_model *model, size_t count, size_t size);
 
+/* Takes over a texture. If memory runs out, the texture is gone and the result is false. */
+bool zt_model_adopt_texture(zt_model *model, zt_texture *texture);
+
 zt_status zt_model_add_mesh(zt_model *model, const zt_mesh_desc *desc, zt_mesh **mesh,
                             zt_error *error);
 zt_status zt_model_add_instance(zt_model *model, zt_mesh *mesh, const double transform[12],

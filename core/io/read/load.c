@@ -1,46 +1,85 @@
-/* Loading a model: so far, little-endian PLY of float positions and triangles. */
-#include "base/error.h"
-#include "base/memory.h"
-#include "io/model.h"
+/* Loading a model: the choice of reader, and what follows every one of them. */
+#include "io/read/load.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "base/parallel.h"
+#include "io/read/assimp.h"
+#include "io/read/polygons.h"
 
-static zt_status read_ply(FILE *file, const char *path, zt_model *model, zt_error *error) {
-    zt_mesh_desc mesh = {0};
-    for (char line[256]; fgets(line, sizeof line, file) && strcmp(line, "end_header\n");) {
-        (void)sscanf(line, "element vertex %zu", &mesh.vertex_count);
-        (void)sscanf(line, "element face %zu", &mesh.triangle_count);
-    }
-    float *positions = zt_model_allocate(model, mesh.vertex_count, 12);
-    uint32_t *indices = zt_model_allocate(model, mesh.triangle_count, 12);
-    if (!positions || !indices)
-        return zt_out_of_memory(error);
-    bool whole =
-        mesh.triangle_count && fread(positions, 12, mesh.vertex_count, file) == mesh.vertex_count;
-    for (size_t i = 0; whole && i < mesh.triangle_count; i++)
-        whole = getc_unlocked(file) == 3 && fread_unlocked(indices + 3 * i, 12, 1, file);
-    if (!whole)
-        return zt_fail(error, ZT_ERROR_FORMAT, "%s: not a binary PLY of triangles", path);
-    mesh.positions = positions;
-    mesh.indices = indices;
-    return zt_model_place_mesh(model, &mesh, (double[3]){0}, error);
+#include <assimp/cimport.h>
+
+typedef zt_status format_reader(zt_reader *reader, zt_polygons *polygons);
+
+static bool has_faces(const zt_polygons *polygons) {
+    for (size_t i = 0; i < polygons->list_count; i++)
+        if (polygons->lists[i].triangle_count || polygons->lists[i].out_of_memory)
+            return true;
+    return polygons->triangle_count;
+}
+
+static zt_status read_one_mesh(zt_reader *reader, format_reader *read) {
+    zt_polygons polygons = {0};
+    zt_status status = read(reader, &polygons);
+    zt_file_close(&reader->file);
+    if (!status && !has_faces(&polygons))
+        status = zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: has no triangles%s",
+                         reader->file.path, polygons.vertex_count ? ", only points or lines" : "");
+    double origin[3] = {0};
+    if (!status && polygons.wide_positions)
+        status = zt_polygons_narrow(reader, &polygons, origin);
+    zt_mesh_desc mesh;
+    status = status ? status : zt_polygons_finish(reader, &polygons, &mesh);
+    zt_polygons_release(&polygons);
+    return status ? status : zt_model_place_mesh(reader->model, &mesh, origin, reader->error);
+}
+
+static zt_status read_model(zt_reader *reader) {
+    static const struct {
+        const char *extension;
+        format_reader *read;
+    } own[] = {
+        {".obj", zt_read_obj}, {".off", zt_read_off}, {".ply", zt_read_ply}, {".stl", zt_read_stl}};
+    const char *path = reader->file.path, *dot = strrchr(path, '.');
+    const zt_text extension = zt_text_of(dot && !strchr(dot, '/') ? dot : "");
+    if (!zt_text_size(reader->file.bytes))
+        return zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: is empty, so has no triangles", path);
+    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
+        if (zt_text_is(extension, own[i].extension))
+            return read_one_mesh(reader, own[i].read);
+    if (zt_text_size(extension) < 2 || !aiIsExtensionSupported(extension.at))
+        return zt_fail(reader->error, ZT_ERROR_UNSUPPORTED,
+                       "%s: the extension names no known model format", path);
+    reader->model->z_up = zt_text_is(extension, ".3mf") || zt_text_is(extension, ".amf");
+    const zt_status status = zt_read_with_assimp(reader);
+    for (size_t i = 0; !status && i < zt_model_mesh_count(reader->model); i++)
+        if (zt_mesh_describe(zt_model_mesh(reader->model, i))->triangle_count)
+            return ZT_OK;
+    return status ? status : zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: has no triangles", path);
+}
+
+zt_status zt_model_read(zt_file file, const zt_load_desc *desc, zt_model **model, zt_error *error) {
+    zt_reader reader = {.file = file,
+                        .desc = desc ? *desc : (zt_load_desc){0},
+                        .model = zt_allocate_zeroed(1, sizeof(zt_model)),
+                        .error = error};
+    zt_reader_opened(&reader, file.path);
+    const zt_float_mode mode = zt_enter_float_mode();
+    const zt_status status = reader.model ? read_model(&reader) : zt_out_of_memory(error);
+    zt_restore_float_mode(mode);
+    zt_file_close(&reader.file);
+    if (status)
+        zt_model_destroy(reader.model);
+    else
+        zt_reader_report(&reader, 1);
+    *model = status ? NULL : reader.model;
+    return status;
 }
 
 zt_status zt_model_load(const char *path, const zt_load_desc *desc, zt_model **model,
                         zt_error *error) {
-    (void)desc;
+    if (!path || !model)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the path or the model is NULL");
     *model = NULL;
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return zt_fail(error, ZT_ERROR_FILE, "%s: %s", path, "cannot be opened");
-    zt_model *made = zt_allocate_zeroed(1, sizeof *made);
-    const zt_status status = made ? read_ply(file, path, made, error) : zt_out_of_memory(error);
-    (void)fclose(file);
-    if (status)
-        zt_model_destroy(made);
-    else
-        *model = made;
-    return status;
+    zt_file file;
+    const zt_status status = zt_file_open(path, &file, error);
+    return status ? status : zt_model_read(file, desc, model, error);
 }

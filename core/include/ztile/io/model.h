@@ -8,6 +8,12 @@
 extern "C" {
 #endif
 
+/* Past these, a file is refused with ZT_ERROR_LIMIT. */
+#define ZT_MAX_POLYGON_CORNERS 1000000
+#define ZT_MAX_NODE_DEPTH 1024
+#define ZT_MAX_PLY_ELEMENTS 64 /* kinds of element */
+#define ZT_MAX_MTL_FILES 4096
+
 /* Owns its meshes with their arrays, materials and textures. */
 typedef struct zt_model zt_model;
 

@@ -1,0 +1,46 @@
+/* Materials as files describe them, and their conversion to the library's, with their textures. */
+#ifndef ZT_IO_READ_MATERIALS_H
+#define ZT_IO_READ_MATERIALS_H
+
+#include "io/read/reader.h"
+
+typedef struct zt_image_source {
+    zt_text name;         /* as written; empty for no image */
+    const char *referrer; /* the file that names it */
+    zt_text embedded;     /* the content of an image file, if the model holds it */
+    int width, height;    /* set if `embedded` is bare pixels instead: blue, green, red, alpha */
+} zt_image_source;
+
+typedef struct zt_material_source {
+    zt_material material; /* without its texture */
+    bool stated_alpha;    /* if not, a texture that has holes makes a cut-out */
+    zt_image_source color, opacity;
+    zt_wrap wrap_u, wrap_v;
+} zt_material_source;
+
+/* What stands in for a material that a file leaves out. */
+static inline zt_material_source zt_plain_material(void) {
+    return (zt_material_source){.material.base_color = {0.56f, 0.56f, 0.56f, 1}};
+}
+
+/* Makes an array that the model owns. Each image is decoded once, and one that is missing or
+ * damaged is a warning. */
+zt_status zt_make_materials(zt_reader *reader, const zt_material_source *sources, size_t count,
+                            const zt_material **materials);
+
+/* Whether to read a mesh's uvs, which depth and ids need only for cut-outs. */
+bool zt_needs_uvs(const zt_reader *reader, const zt_material *materials, size_t count);
+
+/* Whether to read the colours of a one-mesh format. Scanners save them beside a texture of the same
+ * thing, and the two must not be multiplied. */
+bool zt_needs_colors(const zt_reader *reader, const zt_material *materials, size_t count);
+
+typedef struct zt_pixels {
+    uint8_t *rgba; /* to be freed */
+    int width, height;
+} zt_pixels;
+
+/* Decodes PNG, JPEG, BMP, TGA, GIF, PSD or PNM. Messages start with `name`. */
+zt_status zt_decode_image(zt_text bytes, const char *name, zt_pixels *pixels, zt_error *error);
+
+#endif

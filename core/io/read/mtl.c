@@ -1,0 +1,179 @@
+/* The materials in an OBJ file's MTL libraries: colour, opacity and their maps. */
+#include "io/read/mtl.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+typedef struct zt_mtl_file {
+    struct zt_mtl_file *next;
+    zt_file file;
+    char path[PATH_MAX];
+} library;
+
+/* Options come first. The rest of the line is the file's name, spaces and all. */
+static zt_image_source read_map(zt_text line, const char *path, zt_material_source *source) {
+    while (zt_text_more(&line) && *line.at == '-') {
+        zt_text rest = line;
+        const zt_text option = zt_text_word(&rest);
+        double numbers[3];
+        if (!zt_text_numbers(&rest, 3, numbers) && zt_text_is(zt_text_word(&rest), "on") &&
+            zt_text_is(option, "-clamp"))
+            source->wrap_u = source->wrap_v = ZT_WRAP_CLAMP;
+        if (!zt_text_more(&rest))
+            break;
+        line = rest;
+    }
+    return (zt_image_source){.name = zt_text_trimmed(line), .referrer = path};
+}
+
+/* False if a value cannot be read. */
+static bool read_statement(zt_mtl_entry *entry, zt_text keyword, zt_text line, const char *path) {
+    if (zt_text_is(keyword, "kd")) {
+        const int count = zt_text_numbers(&line, 3, entry->color);
+        if (count == 1)
+            entry->color[1] = entry->color[2] = entry->color[0];
+        return count % 2;
+    }
+    if (zt_text_is(keyword, "d")) {
+        (void)(zt_text_more(&line) && zt_text_skip(&line, "-halo"));
+        return zt_text_number(&line, &entry->dissolve);
+    }
+    if (zt_text_is(keyword, "tr"))
+        return zt_text_number(&line, &entry->transparency);
+    if (zt_text_is(keyword, "map_kd"))
+        entry->source.color = read_map(line, path, &entry->source);
+    else if (zt_text_is(keyword, "map_d"))
+        entry->source.opacity = read_map(line, path, &entry->source);
+    return true;
+}
+
+static zt_status read_entries(zt_reader *reader, zt_mtl *mtl, const zt_file *file, zt_text text) {
+    zt_mtl_entry *entry = NULL;
+    bool warned = false;
+    for (zt_text line; zt_text_next_record(&text, &line);) {
+        const zt_text keyword = zt_text_word(&line);
+        if (zt_text_is(keyword, "newmtl")) {
+            if (!zt_grow(&mtl->entries, &mtl->capacity, mtl->count + 1, sizeof *entry))
+                return zt_out_of_memory(reader->error);
+            entry = &mtl->entries[mtl->count];
+            *entry = (zt_mtl_entry){.name = zt_text_trimmed(line),
+                                    .order = mtl->count++,
+                                    .number = UINT32_MAX,
+                                    .source = zt_plain_material(),
+                                    .color = {-1, -1, -1},
+                                    .dissolve = -1,
+                                    .transparency = -1};
+        } else if (entry && !read_statement(entry, keyword, line, file->path) && !warned) {
+            zt_error problem;
+            (void)zt_expected(file, line, "numbers", &problem);
+            zt_reader_warn(reader, "%s", problem.message);
+            warned = true;
+        }
+    }
+    return ZT_OK;
+}
+
+static zt_status read_library(zt_reader *reader, zt_mtl *mtl, zt_text name) {
+    char path[PATH_MAX];
+    (void)zt_file_find(reader->file.path, name, path);
+    size_t count = 0;
+    for (const library *known = mtl->files; known; known = known->next, count++)
+        if (!strcmp(known->path, path))
+            return ZT_OK;
+    if (count == ZT_MAX_MTL_FILES)
+        return zt_fail(reader->error, ZT_ERROR_LIMIT, "%s: names more than %d MTL files",
+                       reader->file.path, ZT_MAX_MTL_FILES);
+    library *added = zt_allocate_zeroed(1, sizeof *added);
+    if (!added)
+        return zt_out_of_memory(reader->error);
+    added->next = mtl->files;
+    mtl->files = added;
+    memcpy(added->path, path, strlen(path) + 1);
+    zt_error problem;
+    zt_text text;
+    zt_status status = zt_file_open(added->path, &added->file, &problem);
+    if (!status) {
+        zt_reader_opened(reader, path);
+        status = zt_file_text(&added->file, &text, &problem);
+    }
+    if (!status)
+        return read_entries(reader, mtl, &added->file, text);
+    if (status == ZT_ERROR_MEMORY)
+        return zt_out_of_memory(reader->error);
+    zt_reader_warn(reader, "materials left out: %s", problem.message);
+    mtl->incomplete = true;
+    return ZT_OK;
+}
+
+/* The statement is one name, perhaps with spaces, unless its first word is a file by itself. */
+zt_status zt_mtl_read(zt_reader *reader, zt_mtl *mtl, zt_text names) {
+    char path[PATH_MAX];
+    names = zt_text_trimmed(names);
+    zt_text rest = names;
+    if (!zt_text_size(names))
+        return ZT_OK;
+    if (zt_file_find(reader->file.path, names, path) ||
+        !zt_file_find(reader->file.path, zt_text_word(&rest), path))
+        return read_library(reader, mtl, names);
+    zt_status status = ZT_OK;
+    while (!status && zt_text_more(&names))
+        status = read_library(reader, mtl, zt_text_word(&names));
+    return status;
+}
+
+static void complete(zt_mtl_entry *entry) {
+    zt_material *material = &entry->source.material;
+    const double *color = entry->color;
+    /* Some exporters write a black Kd where a map takes its place. */
+    const bool replaced =
+        zt_text_size(entry->source.color.name) && color[0] <= 0 && color[1] <= 0 && color[2] <= 0;
+    for (int i = 0; i < 3; i++)
+        if (replaced || color[i] >= 0)
+            material->base_color[i] = replaced ? 1 : (float)color[i];
+    /* Tr is 1 - d, but MeshLab writes Tr 1 for opaque, and nobody saves what is invisible. */
+    const double opacity = entry->dissolve >= 0 ? entry->dissolve : 1 - entry->transparency;
+    if (opacity > 0 && opacity < 1) {
+        material->base_color[3] = (float)opacity;
+        material->alpha_mode = ZT_ALPHA_BLEND;
+    }
+}
+
+static int compare_names(const void *a, const void *b) {
+    return zt_text_compare(((const zt_mtl_entry *)a)->name, ((const zt_mtl_entry *)b)->name);
+}
+
+static int compare_entries(const void *a, const void *b) {
+    const size_t first = ((const zt_mtl_entry *)a)->order;
+    const size_t second = ((const zt_mtl_entry *)b)->order;
+    const int order = compare_names(a, b);
+    return order ? order : (first > second) - (first < second);
+}
+
+/* Of entries that share a name, the first counts. */
+void zt_mtl_finish(zt_mtl *mtl) {
+    if (!mtl->count)
+        return;
+    qsort(mtl->entries, mtl->count, sizeof *mtl->entries, compare_entries);
+    size_t kept = 0;
+    for (size_t i = 0; i < mtl->count; i++)
+        if (!kept || compare_names(&mtl->entries[kept - 1], &mtl->entries[i])) {
+            mtl->entries[kept] = mtl->entries[i];
+            complete(&mtl->entries[kept++]);
+        }
+    mtl->count = kept;
+}
+
+zt_mtl_entry *zt_mtl_find(const zt_mtl *mtl, zt_text name) {
+    const zt_mtl_entry key = {.name = zt_text_trimmed(name)};
+    return mtl->count ? bsearch(&key, mtl->entries, mtl->count, sizeof key, compare_names) : NULL;
+}
+
+void zt_mtl_release(zt_mtl *mtl) {
+    for (library *file; (file = mtl->files);) {
+        mtl->files = file->next;
+        zt_file_close(&file->file);
+        free(file);
+    }
+    free(mtl->entries);
+}

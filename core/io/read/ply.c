@@ -1,0 +1,255 @@
+/* A PLY body, cut into chunks that are read in parallel. The usual binary layouts, float positions
+ * and faces that are all triangles, are copied straight to the mesh. */
+#include "io/read/ply.h"
+
+#include "io/read/polygons.h"
+
+#include <stdlib.h>
+
+enum { TRIPLE_BYTES = 12 };
+
+/* Large enough that two threads seldom wait for the same huge page to be cleared. */
+enum { COPY_BYTES = 2 << 20 };
+
+typedef struct ply {
+    zt_reader *reader;
+    zt_ply_header header;
+    zt_ply_body body;
+    zt_chunks chunks;     /* whose records are numbered through all the elements */
+    bool record_per_line; /* as nearly all text is, though the format does not demand it */
+} ply;
+
+/* ---- Copying ---- */
+
+/* Records of one size that each hold three 32-bit values in a row. */
+typedef struct copying {
+    const zt_file *file;
+    const char *records;
+    size_t count, stride, offset;
+    char *out;
+    size_t vertex_count; /* if the values are indices, each after a count of one byte */
+} copying;
+
+static zt_status copy_triples(void *context, size_t task, zt_error *error) {
+    const copying job = *(const copying *)context;
+    const size_t per_task = COPY_BYTES / TRIPLE_BYTES, first = task * per_task;
+    const size_t count = job.count - first < per_task ? job.count - first : per_task;
+    const zt_text part = {job.records + first * job.stride,
+                          job.records + (first + count) * job.stride};
+    char *out = job.out + first * TRIPLE_BYTES;
+    bool fits = true;
+    if (job.stride == TRIPLE_BYTES)
+        memcpy(out, part.at, count * TRIPLE_BYTES);
+    else if (!job.vertex_count)
+        for (size_t i = 0; i < count; i++)
+            memcpy(out + i * TRIPLE_BYTES, part.at + i * job.stride + job.offset, TRIPLE_BYTES);
+    else
+        for (size_t i = 0; i < count && fits; i++) {
+            const char *list = part.at + i * job.stride + job.offset;
+            uint32_t corners[3];
+            memcpy(corners, list + 1, TRIPLE_BYTES);
+            memcpy(out + i * TRIPLE_BYTES, list + 1, TRIPLE_BYTES);
+            fits = *list == 3 && corners[0] < job.vertex_count && corners[1] < job.vertex_count &&
+                   corners[2] < job.vertex_count;
+        }
+    zt_file_done_with(job.file, part);
+    return fits ? ZT_OK : zt_fail(error, ZT_ERROR_FORMAT, "not all triangles");
+}
+
+/* Takes the records from `input` if they are all as `job` expects. */
+static bool copy_records(ply *file, copying job, zt_text *input, double progress) {
+    zt_reader *reader = file->reader;
+    zt_error *const error = reader->error;
+    job.file = &reader->file;
+    job.records = input->at;
+    reader->error = NULL; /* the general reader will find what is wrong, if anything is */
+    const bool copied = !zt_reader_run(reader, job.count / (COPY_BYTES / TRIPLE_BYTES) + 1,
+                                       copy_triples, &job, progress);
+    reader->error = error;
+    input->at += copied ? job.count * job.stride : 0;
+    return copied;
+}
+
+static bool copy_vertices(ply *file, const zt_ply_element *element, zt_text *input) {
+    const zt_polygons *polygons = file->body.polygons;
+    const size_t offset = element->offsets[ZT_PLY_X];
+    return element->kind == ZT_PLY_VERTICES && !element->list_count && polygons->positions &&
+           !polygons->normals && !polygons->colors && !polygons->uvs &&
+           element->offsets[ZT_PLY_Y] == offset + 4 && element->offsets[ZT_PLY_Z] == offset + 8 &&
+           element->count <= zt_text_size(*input) / element->least_bytes &&
+           copy_records(file,
+                        (copying){.count = element->count,
+                                  .stride = element->least_bytes,
+                                  .offset = offset,
+                                  .out = (char *)polygons->positions},
+                        input, 0.3);
+}
+
+static bool may_be_bare_triangles(const ply *file, const zt_ply_element *element, zt_text input) {
+    const zt_polygons *polygons = file->body.polygons;
+    const zt_ply_type type = element->types[ZT_PLY_INDICES];
+    size_t face_elements = 0, count_bytes = 0;
+    for (size_t i = 0; i < file->header.element_count; i++)
+        face_elements += file->header.elements[i].kind >= ZT_PLY_FACES;
+    for (size_t i = 0; i < element->property_count; i++)
+        count_bytes += zt_ply_size(element->properties[i].count_type);
+    return element->kind == ZT_PLY_FACES && face_elements == 1 && count_bytes == 1 &&
+           (type == ZT_PLY_INT32 || type == ZT_PLY_UINT32) && polygons->positions &&
+           polygons->vertex_count && polygons->material_count < 2 &&
+           !(file->body.wants_colors && element->types[ZT_PLY_RED]) &&
+           element->count <= ZT_MAX_MESH_TRIANGLES &&
+           element->count <= zt_text_size(input) / (element->least_bytes + TRIPLE_BYTES);
+}
+
+static zt_status copy_triangles(ply *file, const zt_ply_element *element, zt_text *input) {
+    zt_polygons *polygons = file->body.polygons;
+    uint32_t *triangles = zt_allocate(element->count, TRIPLE_BYTES);
+    if (!triangles)
+        return zt_out_of_memory(file->reader->error);
+    const copying job = {.count = element->count,
+                         .stride = element->least_bytes + TRIPLE_BYTES,
+                         .offset = element->offsets[ZT_PLY_INDICES],
+                         .out = (char *)triangles,
+                         .vertex_count = polygons->vertex_count};
+    if (copy_records(file, job, input, file->chunks.count ? 0.5 : 0.99)) {
+        polygons->triangles = triangles;
+        polygons->triangle_count = element->count;
+    } else {
+        free(triangles);
+    }
+    return ZT_OK;
+}
+
+/* ---- Chunks ---- */
+
+/* Records with lists have to be walked to find where each ends. */
+static zt_status split_element(ply *file, const zt_ply_element *element, zt_text *input) {
+    zt_error *error = file->reader->error;
+    zt_status status = ZT_OK;
+    for (size_t left = element->count; left && !status;) {
+        const char *begin = input->at;
+        size_t count = ZT_CHUNK_BYTES / element->least_bytes + 1;
+        count = count < left ? count : left;
+        if (element->list_count) {
+            const size_t most = count;
+            for (count = 0; count < most && input->at - begin < ZT_CHUNK_BYTES && !status; count++)
+                status = zt_ply_skip_record(&file->body, element, input, error);
+            zt_file_done_with(file->body.file, (zt_text){begin, input->at});
+        } else if (count <= zt_text_size(*input) / element->least_bytes) {
+            input->at += count * element->least_bytes;
+        } else {
+            return zt_expected(file->body.file, (zt_text){input->end, input->end}, "more", error);
+        }
+        status = status ? status
+                        : zt_chunks_add(&file->chunks, (zt_text){begin, input->at}, count, error);
+        left -= count;
+    }
+    return status;
+}
+
+/* Copies what can be copied, and cuts the rest into chunks. */
+static zt_status split_binary(ply *file, zt_text *input) {
+    zt_status status = ZT_OK;
+    for (size_t i = 0; i < file->header.element_count && !status; i++) {
+        const zt_ply_element *element = &file->header.elements[i];
+        const char *begin = input->at;
+        if (!file->header.big_endian && !copy_vertices(file, element, input) &&
+            may_be_bare_triangles(file, element, *input))
+            status = copy_triangles(file, element, input);
+        if (input->at != begin)
+            file->chunks.record_count += element->count;
+        else if (!status)
+            status = split_element(file, element, input);
+    }
+    return status;
+}
+
+static zt_status split_text(ply *file) {
+    size_t records = 0;
+    for (size_t i = 0; i < file->header.element_count; i++)
+        records += file->header.elements[i].count;
+    const zt_status status =
+        zt_reader_split_records(file->reader, file->header.body, &file->chunks);
+    file->record_per_line = file->chunks.record_count == records;
+    if (status || file->record_per_line)
+        return status;
+    file->chunks.count = file->chunks.record_count = 0;
+    return zt_chunks_add(&file->chunks, file->header.body, records, file->reader->error);
+}
+
+static zt_status read_chunk(void *context, size_t index, zt_error *error) {
+    ply *file = context;
+    zt_chunk *chunk = &file->chunks.items[index];
+    zt_faces *faces = &file->body.polygons->lists[index];
+    const zt_ply_element *element = file->header.elements;
+    zt_text input = chunk->text, line;
+    zt_status status = ZT_OK;
+    for (size_t i = 0, number = chunk->first_record; i < chunk->record_count && !status; i++) {
+        while (number >= element->count)
+            number -= element++->count;
+        if (file->record_per_line)
+            (void)zt_text_next_record(&input, &line);
+        status = zt_ply_read_record(&file->body, element, number++,
+                                    file->record_per_line ? &line : &input, faces, error);
+    }
+    zt_file_done_with(file->body.file, chunk->text);
+    chunk->text = input;
+    return status;
+}
+
+/* ---- The whole file ---- */
+
+static zt_status prepare(ply *file, zt_polygons *polygons) {
+    zt_reader *reader = file->reader;
+    const zt_ply_header *header = &file->header;
+    const zt_ply_type *types = header->vertices->types;
+    bool has_uvs = types[ZT_PLY_U] && types[ZT_PLY_V], corner_uvs = false;
+    for (size_t i = 0; i < header->element_count; i++)
+        corner_uvs |= header->elements[i].types[ZT_PLY_CORNER_UVS] != ZT_PLY_NONE;
+    if (header->texture_count && (has_uvs || corner_uvs)) {
+        const zt_status status = zt_make_materials(reader, header->textures, header->texture_count,
+                                                   &polygons->materials);
+        if (status)
+            return status;
+        for (size_t i = 0; i < header->texture_count; i++)
+            if (polygons->materials[i].texture)
+                polygons->material_count = header->texture_count;
+    }
+    file->body = (zt_ply_body){
+        .file = &reader->file,
+        .header = header,
+        .polygons = polygons,
+        .wants_colors = zt_needs_colors(reader, polygons->materials, polygons->material_count),
+        .wants_uvs = zt_needs_uvs(reader, polygons->materials, polygons->material_count)};
+    const zt_vertex_layout layout = {
+        .wide = !header->binary || types[ZT_PLY_X] != ZT_PLY_FLOAT32 ||
+                types[ZT_PLY_Y] != ZT_PLY_FLOAT32 || types[ZT_PLY_Z] != ZT_PLY_FLOAT32,
+        .colors = file->body.wants_colors && types[ZT_PLY_RED],
+        .normals = !reader->desc.no_appearance && types[ZT_PLY_NORMAL_X],
+        .uvs = file->body.wants_uvs && has_uvs};
+    return zt_polygons_allocate_vertices(reader, polygons, header->vertices->count, layout);
+}
+
+static zt_status read_body(ply *file, zt_polygons *polygons) {
+    zt_reader *reader = file->reader;
+    zt_text rest = file->header.body;
+    reader->file.binary = file->header.binary;
+    zt_status status = file->header.binary ? split_binary(file, &rest) : split_text(file);
+    status = status ? status : zt_polygons_allocate_lists(reader, polygons, file->chunks.count);
+    status = status ? status : zt_reader_run(reader, file->chunks.count, read_chunk, file, 0.85);
+    if (status || file->record_per_line)
+        return status;
+    if (zt_text_more(file->header.binary ? &rest : &file->chunks.items[0].text))
+        zt_reader_warn(reader, "%s: holds more data than its header declares", reader->file.path);
+    return ZT_OK;
+}
+
+zt_status zt_read_ply(zt_reader *reader, zt_polygons *polygons) {
+    ply file = {.reader = reader};
+    zt_status status = zt_ply_read_header(reader, &file.header);
+    status = status ? status : prepare(&file, polygons);
+    status = status ? status : read_body(&file, polygons);
+    free(file.chunks.items);
+    zt_ply_release_header(&file.header);
+    return status;
+}

@@ -1,0 +1,52 @@
+/* What every format's reader works with: the file, the caller's callbacks, and threads. */
+#ifndef ZT_IO_READ_READER_H
+#define ZT_IO_READ_READER_H
+
+#include "base/error.h"
+#include "io/model.h"
+#include "io/read/file.h"
+
+/* About how much of a file one task reads. It is fixed, so threads change no result. */
+enum { ZT_CHUNK_BYTES = 1 << 18 };
+
+typedef struct zt_reader {
+    zt_file file;
+    zt_load_desc desc;
+    zt_model *model;
+    double progress; /* as last reported */
+    zt_error *error;
+} zt_reader;
+
+void zt_reader_warn(const zt_reader *reader, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void zt_reader_opened(const zt_reader *reader, const char *path);
+void zt_reader_report(zt_reader *reader, double progress);
+
+typedef zt_status zt_reader_task(void *context, size_t index, zt_error *error);
+
+/* Runs tasks in parallel while progress rises to `progress`. A failure stops later tasks, and the
+ * one that is reported is the first in order. */
+zt_status zt_reader_run(zt_reader *reader, size_t count, zt_reader_task *task, void *context,
+                        double progress);
+
+/* A piece of a file that one task reads. */
+typedef struct zt_chunk {
+    zt_text text;
+    size_t first_record, record_count;
+} zt_chunk;
+
+typedef struct zt_chunks {
+    zt_chunk *items; /* to be freed */
+    size_t count, capacity, record_count;
+} zt_chunks;
+
+zt_status zt_chunks_add(zt_chunks *chunks, zt_text text, size_t record_count, zt_error *error);
+
+/* Cuts text into chunks of whole lines, after lines that `may_end` accepts (NULL: any). */
+zt_status zt_reader_split(zt_reader *reader, zt_text text, bool (*may_end)(zt_text line),
+                          zt_chunks *chunks);
+
+/* Cuts text into chunks and numbers their records: the lines that hold more than a comment. */
+zt_status zt_reader_split_records(zt_reader *reader, zt_text text, zt_chunks *chunks);
+
+#endif

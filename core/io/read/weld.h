@@ -1,0 +1,21 @@
+/* Numbering distinct points in the order they first appear, through a hash table. */
+#ifndef ZT_IO_READ_WELD_H
+#define ZT_IO_READ_WELD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeroed but for `point_bytes`, it is empty. Points are equal if their bytes are. */
+typedef struct zt_welder {
+    size_t point_bytes; /* of three floats or three doubles */
+    char *points;       /* to be freed */
+    size_t count, capacity;
+    uint32_t *slots; /* a point's number plus one; to be freed */
+    size_t slot_count;
+} zt_welder;
+
+/* Gives each of `count` points its number. False if memory runs out. */
+bool zt_weld(zt_welder *welder, const void *points, size_t count, uint32_t *numbers);
+
+#endif
