@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+/* stb declares a function that it never defines. */
+#pragma GCC diagnostic ignored "-Wunused-function"
 #define STB_IMAGE_STATIC
 #ifndef __clang_analyzer__ /* which would report on stb's code as if it were ours */
 #define STB_IMAGE_IMPLEMENTATION

@@ -53,7 +53,9 @@ static zt_status read_model(zt_reader *reader) {
     for (size_t i = 0; !status && i < zt_model_mesh_count(reader->model); i++)
         if (zt_mesh_describe(zt_model_mesh(reader->model, i))->triangle_count)
             return ZT_OK;
-    return status ? status : zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: has no triangles", path);
+    if (status)
+        return status;
+    return zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: has no triangles", path);
 }
 
 zt_status zt_model_read(zt_file file, const zt_load_desc *desc, zt_model **model, zt_error *error) {
