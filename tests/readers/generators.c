@@ -63,7 +63,7 @@ static uint64_t hash_workloads(uint64_t seed, int threads) {
 
 static void the_seed_alone_decides_the_bytes(void **state) {
     (void)state;
-    const uint64_t pinned = 0;
+    const uint64_t pinned = 0xB769AEA0AF381F23;
     assert_int_equal(hash_workloads(7, 1), pinned);
     assert_int_equal(hash_workloads(7, 3), pinned);
     assert_int_not_equal(hash_workloads(8, 1), pinned);

@@ -72,7 +72,7 @@ static void what_cannot_be_drawn_is_refused(void **state) {
     save_gltf("{\"mesh\":0}", 3);
     assert_refused("a.gltf", ZT_ERROR_FORMAT, "out of range");
     assert_int_equal(truncate("a.bin", 40), 0);
-    assert_refused("a.gltf", ZT_ERROR_FORMAT, "a.bin");
+    assert_refused("a.gltf", ZT_ERROR_FORMAT, "byteLength");
     assert_int_equal(remove("a.bin") || mkfifo("a.bin", 0600), 0);
     assert_refused("a.gltf", ZT_ERROR_FORMAT, "a.bin");
 }
