@@ -54,13 +54,15 @@ static void sample_task(void *context, size_t bucket, int thread) {
     (void)thread;
     const dealing *job = context;
     const zt_mesh_desc *mesh = &job->build->mesh;
-    const size_t count = (size_t)SAMPLES_PER_BUCKET << job->build->bucket_depth;
-    const size_t first = bucket * SAMPLES_PER_BUCKET, run = mesh->triangle_count / count;
+    const size_t first = bucket * SAMPLES_PER_BUCKET;
+    const size_t run = mesh->triangle_count / SAMPLES_PER_BUCKET >> job->build->bucket_depth;
     uint32_t ids[SAMPLES_PER_BUCKET];
     zt_spot spots[SAMPLES_PER_BUCKET];
-    for (size_t i = 0; i < SAMPLES_PER_BUCKET; i++)
-        ids[i] = (uint32_t)((first + i) * mesh->triangle_count / count +
-                            (scatter_bits(first + i) * run >> 32));
+    for (size_t i = 0; i < SAMPLES_PER_BUCKET; i++) {
+        const size_t start =
+            (first + i) * mesh->triangle_count / SAMPLES_PER_BUCKET >> job->build->bucket_depth;
+        ids[i] = (uint32_t)(start + (scatter_bits(first + i) * run >> 32));
+    }
     zt_find_spots(mesh, ids, SAMPLES_PER_BUCKET, spots);
     for (size_t i = 0; i < SAMPLES_PER_BUCKET; i++) {
         const float *centre = spots[i].centre;
@@ -77,7 +79,8 @@ static void swap(sample *a, sample *b) {
 /* Quickselect. No two keys are equal. */
 static void move_median_to_middle(sample *samples, size_t count, int axis) {
     for (size_t first = 0, last = count - 1; first < last;) {
-        swap(&samples[first + scatter_bits(first + last) % (last - first + 1)], &samples[last]);
+        swap(&samples[first + (scatter_bits(first + last) * (last - first + 1) >> 32)],
+             &samples[last]);
         const uint64_t pivot = sample_key(&samples[last], axis);
         size_t lower = first;
         for (size_t i = first; i < last; i++) {
