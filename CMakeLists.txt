@@ -11,6 +11,7 @@ option(ZTILE_TOOLS "Build the commands" ${PROJECT_IS_TOP_LEVEL})
 option(ZTILE_BENCH "Build ztile-bench" ${PROJECT_IS_TOP_LEVEL})
 option(ZTILE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ZTILE_INSTALL "Make install and package rules" ${PROJECT_IS_TOP_LEVEL})
+option(ZTILE_FUZZ "Build everything for libFuzzer, under ASan and UBSan; needs clang" OFF)
 option(ZTILE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -32,6 +33,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
                     $<$<BOOL:${ZTILE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+if(ZTILE_FUZZ)
+  add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 # Inside a project that names no build type, ztile is optimised all the same.
 add_compile_options($<$<CONFIG:>:-O3>)
 

@@ -314,7 +314,7 @@ zt_status zt_model_generate(const zt_generate_desc *desc, zt_model **model, zt_e
     if (status)
         return status;
     generator job = {.desc = *desc};
-    if (!desc->size)
+    if (desc->size == 0)
         job.desc.size = desc->workload == ZT_WORKLOAD_THIN ? 0.5 : 0.02;
     if (!desc->layers)
         job.desc.layers = DEFAULT_LAYERS;

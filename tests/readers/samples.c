@@ -1,9 +1,6 @@
 /* One shape as many kinds of file. */
 #include "samples.h"
 
-#define SAMPLE(name, bytes)                                                                        \
-    { name, bytes, sizeof(bytes) - 1 }
-
 #define XYZ "property float x\nproperty float y\nproperty float z\n"
 #define INDICES "property list uchar int vertex_indices\n"
 #define POINTS "0 0 0.5\n2 0 0.5\n2 1 0.5\n0 1 0.5\n"

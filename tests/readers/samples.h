@@ -10,6 +10,9 @@ typedef struct sample {
     size_t size;
 } sample;
 
+#define SAMPLE(name, bytes)                                                                        \
+    { name, bytes, sizeof(bytes) - 1 }
+
 extern const sample samples[];
 extern const size_t sample_count;
 

@@ -87,11 +87,13 @@ static bool may_have_color(zt_text line) {
 
 static zt_status survey_chunk(void *context, size_t index, zt_error *error) {
     const obj *file = context;
-    survey found = {.has_colors = file->reader->desc.no_appearance};
+    const bool wants_colors = !file->reader->desc.no_appearance;
+    survey found = {0};
     bool face_noted = false, noted = true;
     for (zt_text text = file->chunks.items[index].text, line; text.at < text.end && noted;) {
         const keyword kind = take_statement(&text, &line);
-        found.has_colors = found.has_colors || kind == MRGB || (kind == V && may_have_color(line));
+        if (wants_colors && !found.has_colors)
+            found.has_colors = kind == MRGB || (kind == V && may_have_color(line));
         if (kind < F) {
             found.counts[kind]++;
         } else if (kind != OTHER && (kind != F || !face_noted)) {

@@ -13,8 +13,11 @@ typedef struct narrowing {
 
 static const zt_bounds empty = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 
-static void widen(zt_bounds *bounds, const double point[3]) {
-    if (!isfinite(point[0] + point[1] + point[2]))
+static inline void widen(zt_bounds *bounds, const double point[3]) {
+    bool inside = true; /* as nearly every point is, so this is the one branch that it takes */
+    for (int i = 0; i < 3; i++)
+        inside &= (point[i] >= bounds->min[i]) & (point[i] <= bounds->max[i]);
+    if (inside || !isfinite(point[0] + point[1] + point[2]))
         return;
     for (int i = 0; i < 3; i++) {
         bounds->min[i] = point[i] < bounds->min[i] ? point[i] : bounds->min[i];

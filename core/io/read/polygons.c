@@ -14,7 +14,7 @@ static const uint32_t opaque = 0xFF000000, light_grey = 0xFFC5C5C5;
 
 uint32_t zt_pack_color(const double rgb[3], double full) {
     uint32_t scale = SCALE_KNOWN, color = 0;
-    if (!full) {
+    if (full == 0) {
         const bool bytes = rgb[0] >= 2 || rgb[1] >= 2 || rgb[2] >= 2;
         const bool whole = zt_is_whole(rgb[0]) && zt_is_whole(rgb[1]) && zt_is_whole(rgb[2]);
         scale = bytes ? SCALE_BYTES : whole ? SCALE_UNKNOWN : SCALE_KNOWN;

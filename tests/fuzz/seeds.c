@@ -1,0 +1,55 @@
+/* Writes the fuzzers' first inputs into a folder that has a subfolder for each format. */
+#include "input.h"
+#include "tests/readers/samples.h"
+
+#include <stdio.h>
+
+/* Little-endian values of 32 and 64 bits. */
+#define ONE_32 "\1\0\0\0"
+#define ONE_64 "\1\0\0\0\0\0\0\0"
+#define ZERO "\0\0\0\0\0\0\0\0"
+#define ONE "\0\0\0\0\0\0\xF0\x3F"
+
+static const sample seeds[] = {
+    SAMPLE("materials.obj",
+           "mtllib a.mtl\nv 0 0 0\nv 4 0 0\nv 1 1 0\nv 4 4 0\nv 0 4 0\nv 1 2 0\nvt 0 0\nusemtl a\n"
+           "f 1/1 2 3 4 5 6\nusemtl b\nf 1 2 3 4 5 6 1 3 5 2\n" SECOND_FILE
+           "newmtl a\nKd 1 0 0\nd -halo 0.5\nmap_Kd -clamp on -s 1 1 x\\a%20.tga\nmap_d b.tga\n"
+           "newmtl b\nTr 0.5\nmap_d b.tga\n"),
+    SAMPLE("textured.ply",
+           "ply\nformat ascii 1.0\ncomment TextureFile a.tga\ncomment TextureFile b.png\n"
+           "element vertex 1\nproperty float x\nproperty float y\nproperty float z\n"
+           "property float s\nproperty float t\nproperty ushort red\nelement face 1\n"
+           "property list uchar int vertex_indices\nproperty list uchar float texcoord\n"
+           "property int texnumber\nend_header\n0 0 0 0 0 9\n3 0 0 0 6 0 0 1 0 0 1 1\n"),
+    SAMPLE("model.colmap_txt",
+           "1 OPENCV 64 48 50 50 32 24 0.1 0 0 0\n2 SIMPLE_RADIAL 8 8 9 4 4 0\n" SECOND_FILE
+           "# images\n1 1 0 0 0 0 0 5 1 a b.png\n1 2 -1\n2 0 1 0 0 0 0 5 2 c/d.jpg\n\n"),
+    SAMPLE("model.colmap_bin",
+           ONE_64 ONE_32 ONE_32 ONE_64 ONE_64 ONE ONE ONE ONE SECOND_FILE ONE_64 ONE_32 ONE ZERO
+               ZERO ZERO ZERO ZERO ONE ONE_32 "a.png\0" ONE_64 ONE ONE ONE_64),
+    SAMPLE("transforms.nerf",
+           "{\"camera_angle_x\":0.7,\"w\":64,\"h\":48,\"camera_model\":\"OPENCV\",\"k1\":0.1,"
+           "\"frames\":[{\"file_path\":\"a\",\"fl_x\":50,\"fl_y\":50,\"cx\":3,\"cy\":4,"
+           "\"transform_matrix\":[[1,0,0,0],[0,1,0,0],[0,0,1,5],[0,0,0,1]]}]}"),
+};
+
+static bool write_seed(const char *folder, const sample *seed) {
+    char format[16] = {0}, path[4096];
+    const char *extension = strrchr(seed->name, '.') + 1;
+    for (size_t i = 0; extension[i]; i++)
+        format[i] = (char)zt_lower_case(extension[i]);
+    (void)snprintf(path, sizeof path, "%s/%s/%s", folder, format, seed->name);
+    FILE *file = fopen(path, "wb");
+    const bool written = file && fwrite(seed->bytes, 1, seed->size, file) == seed->size;
+    return file && !fclose(file) && written;
+}
+
+int main(int count, char **arguments) {
+    bool written = count == 2;
+    for (size_t i = 0; written && i < sample_count; i++)
+        written = write_seed(arguments[1], &samples[i]);
+    for (size_t i = 0; written && i < sizeof seeds / sizeof *seeds; i++)
+        written = write_seed(arguments[1], &seeds[i]);
+    return !written;
+}
