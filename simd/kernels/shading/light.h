@@ -5,12 +5,12 @@
 #include "simd/kernels/shading/triples.h"
 
 /* Towards each light, and half way between the key and the camera; all of unit length. */
-static const float key_direction[3] = {-0.48f, -0.64f, -0.60f};
+static const float key_direction[3] = {-0.36f, -0.80f, -0.48f};
 static const float fill_direction[3] = {0.96f, 0, -0.28f};
-static const float highlight_direction[3] = {-0.268328f, -0.357771f, -0.894427f};
+static const float highlight_direction[3] = {-0.209246f, -0.464991f, -0.860233f};
 
 /* A warm key and a cool fill, under a blue sky over brown ground. */
-static const float key_color[3] = {0.74f, 0.69f, 0.61f};
+static const float key_color[3] = {0.82f, 0.77f, 0.69f};
 static const float fill_color[3] = {0.11f, 0.14f, 0.20f};
 static const float horizon_color[3] = {0.05f, 0.05f, 0.06f};
 static const float sky_less_horizon[3] = {0.02f, 0.03f, 0.045f};
