@@ -93,12 +93,15 @@ static zt_status find_stretches(pass *by, const zt_stroke *stroke, zt_list *stre
     zt_box_search_start(&search, by->tree, line,
                         by->against_facets ? ZT_TOLERANCE.pixels : ZT_SAME_LINE_PIXELS,
                         by->against_facets ? zt_greater(line.from.z, line.to.z) : INFINITY);
-    for (uint32_t item; zt_box_search_next(&search, &item); ++*cost) {
+    zt_stretch run = {0, 0}; /* a long stretch that is gone, which ends the search if it is all */
+    for (uint32_t item; run.to - run.from < 1 && zt_box_search_next(&search, &item); ++*cost) {
         const zt_stretch taken = by->take(by, stroke, item);
         if (taken.from < taken.to && zt_list_append(stretches, &taken, 1, sizeof taken))
             return ZT_ERROR_MEMORY;
-        if (taken.from == 0 && taken.to == 1)
-            break;
+        if (taken.from <= run.to && taken.to >= run.from)
+            run = (zt_stretch){zt_lesser(run.from, taken.from), zt_greater(run.to, taken.to)};
+        else if (taken.to - taken.from > run.to - run.from)
+            run = taken;
     }
     if (stretches->count > 1)
         qsort(stretches->items, stretches->count, sizeof(zt_stretch), earlier_first);

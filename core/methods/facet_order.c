@@ -312,7 +312,17 @@ static zt_status follow_link(sorter *sort, uint32_t owner) {
     link *first = link_at(sort, node_at(sort, owner)->list);
     const uint32_t facet = first->facet;
     const node *other = node_at(sort, facet);
-    if (other->state == DRAWN) {
+    zt_priority priority = other->state == DRAWN ? ZT_FACETS_DISJOINT : ZT_FIRST_IN_FRONT;
+    if (other->state != DRAWN && !first->is_known) {
+        sort->cost += DEPTH_TEST_COST;
+        priority = compare(sort->set, owner, facet);
+    }
+    if (priority == ZT_FACETS_CROSS && other->state != SPLIT) {
+        const zt_status status = mend_crossing(sort, owner, facet, &priority);
+        if (priority == ZT_FACETS_CROSS)
+            return status;
+    }
+    if (priority == ZT_FACETS_DISJOINT || priority == ZT_SECOND_IN_FRONT) {
         (void)drop_link(sort, owner);
         return ZT_OK;
     }
@@ -321,17 +331,21 @@ static zt_status follow_link(sorter *sort, uint32_t owner) {
         const zt_status status = add_link(sort, owner, other->pieces);
         return status ? status : add_link(sort, owner, other->pieces + 1);
     }
-    if (first->is_known)
-        return other->state == ON_PATH ? mend_cycle(sort, facet) : step_to(sort, facet);
-    sort->cost += DEPTH_TEST_COST;
-    zt_priority priority = compare(sort->set, owner, facet);
-    const zt_status status =
-        priority == ZT_FACETS_CROSS ? mend_crossing(sort, owner, facet, &priority) : ZT_OK;
-    if (priority == ZT_FIRST_IN_FRONT)
-        first->is_known = true;
-    else if (priority != ZT_FACETS_CROSS)
-        (void)drop_link(sort, owner);
-    return status;
+    first->is_known = true;
+    return other->state == ON_PATH ? mend_cycle(sort, facet) : step_to(sort, facet);
+}
+
+/* A split facet is drawn once both its pieces are. */
+static void mark_drawn(sorter *sort, uint32_t facet) {
+    const zt_split *splits = sort->order->splits.items;
+    node_at(sort, facet)->state = DRAWN;
+    while (facet >= sort->order->whole_count) {
+        facet = splits[(facet - sort->order->whole_count) / 2].parent;
+        const node *pieces = node_at(sort, node_at(sort, facet)->pieces);
+        if (pieces[0].state != DRAWN || pieces[1].state != DRAWN)
+            return;
+        node_at(sort, facet)->state = DRAWN;
+    }
 }
 
 /* Draws a facet or its pieces, after all that they hide. */
@@ -348,7 +362,7 @@ static zt_status draw_facet(sorter *sort, uint32_t start) {
         if (node_at(sort, last)->list != NONE) {
             status = follow_link(sort, last);
         } else {
-            node_at(sort, last)->state = DRAWN;
+            mark_drawn(sort, last);
             sort->path.count--;
             status = zt_list_append(&sort->order->sequence, &last, 1, sizeof last);
         }
