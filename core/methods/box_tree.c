@@ -201,10 +201,10 @@ void zt_box_tree_release(zt_box_tree *tree) {
 /* ---- Searching along a segment ---- */
 
 void zt_box_search_start(zt_box_search *search, const zt_box_tree *tree, zt_segment segment,
-                         double pixels, double farthest) {
+                         double pixels, double nearest, double farthest) {
     search->tree = tree;
-    search->box = zt_box_at_any_depth(
-        zt_box_around((zt_facet){(zt_vector[]){segment.from, segment.to}, 2}, pixels));
+    search->box = zt_box_around((zt_facet){(zt_vector[]){segment.from, segment.to}, 2}, pixels);
+    search->box.min[2] = rounded_down(nearest);
     search->box.max[2] = -rounded_down(-farthest);
     search->a = segment.from.y - segment.to.y;
     search->b = segment.to.x - segment.from.x;

@@ -65,9 +65,9 @@ typedef struct zt_box_search {
     uint32_t stack[ZT_BOX_TREE_DEPTH + 1];
 } zt_box_search;
 
-/* Finds what comes within `pixels` of a segment, and does not lie wholly beyond z = `farthest`. */
+/* Finds what comes within `pixels` of a segment in the image, and has some z within the bounds. */
 void zt_box_search_start(zt_box_search *search, const zt_box_tree *tree, zt_segment segment,
-                         double pixels, double farthest);
+                         double pixels, double nearest, double farthest);
 bool zt_box_search_next(zt_box_search *search, uint32_t *item);
 
 #endif

@@ -37,7 +37,7 @@ static zt_box box_in_place(const void *search, size_t place) {
 static zt_facet find_cover(const cover_search *search, size_t place, zt_vector point,
                            size_t *cost) {
     zt_box_search boxes;
-    zt_box_search_start(&boxes, &search->tree, (zt_segment){point, point}, 0,
+    zt_box_search_start(&boxes, &search->tree, (zt_segment){point, point}, 0, -INFINITY,
                         point.z + 2 * ZT_TOLERANCE.relative_depth * fabs(point.z));
     for (uint32_t other; zt_box_search_next(&boxes, &other); ++*cost)
         if (other > place &&

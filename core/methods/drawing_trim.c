@@ -90,9 +90,16 @@ static zt_status find_stretches(pass *by, const zt_stroke *stroke, zt_list *stre
                                 size_t *cost) {
     const zt_segment line = stroke->segment;
     zt_box_search search;
-    zt_box_search_start(&search, by->tree, line,
-                        by->against_facets ? ZT_TOLERANCE.pixels : ZT_SAME_LINE_PIXELS,
-                        by->against_facets ? zt_greater(line.from.z, line.to.z) : INFINITY);
+    const double nearest = zt_lesser(line.from.z, line.to.z);
+    const double farthest = zt_greater(line.from.z, line.to.z);
+    const double slack = SAME_LINE_DEPTH * zt_greater(fabs(nearest), fabs(farthest));
+    if (by->against_facets)
+        zt_box_search_start(&search, by->tree, line, ZT_TOLERANCE.pixels, -INFINITY, farthest);
+    else if (by->borders_only)
+        zt_box_search_start(&search, by->tree, line, ZT_SAME_LINE_PIXELS, nearest - slack,
+                            farthest + slack);
+    else
+        zt_box_search_start(&search, by->tree, line, ZT_SAME_LINE_PIXELS, -INFINITY, INFINITY);
     zt_stretch run = {0, 0}; /* a long stretch that is gone, which ends the search if it is all */
     for (uint32_t item; run.to - run.from < 1 && zt_box_search_next(&search, &item); ++*cost) {
         const zt_stretch taken = by->take(by, stroke, item);

@@ -86,7 +86,10 @@ static zt_status add_link(sorter *sort, uint32_t owner, uint32_t facet) {
     node *from = node_at(sort, owner);
     const node *to = node_at(sort, facet);
     sort->cost++;
-    if (to->state == DRAWN || !zt_boxes_meet(&from->box, &to->box))
+    zt_box shadow = from->box; /* all that the owner could hide, or be level with */
+    shadow.min[2] -= 2 * (float)ZT_TOLERANCE.relative_depth * fabsf(shadow.min[2]);
+    shadow.max[2] = INFINITY;
+    if (to->state == DRAWN || !zt_boxes_meet(&shadow, &to->box))
         return ZT_OK;
     uint32_t number = sort->spare_link;
     if (number != NONE)
@@ -144,7 +147,7 @@ static zt_status add_piece(sorter *sort, uint32_t parent, zt_facet_part part) {
     zt_facet_set *set = sort->set;
     const zt_facet_record record = {(uint32_t)set->corners.count, (uint32_t)part.count,
                                     zt_record_at(set, parent)->triangle};
-    node piece = {.box = zt_box_at_any_depth(zt_box_around(zt_part_facet(part), 0)),
+    node piece = {.box = zt_box_around(zt_part_facet(part), 0),
                   .list = NONE,
                   .whole = node_at(sort, parent)->whole};
     /* A sliver has no plane to speak of and would cross its neighbours for ever, so it waits for
@@ -312,17 +315,7 @@ static zt_status follow_link(sorter *sort, uint32_t owner) {
     link *first = link_at(sort, node_at(sort, owner)->list);
     const uint32_t facet = first->facet;
     const node *other = node_at(sort, facet);
-    zt_priority priority = other->state == DRAWN ? ZT_FACETS_DISJOINT : ZT_FIRST_IN_FRONT;
-    if (other->state != DRAWN && !first->is_known) {
-        sort->cost += DEPTH_TEST_COST;
-        priority = compare(sort->set, owner, facet);
-    }
-    if (priority == ZT_FACETS_CROSS && other->state != SPLIT) {
-        const zt_status status = mend_crossing(sort, owner, facet, &priority);
-        if (priority == ZT_FACETS_CROSS)
-            return status;
-    }
-    if (priority == ZT_FACETS_DISJOINT || priority == ZT_SECOND_IN_FRONT) {
+    if (other->state == DRAWN) {
         (void)drop_link(sort, owner);
         return ZT_OK;
     }
@@ -331,7 +324,17 @@ static zt_status follow_link(sorter *sort, uint32_t owner) {
         const zt_status status = add_link(sort, owner, other->pieces);
         return status ? status : add_link(sort, owner, other->pieces + 1);
     }
-    first->is_known = true;
+    if (!first->is_known) {
+        sort->cost += DEPTH_TEST_COST;
+        zt_priority priority = compare(sort->set, owner, facet);
+        const zt_status status =
+            priority == ZT_FACETS_CROSS ? mend_crossing(sort, owner, facet, &priority) : ZT_OK;
+        if (priority == ZT_FIRST_IN_FRONT)
+            first->is_known = true;
+        else if (priority != ZT_FACETS_CROSS)
+            (void)drop_link(sort, owner);
+        return status;
+    }
     return other->state == ON_PATH ? mend_cycle(sort, facet) : step_to(sort, facet);
 }
 
@@ -408,8 +411,7 @@ static zt_status link_facets(sorter *sort, int threads) {
     sort->nodes.count = tree->item_count;
     for (size_t i = 0; i < tree->item_count; i++) {
         const zt_box_entry *item = &tree->items[i];
-        *node_at(sort, item->first) =
-            (node){.box = zt_box_at_any_depth(item->box), .list = NONE, .whole = item->first};
+        *node_at(sort, item->first) = (node){.box = item->box, .list = NONE, .whole = item->first};
     }
     for (uint32_t i = 0; i < sort->links.count; i++) {
         node *owner = node_at(sort, link_at(sort, i)->next);
