@@ -8,6 +8,7 @@ enum {
     BUCKET_TRIANGLES = 12288, /* the average is between this and its half */
     MAX_DEPTH = 15,           /* leaves a 16-bit number for what is left out */
     SAMPLES_PER_BUCKET = 32,
+    FEW_BUCKETS = 32,         /* their sample is cut sooner than threads meet at each level */
     SHARE_TRIANGLES = 1 << 14 /* at least */
 };
 
@@ -208,10 +209,11 @@ static void deal_task(void *context, size_t share, int thread) {
 
 static void deal(dealing *job) {
     const zt_build *build = job->build;
+    const int sample_threads = build->bucket_count > FEW_BUCKETS ? build->threads : 1;
     if (build->bucket_depth)
-        zt_parallel_for(build->threads, build->bucket_count, sample_task, job);
+        zt_parallel_for(sample_threads, build->bucket_count, sample_task, job);
     for (job->depth = 0; job->depth < build->bucket_depth; job->depth++)
-        zt_parallel_for(build->threads, (size_t)1 << job->depth, cut_task, job);
+        zt_parallel_for(sample_threads, (size_t)1 << job->depth, cut_task, job);
     zt_parallel_for(build->threads, job->share_count, classify_task, job);
     lay_out_buckets(job);
     zt_parallel_for(build->threads, job->share_count, deal_task, job);
