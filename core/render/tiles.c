@@ -198,14 +198,17 @@ static void copy_region(const zt_tile *from, int64_t *to) {
                (size_t)(from->region.right - from->region.left) * sizeof *to);
 }
 
+static bool needs_surfaces(const zt_frame *frame) {
+    return frame->shades_color || frame->shades_geometry || frame->pass.ranker ||
+           frame->viewing.frame.occlusion_queries || frame->images.sample_instances.pixels;
+}
+
 static void resolve_position(visit *v, int position) {
     const zt_frame *frame = v->frame;
     const zt_frame_desc *desc = &frame->viewing.frame;
     zt_tile *tile = &v->tiles[position];
     const zt_surface *surface = &v->surfaces[position];
-    if (frame->shades_color || frame->shades_geometry || frame->pass.ranker ||
-        desc->occlusion_queries || frame->images.sample_instances.pixels ||
-        desc->measure == ZT_MEASURE_ALL) {
+    if (needs_surfaces(frame)) {
         const zt_planes planes = surface_planes(surface);
         resolve(v, position, frame->pass.span, &planes);
     }
@@ -228,9 +231,16 @@ static void resolve_position(visit *v, int position) {
     if (desc->occlusion_queries)
         zt_occlusion_keep(&frame->renderer->occlusion, frame->viewing.scene, tile, surface,
                           position == 0);
-    if (desc->measure == ZT_MEASURE_ALL)
-        zt_count_visible(v->recorder, &frame->renderer->workspaces[v->thread], surface);
     tile->samples = drawn;
+}
+
+/* Only the profile wants this work, so it lies outside every stage. */
+static void count_visible(const visit *v, int position) {
+    const zt_surface *surface = &v->surfaces[position];
+    const zt_planes planes = surface_planes(surface);
+    if (!needs_surfaces(v->frame))
+        resolve(v, position, v->frame->pass.span, &planes);
+    zt_count_visible(v->recorder, &v->frame->renderer->workspaces[v->thread], surface);
 }
 
 /* Draws the layer behind a position's blended surfaces. Elsewhere the new samples start as near as
@@ -313,6 +323,8 @@ static void do_job(void *context, size_t index, int thread) {
             zt_begin_stage(v.recorder, ZT_STAGE_RESOLVE, &v.job.pixels);
             resolve_position(&v, position);
             zt_end_stage(v.recorder);
+            if (v.recorder->measure == ZT_MEASURE_ALL)
+                count_visible(&v, position);
         }
     }
     if (frame->last_pass)
