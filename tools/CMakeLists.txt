@@ -16,6 +16,7 @@ add_executable(ztile_command ${command_sources})
 set_target_properties(ztile_command PROPERTIES OUTPUT_NAME ztile)
 target_include_directories(ztile_command SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(ztile_command PRIVATE ztile_render_command)
+include(profile/embed.cmake)
 
 option(ZTILE_MPI "Build ztile-mpi, if MPI is installed" ON)
 if(ZTILE_MPI)

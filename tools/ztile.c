@@ -13,6 +13,7 @@ static const struct {
     {"render", "draw models to colour, depth and id images", render_command},
     {"compare", "draw with all five hidden-surface methods, side by side", compare_command},
     {"draw", "make a vector drawing with hidden lines removed", draw_command},
+    {"profile", "say where a frame's time goes", profile_command},
     {"info", "describe a model, or this machine", info_command},
     {"generate", "make a seeded mesh of any size", generate_command},
 };

@@ -1,0 +1,11 @@
+# Compiles the report's files into the command, each as a string named after it.
+set(page_source "")
+foreach(name report.html report.css charts.js report.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${name})
+  file(READ ${CMAKE_CURRENT_LIST_DIR}/${name} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+  string(MAKE_C_IDENTIFIER ${name} identifier)
+  string(APPEND page_source "const unsigned char ${identifier}[] = {${bytes}0};\n")
+endforeach()
+file(CONFIGURE OUTPUT report_files.c CONTENT "${page_source}")
+target_sources(ztile_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report_files.c)

@@ -1,0 +1,138 @@
+/* The report: report.html with its {{slots}} filled. Its script draws the charts from JSON. */
+#include "profile/documents.h"
+#include "profile/exhibits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The files beside this one, which embed.cmake turns into strings. */
+extern const unsigned char report_html[], report_css[], charts_js[], report_js[];
+
+static json_t *describe_isas(const study *results) {
+    json_t *isas = json_array();
+    for (const trial *t = results->isas; t < results->isas + results->isa_count; t++) {
+        json_t *stages = json_array();
+        for (zt_stage stage = 0; stage < ZT_STAGE_COUNT; stage++)
+            stages = appended(stages, json_real(t->profile.stage_ms[stage]));
+        isas = appended(isas,
+                        json_pack("{s:s, s:f, s:o}", "name", zt_isa_name(t->renderer.isa),
+                                  "frame_ms", t->best_ms[ZT_MEASURE_NOTHING], "stage_ms", stages));
+    }
+    return isas;
+}
+
+static json_t *describe_scaling(const study *results) {
+    json_t *points = json_array();
+    for (int i = 0; i <= results->fewer_count; i++) {
+        const trial *t =
+            i < results->fewer_count ? &results->fewer_threads[i] : chosen_trial(results);
+        points = appended(points, json_pack("{s:i, s:f}", "threads", t->renderer.threads,
+                                            "frame_ms", t->best_ms[ZT_MEASURE_NOTHING]));
+    }
+    return points;
+}
+
+static json_t *describe_timeline(const zt_profile *profile) {
+    json_t *stages = json_array(), *events = json_array();
+    for (zt_stage stage = 0; stage < ZT_STAGE_COUNT; stage++)
+        stages = appended(stages, json_string(zt_stage_name(stage)));
+    for (size_t i = 0; i < profile->event_count; i++) {
+        const zt_event *e = &profile->events[i];
+        events = appended(events, json_pack("[i, i, f, f, i, i, i, i, I]", (int)e->stage, e->thread,
+                                            e->begin_ms, e->end_ms, e->x, e->y, e->width, e->height,
+                                            (json_int_t)e->triangles));
+    }
+    return json_pack("{s:f, s:o, s:o}", "frame_ms", profile->frame_ms, "stages", stages, "events",
+                     events);
+}
+
+static json_t *describe_summary(const summary *said) {
+    json_t *funnel = json_array(), *facts = json_array();
+    for (const funnel_row *row = said->funnel; row < said->funnel + said->funnel_rows; row++)
+        funnel = appended(funnel, json_pack("{s:s, s:i, s:b, s:I}", "label", row->label, "depth",
+                                            row->depth, "survives", row->survives, "count",
+                                            (json_int_t)row->count));
+    for (const fact *f = said->facts; f < said->facts + said->fact_count; f++)
+        facts = appended(facts, json_pack("{s:s, s:s, s:s}", "label", f->label, "figure", f->figure,
+                                          "detail", f->detail));
+    return json_pack("{s:o, s:o}", "funnel", funnel, "facts", facts);
+}
+
+static char *describe_study(const subject *what, const study *results, const summary *said,
+                            json_t *overdraw) {
+    const zt_camera *camera = &what->frame.camera;
+    const trial *chosen = chosen_trial(results);
+    return json_text(json_pack(
+        "{s:i, s:i, s:i, s:i, s:o, s:o, s:o, s:o, s:o, s:O}", "width", camera->width, "height",
+        camera->height, "samples", samples_per_pixel(what), "frames", chosen->frames, "summary",
+        describe_summary(said), "isas", describe_isas(results), "scaling",
+        describe_scaling(results), "timeline", describe_timeline(&chosen->profile), "sizes",
+        measure_sizes(what->loaded.scene, camera), "overdraw", overdraw));
+}
+
+static char *summary_text(const study *results, const summary *said) {
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream) {
+        print_profile(stream, results, said);
+        (void)fclose(stream);
+    }
+    return text;
+}
+
+typedef struct slot {
+    const char *name, *content;
+    bool is_code; /* the page's own; anything else is escaped, and goes only between tags */
+} slot;
+
+static void write_slot(zt_output *output, const slot *filling) {
+    for (const char *text = filling->content; *text;) {
+        const size_t plain = strcspn(text, filling->is_code ? "" : "&<>");
+        (void)zt_output_write(output, text, plain, NULL);
+        text += plain;
+        if (*text) {
+            const char *entity = *text == '&' ? "&amp;" : *text == '<' ? "&lt;" : "&gt;";
+            (void)zt_output_write(output, entity, strlen(entity), NULL);
+            text++;
+        }
+    }
+}
+
+static void fill_template(zt_output *output, const char *text, const slot *slots) {
+    for (const char *mark; (mark = strstr(text, "{{")); text = strstr(mark, "}}") + 2) {
+        (void)zt_output_write(output, text, (size_t)(mark - text), NULL);
+        for (const slot *s = slots; s->name; s++)
+            if (!strncmp(mark, s->name, strlen(s->name)))
+                write_slot(output, s);
+    }
+    (void)zt_output_write(output, text, strlen(text), NULL);
+}
+
+int write_page(zt_output *output, const subject *what, const study *results, const summary *said) {
+    json_t *picture = NULL, *overdraw = NULL;
+    int status = draw_picture(what, &picture);
+    if (!status)
+        status = map_overdraw(what, &overdraw);
+    char *data = status ? NULL : describe_study(what, results, said, overdraw);
+    char *text = summary_text(results, said);
+    if (!status && !(data && text))
+        status = out_of_memory();
+    const slot slots[] = {{"{{title}}", said->title, false},
+                          {"{{setting}}", said->setting, false},
+                          {"{{text}}", text, false},
+                          {"{{data}}", data, false},
+                          {"{{version}}", ZT_VERSION, false},
+                          {"{{picture}}", json_string_value(picture), true},
+                          {"{{style}}", (const char *)report_css, true},
+                          {"{{charts}}", (const char *)charts_js, true},
+                          {"{{report}}", (const char *)report_js, true},
+                          {0}};
+    if (!status)
+        fill_template(output, (const char *)report_html, slots);
+    json_decref(picture);
+    json_decref(overdraw);
+    free(data);
+    free(text);
+    return status;
+}

@@ -1,0 +1,122 @@
+/* Two frames drawn for the page alone: its picture, and a fine map of overdraw. */
+#include "profile/exhibits.h"
+#include "shared/messages.h"
+#include "shared/pixels.h"
+
+#include <math.h>
+
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_STATIC
+#pragma GCC diagnostic ignored "-Wunused-function"
+#include <stb_image_write.h>
+
+enum { LONGEST_PICTURE_SIDE = 1280, MOST_CELLS = 16384 };
+
+static void encode_base64(void *result, void *data, int size) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const uint8_t *bytes = data;
+    char *text = malloc((size_t)size / 3 * 4 + 4), *to = text;
+    if (!text)
+        return;
+    for (int at = 0; at < size; at += 3) {
+        uint32_t group = 0;
+        for (int i = 0; i < 3; i++)
+            group = group << 8 | (at + i < size ? bytes[at + i] : 0);
+        for (int i = 0; i < 4; i++)
+            *to++ = (char)(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
+    }
+    *(json_t **)result = json_stringn(text, (size_t)(to - text));
+    free(text);
+}
+
+/* Destroy the renderer whatever the result. */
+static int draw_once(const subject *what, const zt_renderer_desc *desc, const zt_frame_desc *frame,
+                     const zt_images *images, zt_renderer **renderer) {
+    zt_error error;
+    zt_status status = zt_renderer_create(desc, renderer, &error);
+    if (!status)
+        status = zt_render(*renderer, what->loaded.scene, frame, images, &error);
+    return checked(status, &error);
+}
+
+static void shrink_to_fit(zt_camera *camera) {
+    const double scale = fmin(1, LONGEST_PICTURE_SIDE / fmax(camera->width, camera->height));
+    camera->width = (int)ceil(camera->width * scale);
+    camera->height = (int)ceil(camera->height * scale);
+    camera->fx *= scale;
+    camera->fy *= scale;
+    camera->cx *= scale;
+    camera->cy *= scale;
+}
+
+int draw_picture(const subject *what, json_t **picture) {
+    zt_frame_desc frame = what->frame;
+    shrink_to_fit(&frame.camera);
+    const zt_images images = {.color.pixels = allocate_pixels(pixel_count(&frame.camera), 4)};
+    if (!images.color.pixels)
+        return out_of_memory();
+    zt_renderer *renderer = NULL;
+    const int status = draw_once(what, &what->view.renderer, &frame, &images, &renderer);
+    zt_renderer_destroy(renderer);
+    if (!status)
+        (void)stbi_write_png_to_func(encode_base64, picture, frame.camera.width,
+                                     frame.camera.height, 4, images.color.pixels, 0);
+    free(images.color.pixels);
+    return status || *picture ? status : out_of_memory();
+}
+
+/* For each cell, its fragments and the pixels that show something. */
+static json_t *tally_cells(const zt_camera *camera, int size, const zt_profile *profile,
+                           const int32_t *ids) {
+    const int columns = (camera->width + size - 1) / size;
+    const int count = columns * ((camera->height + size - 1) / size);
+    struct {
+        json_int_t fragments, covered;
+    } *cells = calloc((size_t)count, sizeof *cells);
+    if (!cells)
+        return NULL;
+    for (size_t i = 0; i < profile->event_count; i++) {
+        const zt_event *event = &profile->events[i];
+        cells[event->y / size * columns + event->x / size].fragments +=
+            (json_int_t)event->fragments;
+    }
+    for (int y = 0; y < camera->height; y++)
+        for (int x = 0; x < camera->width; x++)
+            cells[y / size * columns + x / size].covered += *ids++ >= 0;
+    json_t *list = json_array();
+    bool failed = false;
+    for (int i = 0; i < count; i++)
+        if (cells[i].covered)
+            failed |= json_array_append_new(list, json_pack("[i, i, I, I]", i % columns * size,
+                                                            i / columns * size, cells[i].fragments,
+                                                            cells[i].covered)) != 0;
+    free(cells);
+    json_t *map = failed ? NULL : json_pack("{s:i, s:O}", "size", size, "cells", list);
+    json_decref(list);
+    return map;
+}
+
+/* Fragments are counted by tile, so this frame takes the smallest tiles that the page can hold. */
+int map_overdraw(const subject *what, json_t **overdraw) {
+    if (what->method == ZT_METHOD_RAYCAST) {
+        *overdraw = json_null();
+        return 0;
+    }
+    zt_frame_desc frame = what->frame;
+    frame.measure = ZT_MEASURE_ALL;
+    const size_t pixels = pixel_count(&frame.camera);
+    zt_renderer_desc desc = what->view.renderer;
+    for (desc.tile_size = 16; pixels / (size_t)(desc.tile_size * desc.tile_size) > MOST_CELLS;)
+        desc.tile_size *= 2;
+    const zt_images images = {.ids.pixels = allocate_pixels(pixels, sizeof(int32_t))};
+    if (!images.ids.pixels)
+        return out_of_memory();
+    zt_renderer *renderer = NULL;
+    const int status = draw_once(what, &desc, &frame, &images, &renderer);
+    if (!status)
+        *overdraw = tally_cells(&frame.camera, desc.tile_size, zt_renderer_profile(renderer),
+                                images.ids.pixels);
+    zt_renderer_destroy(renderer);
+    free(images.ids.pixels);
+    return status || *overdraw ? status : out_of_memory();
+}

@@ -1,0 +1,132 @@
+/* Times the frame on each instruction set and thread count, and with measuring off and on. */
+#include "profile/study.h"
+
+#include "shared/messages.h"
+#include "shared/pixels.h"
+
+#include <string.h>
+
+enum { FEWEST_FRAMES = 3, MOST_FRAMES = 50, LEVEL_BUDGET_MS = 150 };
+
+/* Sets of zt_measure. */
+enum {
+    PLAIN = 1 << ZT_MEASURE_NOTHING,
+    COUNTED = 1 << ZT_MEASURE_COUNTERS,
+    TRACED = 1 << ZT_MEASURE_ALL
+};
+
+static int keep_profile(const zt_profile *profile, trial *result) {
+    zt_event *events = calloc(profile->event_count + 1, sizeof *events);
+    if (!events)
+        return out_of_memory();
+    if (profile->event_count)
+        memcpy(events, profile->events, profile->event_count * sizeof *events);
+    free((void *)result->profile.events);
+    result->profile = *profile;
+    result->profile.events = events;
+    return 0;
+}
+
+/* The levels take turns, so that a change in the machine's load meets them all alike. */
+static int time_round(const subject *what, const zt_images *images, zt_renderer *renderer,
+                      unsigned levels, trial *result) {
+    zt_frame_desc frame = what->frame;
+    int status = 0;
+    for (frame.measure = 0; levels >> frame.measure && !status; frame.measure++) {
+        if (!(levels >> frame.measure & 1))
+            continue;
+        zt_error error;
+        const double start_ms = now_ms();
+        status = checked(zt_render(renderer, what->loaded.scene, &frame, images, &error), &error);
+        const double elapsed_ms = now_ms() - start_ms;
+        if (status || (result->frames && elapsed_ms >= result->best_ms[frame.measure]))
+            continue;
+        result->best_ms[frame.measure] = elapsed_ms;
+        if (levels >> frame.measure == 1)
+            status = keep_profile(zt_renderer_profile(renderer), result);
+    }
+    result->frames++;
+    return status;
+}
+
+static bool wants_more(const subject *what, const trial *result) {
+    if (what->frames)
+        return result->frames < what->frames;
+    return result->frames < FEWEST_FRAMES ||
+           (result->frames < MOST_FRAMES &&
+            result->frames * result->best_ms[ZT_MEASURE_NOTHING] < LEVEL_BUDGET_MS);
+}
+
+static int run_trial(const subject *what, const zt_images *images, zt_renderer_desc desc,
+                     unsigned levels, trial *result) {
+    zt_error error;
+    zt_renderer *renderer = NULL;
+    int status = checked(zt_renderer_create(&desc, &renderer, &error), &error);
+    if (status)
+        return status;
+    result->renderer = *zt_renderer_describe(renderer);
+    /* An untimed frame starts the threads and touches the memory. */
+    status = checked(zt_render(renderer, what->loaded.scene, &what->frame, images, &error), &error);
+    while (!status && wants_more(what, result))
+        status = time_round(what, images, renderer, levels, result);
+    zt_renderer_destroy(renderer);
+    return status;
+}
+
+/* An instruction set that is asked for is compared with scalar alone. */
+static int list_isas(zt_isa asked, zt_isa isas[ZT_ISA_COUNT]) {
+    int count = 0;
+    for (zt_isa isa = ZT_ISA_SCALAR; isa < ZT_ISA_COUNT; isa++)
+        if (zt_isa_available(isa) && (asked == ZT_ISA_AUTO || isa == asked || isa == ZT_ISA_SCALAR))
+            isas[count++] = isa;
+    return count;
+}
+
+static int run_trials(const subject *what, const zt_images *images, study *results) {
+    zt_renderer_desc desc = what->view.renderer;
+    zt_isa isas[ZT_ISA_COUNT];
+    results->isa_count = list_isas(desc.isa, isas);
+    progress_bar bar;
+    const zt_progress progress = start_progress(&bar, "timing", "frames", 500);
+    int status = 0;
+    for (int i = 0; i < results->isa_count && !status; i++) {
+        const unsigned levels = PLAIN | TRACED | (i + 1 == results->isa_count ? COUNTED : 0);
+        desc.isa = isas[i];
+        status = run_trial(what, images, desc, levels, &results->isas[i]);
+        if (progress.report)
+            progress.report(progress.context, (i + 1.0) / (results->isa_count + 1));
+    }
+    if (status)
+        return status;
+    const int threads = chosen_trial(results)->renderer.threads;
+    for (desc.threads = 1; desc.threads < threads && !status; desc.threads *= 2)
+        status =
+            run_trial(what, images, desc, PLAIN, &results->fewer_threads[results->fewer_count++]);
+    if (status || desc.no_hiz || what->method != ZT_METHOD_ZBUFFER)
+        return status;
+    desc.threads = threads;
+    desc.no_hiz = true;
+    return run_trial(what, images, desc, PLAIN | COUNTED, &results->without_hiz);
+}
+
+int run_study(const subject *what, study *results) {
+    *results = (study){0};
+    const size_t count = pixel_count(&what->frame.camera);
+    const bool color = what->images == IMAGES_COLOR;
+    void *first = allocate_pixels(count, 4), *second = allocate_pixels(color ? 0 : count, 4);
+    const zt_images images = color ? (zt_images){.color.pixels = first}
+                                   : (zt_images){.depth.pixels = first, .ids.pixels = second};
+    const int status = first && second ? run_trials(what, &images, results) : out_of_memory();
+    end_progress();
+    free(first);
+    free(second);
+    return status;
+}
+
+void release_study(study *results) {
+    for (int i = 0; i < results->isa_count; i++)
+        free((void *)results->isas[i].profile.events);
+    for (int i = 0; i < results->fewer_count; i++)
+        free((void *)results->fewer_threads[i].profile.events);
+    free((void *)results->without_hiz.profile.events);
+}

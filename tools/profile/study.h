@@ -1,0 +1,53 @@
+/* All that `ztile profile` measures of one view of a scene. */
+#ifndef TOOLS_PROFILE_STUDY_H
+#define TOOLS_PROFILE_STUDY_H
+
+#include "shared/models.h"
+
+#include <ztile/profile.h>
+
+typedef enum image_choice { IMAGES_COLOR, IMAGES_DEPTH } image_choice;
+
+/* What is drawn, and how. */
+typedef struct subject {
+    view_options view;
+    zt_method method;
+    image_choice images;
+    int frames; /* for each time; 0 for as many as fit a short while */
+    operands models;
+    loaded_scene loaded;
+    zt_frame_desc frame;
+} subject;
+
+/* The same frame, drawn several times by one renderer. */
+typedef struct trial {
+    zt_renderer_desc renderer;
+    int frames;
+    double best_ms[ZT_MEASURE_ALL + 1]; /* for each level of measuring that was tried */
+    zt_profile profile; /* of the best frame at the highest level; the trial owns its events */
+} trial;
+
+/* Powers of two up to ZT_MAX_THREADS. */
+enum { MOST_THREAD_COUNTS = 11 };
+
+typedef struct study {
+    trial isas[ZT_ISA_COUNT]; /* from scalar to the one in use */
+    int isa_count;
+    trial fewer_threads[MOST_THREAD_COUNTS];
+    int fewer_count;
+    trial without_hiz; /* has no frames where hierarchical z plays no part */
+} study;
+
+static inline const trial *chosen_trial(const study *results) {
+    return &results->isas[results->isa_count - 1];
+}
+
+static inline int samples_per_pixel(const subject *what) {
+    return what->images == IMAGES_COLOR ? what->frame.samples : 1;
+}
+
+/* Release the study whatever the result. */
+int run_study(const subject *what, study *results);
+void release_study(study *results);
+
+#endif

@@ -1,0 +1,174 @@
+/* Turns counters and times into the funnel and a few stated facts. */
+#include "profile/summary.h"
+
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+count_text with_commas(uint64_t count) {
+    count_text result = {""};
+    char digits[24], *to = result.text;
+    const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    for (int i = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            *to++ = ',';
+        *to++ = digits[i];
+    }
+    return result;
+}
+
+/* A file's name is any bytes. Those that are not UTF-8, or that could drive a terminal, become '?'.
+ */
+static void make_printable(char *text) {
+    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    const locale_t before = uselocale(utf8);
+    for (size_t left = strlen(text), length; left; text += length, left -= length) {
+        wchar_t character = 0;
+        length = mbrtowc(&character, text, left, &(mbstate_t){0});
+        if (length > left || character > 0x10FFFF || iswcntrl((wint_t)character)) {
+            *text = '?';
+            length = 1;
+        }
+    }
+    (void)uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+}
+
+static void name_subject(const subject *what, const trial *chosen, summary *said) {
+    char others[48] = "", images[48] = "depth and ids";
+    if (what->models.count > 1)
+        (void)snprintf(others, sizeof others, " and %zu more", what->models.count - 1);
+    (void)snprintf(said->title, sizeof said->title, "%s%s", basename(what->models.words[0]),
+                   others);
+    make_printable(said->title);
+    if (what->images == IMAGES_COLOR)
+        (void)snprintf(images, sizeof images, "colour with %d sample%s", what->frame.samples,
+                       what->frame.samples == 1 ? "" : "s");
+    const bool walks = what->loaded.prepared &&
+                       (what->method == ZT_METHOD_ZBUFFER || what->method == ZT_METHOD_RAYCAST);
+    (void)snprintf(
+        said->setting, sizeof said->setting, "%s triangles, %dx%d, %s, %s, %s, %s, %d thread%s",
+        with_commas(zt_scene_triangle_count(what->loaded.scene)).text, what->frame.camera.width,
+        what->frame.camera.height, images, zt_method_name(what->method),
+        walks ? "prepared" : "streamed", zt_isa_name(chosen->renderer.isa),
+        chosen->renderer.threads, chosen->renderer.threads == 1 ? "" : "s");
+}
+
+static void fill_funnel(const uint64_t *count, summary *said) {
+    const uint64_t drawn =
+        count[ZT_COUNT_PAIRS_SMALL] + count[ZT_COUNT_PAIRS_MEDIUM] + count[ZT_COUNT_PAIRS_LARGE];
+    const funnel_row rows[] = {
+        {"triangles submitted", 0, true, count[ZT_COUNT_TRIANGLES]},
+        {"not finite", 1, false, count[ZT_COUNT_TRIANGLES_INVALID]},
+        {"outside the view", 1, false, count[ZT_COUNT_TRIANGLES_OUTSIDE]},
+        {"between samples", 1, false, count[ZT_COUNT_TRIANGLES_NO_SAMPLE]},
+        {"no area", 1, false, count[ZT_COUNT_TRIANGLES_NO_AREA]},
+        {"facing away", 1, false, count[ZT_COUNT_TRIANGLES_FACING]},
+        {"binned", 1, true, count[ZT_COUNT_TRIANGLES_BINNED]},
+        {"triangle-tile pairs", 0, true, count[ZT_COUNT_PAIRS]},
+        {"box outside the tile", 1, false, count[ZT_COUNT_PAIRS_BOX_OUTSIDE]},
+        {"box between samples", 1, false, count[ZT_COUNT_PAIRS_BOX_NO_SAMPLE]},
+        {"box hidden", 1, false, count[ZT_COUNT_PAIRS_BOX_HIDDEN]},
+        {"no sample in the tile", 1, false, count[ZT_COUNT_PAIRS_NO_SAMPLE]},
+        {"no area", 1, false, count[ZT_COUNT_PAIRS_NO_AREA]},
+        {"facing away", 1, false, count[ZT_COUNT_PAIRS_FACING]},
+        {"hidden", 1, false, count[ZT_COUNT_PAIRS_HIDDEN]},
+        {"drawn", 1, true, drawn},
+        {"overdrawn or missed", 2, false, drawn - count[ZT_COUNT_PAIRS_VISIBLE]},
+        {"visible", 2, true, count[ZT_COUNT_PAIRS_VISIBLE]}};
+    _Static_assert(sizeof rows == sizeof said->funnel, "a place for each row");
+    memcpy(said->funnel, rows, sizeof rows);
+    said->funnel_rows = FUNNEL_ROWS;
+}
+
+/* `figure` is a format for `value`, and `detail` for what follows. */
+__attribute__((format(printf, 5, 6))) static void add_fact(summary *said, const char *label,
+                                                           const char *figure, double value,
+                                                           const char *detail, ...) {
+    fact *added = &said->facts[said->fact_count++];
+    added->label = label;
+    (void)snprintf(added->figure, sizeof added->figure, figure, value);
+    va_list arguments;
+    va_start(arguments, detail);
+    (void)vsnprintf(added->detail, sizeof added->detail, detail, arguments);
+    va_end(arguments);
+}
+
+static void state_coverage(const uint64_t *count, summary *said) {
+    const double fragments = (double)count[ZT_COUNT_FRAGMENTS];
+    add_fact(said, "lane occupancy", "%.1f%%",
+             100 * ratio(fragments, (double)count[ZT_COUNT_LANES]),
+             "of %s lanes held a covered sample; drawn pairs: %s small, %s medium, %s large",
+             with_commas(count[ZT_COUNT_LANES]).text, with_commas(count[ZT_COUNT_PAIRS_SMALL]).text,
+             with_commas(count[ZT_COUNT_PAIRS_MEDIUM]).text,
+             with_commas(count[ZT_COUNT_PAIRS_LARGE]).text);
+    add_fact(said, "overdraw", "%.2fx", ratio(fragments, (double)count[ZT_COUNT_SAMPLES_VISIBLE]),
+             "%s fragments for %s visible samples", with_commas(count[ZT_COUNT_FRAGMENTS]).text,
+             with_commas(count[ZT_COUNT_SAMPLES_VISIBLE]).text);
+}
+
+static void state_hiz(const trial *with, const trial *without, summary *said) {
+    const uint64_t *count = with->profile.counters;
+    const double all = (double)without->profile.counters[ZT_COUNT_FRAGMENTS];
+    add_fact(said, "hierarchical z", "%.1f%%",
+             100 * ratio(all - (double)count[ZT_COUNT_FRAGMENTS], all),
+             "of fragments saved, in %s pairs and %s cells; a frame without it takes %.2f ms",
+             with_commas(count[ZT_COUNT_PAIRS_BOX_HIDDEN] + count[ZT_COUNT_PAIRS_HIDDEN]).text,
+             with_commas(count[ZT_COUNT_CELLS_HIDDEN]).text, without->best_ms[ZT_MEASURE_NOTHING]);
+}
+
+static void state_balance(const trial *chosen, summary *said) {
+    double busy_ms[ZT_MAX_THREADS] = {0}, total_ms = 0, most_ms = 0;
+    for (size_t i = 0; i < chosen->profile.event_count; i++) {
+        const zt_event *event = &chosen->profile.events[i];
+        busy_ms[event->thread] += event->end_ms - event->begin_ms;
+        total_ms += event->end_ms - event->begin_ms;
+        most_ms = fmax(most_ms, busy_ms[event->thread]);
+    }
+    const double mean_ms = total_ms / chosen->renderer.threads;
+    add_fact(said, "load balance", "%.1f%%", 100 * ratio(mean_ms, most_ms),
+             "the mean thread works %.2f ms, and the busiest %.2f ms", mean_ms, most_ms);
+}
+
+static void state_memory(const subject *what, const zt_profile *profile, summary *said) {
+    const double mebibyte = 1 << 20;
+    size_t prepared = 0;
+    for (size_t i = 0; i < what->loaded.model_count; i++)
+        for (size_t k = 0; k < zt_model_mesh_count(what->loaded.models[i]); k++)
+            prepared += zt_mesh_prepared_bytes(zt_model_mesh(what->loaded.models[i], k));
+    add_fact(said, "memory", "%.1f MiB", (double)profile->memory_bytes / mebibyte,
+             "in the renderer; the method's peak is %.1f MiB, and prepared meshes take %.1f MiB",
+             (double)profile->method_bytes / mebibyte, (double)prepared / mebibyte);
+}
+
+void summarize(const subject *what, const study *results, summary *said) {
+    const trial *chosen = chosen_trial(results);
+    const double frame_ms = chosen->best_ms[ZT_MEASURE_NOTHING];
+    *said = (summary){0};
+    name_subject(what, chosen, said);
+    add_fact(said, "frame", "%.2f ms", frame_ms,
+             "%.1f million triangles a second, after %.0f ms to load and %.0f ms to prepare",
+             ratio((double)zt_scene_triangle_count(what->loaded.scene), frame_ms) / 1e3,
+             what->loaded.load_ms, what->loaded.prepare_ms);
+    const trial *alone = results->fewer_count ? results->fewer_threads : chosen;
+    add_fact(said, "threads", "%.2fx", ratio(alone->best_ms[ZT_MEASURE_NOTHING], frame_ms),
+             "as fast on %d as on one, which takes %.2f ms", chosen->renderer.threads,
+             alone->best_ms[ZT_MEASURE_NOTHING]);
+    if (what->method != ZT_METHOD_RAYCAST) {
+        fill_funnel(chosen->profile.counters, said);
+        state_coverage(chosen->profile.counters, said);
+    }
+    if (results->without_hiz.frames)
+        state_hiz(chosen, &results->without_hiz, said);
+    state_balance(chosen, said);
+    state_memory(what, &chosen->profile, said);
+    add_fact(said, "cost of measuring", "%+.1f%%",
+             100 * (ratio(chosen->best_ms[ZT_MEASURE_ALL], frame_ms) - 1),
+             "of a frame with the timeline and the visible count; %+.1f%% with counters alone",
+             100 * (ratio(chosen->best_ms[ZT_MEASURE_COUNTERS], frame_ms) - 1));
+}
