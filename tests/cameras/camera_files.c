@@ -111,7 +111,7 @@ static void bad_colmap_text_is_refused_with_place_and_cause(void **state) {
         assert_refused(".", cases[i][2]);
     }
     assert_refused("images.txt", "name their folder");
-    assert_refused("absent", "absent: cannot read");
+    assert_refused("absent", "absent: No such file");
 }
 
 static void cut_off_or_boastful_binary_files_are_refused(void **state) {

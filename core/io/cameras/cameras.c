@@ -6,9 +6,8 @@
 #include "base/parallel.h"
 #include "base/vector.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -23,39 +22,24 @@ void zt_camera_file_set_error(const zt_camera_file *file, zt_status status, cons
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    zt_make_printable(cause);
     if (file->unit)
-        zt_set_error(file->error, status, "%s: %s %zu: %s", file->path, file->unit, file->place,
-                     cause);
+        zt_set_error(file->error, status, "%s: %s %zu: %s", file->source.path, file->unit,
+                     file->place, cause);
     else
-        zt_set_error(file->error, status, "%s: %s", file->path, cause);
+        zt_set_error(file->error, status, "%s: %s", file->source.path, cause);
 }
 
-zt_status zt_camera_file_unreadable(const zt_camera_file *file) {
-    if (errno == ENOMEM)
-        return zt_out_of_memory(file->error);
-    char text[128];
-    return zt_camera_file_fail(file, ZT_ERROR_FILE, "cannot read: %s",
-                               strerror_r(errno, text, sizeof text));
-}
-
-zt_status zt_camera_file_open(const char *path, const zt_cameras_desc *desc, zt_camera_file *file,
-                              zt_error *error) {
-    *file = (zt_camera_file){.path = path, .stream = fopen(path, "rbe"), .error = error};
-    if (!file->stream)
-        return zt_camera_file_unreadable(file);
+zt_status zt_camera_file_open(const char *path, bool binary, const zt_cameras_desc *desc,
+                              zt_camera_file *file, zt_error *error) {
+    *file = (zt_camera_file){.error = error};
+    const zt_status status = zt_file_open(path, &file->source, error);
+    if (status)
+        return status;
     if (desc->opened)
         desc->opened(desc->context, path);
-    return ZT_OK;
-}
-
-void zt_camera_file_skip_mark(const zt_camera_file *file) {
-    /* Neither JSON nor COLMAP's text can start with this byte otherwise. */
-    const int first = getc(file->stream);
-    char rest[2];
-    if (first == 0xEF)
-        (void)!fread(rest, 1, sizeof rest, file->stream);
-    else
-        (void)ungetc(first, file->stream);
+    file->rest = file->source.bytes;
+    return binary ? ZT_OK : zt_file_text(&file->source, &file->rest, error);
 }
 
 zt_status zt_camera_file_check_lens(const zt_camera_file *file, double width, double height,
@@ -79,21 +63,21 @@ zt_status zt_camera_file_check_lens(const zt_camera_file *file, double width, do
 }
 
 zt_status zt_cameras_add(zt_cameras *cameras, const zt_camera_file *file, const zt_camera *camera,
-                         const char *name) {
+                         zt_text name) {
     const double *pose = camera->pose;
     if (!isnormal(zt_map_determinant(pose)) || !isfinite(pose[3] + pose[7] + pose[11]))
         return zt_camera_file_fail(file, ZT_ERROR_FORMAT, "the pose is singular or not finite");
     if (cameras->count == ZT_MAX_VIEWS)
         return zt_camera_file_fail(file, ZT_ERROR_LIMIT, "past the limit of %d views",
                                    ZT_MAX_VIEWS);
-    const size_t size = strlen(name) + 1;
-    char *copy = zt_allocate(size, 1);
+    const size_t size = zt_text_size(name);
+    char *copy = zt_allocate_zeroed(size + 1, 1);
     if (!copy ||
         !zt_grow(&cameras->views, &cameras->capacity, cameras->count + 1, sizeof *cameras->views)) {
         free(copy);
         return zt_out_of_memory(file->error);
     }
-    cameras->views[cameras->count++] = (zt_named_camera){*camera, memcpy(copy, name, size)};
+    cameras->views[cameras->count++] = (zt_named_camera){*camera, memcpy(copy, name.at, size)};
     return ZT_OK;
 }
 

@@ -5,12 +5,11 @@
 #include "base/memory.h"
 #include "io/cameras/cameras.h"
 
-#include <locale.h>
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAME_BYTES = 4096, POINT_BYTES = 24, MOST_PARAMETERS = 12 };
+enum { POINT_BYTES = 24, MOST_PARAMETERS = 12 };
 
 /* By COLMAP's number for them. The parameters are the focal lengths, cx and cy, and then the first
  * few of k1, k2, p1, p2, k3, k4, k5, k6. A model with no focal lengths here is refused. */
@@ -32,8 +31,6 @@ static const struct {
 
 enum { MODEL_COUNT = sizeof models / sizeof *models };
 
-static const char blanks[] = " \t\r\n";
-
 typedef struct lens {
     double id;
     zt_camera camera;
@@ -43,9 +40,7 @@ typedef struct colmap {
     zt_camera_file file;
     bool binary;
     zt_status status; /* the first failure; reading goes on harmlessly after it */
-    locale_t numbers;
-    char *line, *cursor;
-    size_t line_capacity;
+    zt_text line;
     bool points_may_follow;
     lens *lenses;
     size_t lens_count, lens_capacity;
@@ -59,21 +54,15 @@ typedef struct colmap {
 
 typedef enum field_type { FIELD_UINT32, FIELD_UINT64, FIELD_DOUBLE } field_type;
 
-static void read_bytes(colmap *in, void *bytes, size_t size, const char *what) {
-    if (in->status || fread(bytes, 1, size, in->file.stream) == size)
-        return;
-    if (ferror(in->file.stream))
-        in->status = zt_camera_file_unreadable(&in->file);
-    fail_once(in, ZT_ERROR_FORMAT, "the file is cut off at %s", what);
-}
-
-/* The next word of the line, ended in place; empty at the end of the line. */
-static char *next_word(colmap *in) {
-    char *word = in->cursor + strspn(in->cursor, blanks);
-    in->cursor = word + strcspn(word, blanks);
-    if (*in->cursor)
-        *in->cursor++ = '\0';
-    return word;
+/* NULL if the file has fewer bytes left, or reading has failed. */
+static const char *take_bytes(colmap *in, double count, const char *what) {
+    zt_text *rest = &in->file.rest;
+    if (count > (double)zt_text_size(*rest))
+        fail_once(in, ZT_ERROR_FORMAT, "the file is cut off at %s", what);
+    if (in->status)
+        return NULL;
+    rest->at += (size_t)count;
+    return rest->at - (size_t)count;
 }
 
 static double read_number(colmap *in, field_type type, const char *what) {
@@ -83,27 +72,32 @@ static double read_number(colmap *in, field_type type, const char *what) {
             uint64_t whole;
             double real;
         } field = {0};
-        read_bytes(in, &field, type == FIELD_UINT32 ? 4 : 8, what);
+        const size_t size = type == FIELD_UINT32 ? 4 : 8;
+        const char *bytes = take_bytes(in, (double)size, what);
+        if (bytes)
+            memcpy(&field, bytes, size);
         return type == FIELD_DOUBLE ? field.real : (double)field.whole;
     }
-    char *word = next_word(in), *end;
-    const double number = strtod_l(word, &end, in->numbers);
-    if (!*word)
+    const zt_text word = zt_text_word(&in->line);
+    double number = 0;
+    if (!zt_text_size(word))
         fail_once(in, ZT_ERROR_FORMAT, "the line ends before %s", what);
-    else if (*end || (type != FIELD_DOUBLE && !(number >= 0 && number == floor(number))))
-        fail_once(in, ZT_ERROR_FORMAT, "expected %s, not '%.40s'", what, word);
+    else if (zt_parse_number(word.at, word.end, &number) != word.end ||
+             (type != FIELD_DOUBLE && !(number >= 0 && zt_is_whole(number))))
+        fail_once(in, ZT_ERROR_FORMAT, "expected %s, not '%.*s'", what, ZT_TEXT_ARGUMENTS(word));
     return in->status ? 0 : number;
 }
 
 /* A number in `models` that is supported, unless this fails. */
 static size_t read_model(colmap *in) {
     size_t model = 0;
-    char name[48];
+    char name[64];
     if (in->binary) {
         model = (size_t)read_number(in, FIELD_UINT32, "the camera model");
         (void)snprintf(name, sizeof name, "number %zu", model);
     } else {
-        (void)snprintf(name, sizeof name, "%s", next_word(in));
+        const zt_text word = zt_text_word(&in->line);
+        (void)snprintf(name, sizeof name, "%.*s", ZT_TEXT_ARGUMENTS(word));
         while (model < MODEL_COUNT && strcmp(name, models[model].name) != 0)
             model++;
     }
@@ -117,36 +111,22 @@ static size_t read_model(colmap *in) {
 }
 
 /* In text the name is the rest of the line, since it may hold spaces. */
-static const char *read_name(colmap *in, char buffer[NAME_BYTES]) {
+static zt_text read_name(colmap *in) {
+    zt_text name = in->binary ? in->file.rest : zt_text_trimmed(in->line);
     if (in->binary) {
-        size_t length = 0;
-        do {
-            buffer[length] = '\0';
-            read_bytes(in, &buffer[length], 1, "the image's name");
-        } while (buffer[length] && ++length < NAME_BYTES);
-        if (length == NAME_BYTES)
-            fail_once(in, ZT_ERROR_LIMIT, "the image's name is past %d bytes", NAME_BYTES - 1);
-        return buffer;
-    }
-    char *name = in->cursor + strspn(in->cursor, blanks), *end = name + strlen(name);
-    while (end > name && strchr(blanks, end[-1]))
-        *--end = '\0';
-    if (!*name)
+        name.end = name.at + strnlen(name.at, zt_text_size(name));
+        (void)take_bytes(in, (double)zt_text_size(name) + 1, "the image's name");
+    } else if (!zt_text_size(name)) {
         fail_once(in, ZT_ERROR_FORMAT, "the line ends before the image's name");
+    }
     return name;
 }
 
 static void skip_points(colmap *in) {
+    if (in->binary)
+        (void)take_bytes(in, POINT_BYTES * read_number(in, FIELD_UINT64, "the number of points"),
+                         "the image's points");
     in->points_may_follow = true;
-    if (!in->binary)
-        return;
-    const double bytes = POINT_BYTES * read_number(in, FIELD_UINT64, "the number of points");
-    /* Seeking past the end succeeds, so the last byte is read. */
-    char last;
-    if (bytes > 0x1p52 || (bytes > 0 && fseeko(in->file.stream, (off_t)bytes - 1, SEEK_CUR)))
-        fail_once(in, ZT_ERROR_FORMAT, "the file is cut off at the image's points");
-    if (bytes > 0)
-        read_bytes(in, &last, 1, "the image's points");
 }
 
 /* ---- Records ---- */
@@ -161,7 +141,7 @@ static void read_lens(colmap *in) {
     double values[MOST_PARAMETERS] = {0};
     for (int i = 0; i < count; i++)
         values[i] = read_number(in, FIELD_DOUBLE, "a parameter of the camera");
-    if (!in->binary && *next_word(in))
+    if (!in->binary && zt_text_more(&in->line))
         fail_once(in, ZT_ERROR_FORMAT, "%s takes only %d parameters", models[model].name, count);
 
     const double *k = values + focals + 2;
@@ -214,8 +194,7 @@ static void read_image(colmap *in) {
     for (int i = 0; i < 7; i++)
         fields[i] = read_number(in, FIELD_DOUBLE, "a number of the pose");
     const lens key = {.id = read_number(in, FIELD_UINT32, "the camera's id")};
-    char buffer[NAME_BYTES];
-    const char *name = read_name(in, buffer);
+    const zt_text name = read_name(in);
     skip_points(in);
     const lens *found = bsearch(&key, in->lenses, in->lens_count, sizeof key, compare_lenses);
     if (!found)
@@ -237,61 +216,48 @@ static void read_binary(colmap *in, record_reader *read_record) {
     for (in->file.place = 1; (double)in->file.place <= count && !in->status; in->file.place++)
         read_record(in);
     in->file.unit = NULL;
-    if (getc(in->file.stream) != EOF)
+    if (zt_text_size(in->file.rest))
         fail_once(in, ZT_ERROR_FORMAT, "there is more after the last record");
 }
 
 /* An image's second line lists points as x, y and id. Files that people write themselves often
  * leave it out, so it is told by its content: an image's first line has ten words. */
-static bool lists_points(const char *line) {
-    size_t words = 0;
-    if (line[strspn(line, "0123456789+-.eE \t\r\n")])
-        return false;
-    for (; *(line += strspn(line, blanks)); line += strcspn(line, blanks))
-        words++;
-    return words % 3 == 0;
+static bool lists_points(zt_text line) {
+    size_t count = 0;
+    for (double number; zt_text_number(&line, &number);)
+        count++;
+    return count % 3 == 0 && !zt_text_more(&line);
 }
 
 static void read_text(colmap *in, record_reader *read_record) {
-    zt_camera_file_skip_mark(&in->file);
     in->file.unit = "line";
-    while (!in->status && getline(&in->line, &in->line_capacity, in->file.stream) >= 0) {
+    while (!in->status && zt_text_size(in->file.rest)) {
         in->file.place++;
-        in->cursor = in->line + strspn(in->line, blanks);
-        if (!*in->cursor || *in->cursor == '#')
+        in->line = zt_text_line(&in->file.rest);
+        if (!zt_text_more(&in->line))
             continue;
-        const bool points = in->points_may_follow && lists_points(in->cursor);
+        const bool points = in->points_may_follow && lists_points(in->line);
         in->points_may_follow = false;
         if (!points)
             read_record(in);
     }
-    if (!in->status && !feof(in->file.stream))
-        in->status = zt_camera_file_unreadable(&in->file);
 }
 
 static void read_file(colmap *in, const char *path, const zt_cameras_desc *desc,
                       record_reader *read_record) {
     if (!in->status)
-        in->status = zt_camera_file_open(path, desc, &in->file, in->file.error);
-    if (in->status)
-        return;
-    (in->binary ? read_binary : read_text)(in, read_record);
-    (void)fclose(in->file.stream);
+        in->status = zt_camera_file_open(path, in->binary, desc, &in->file, in->file.error);
+    if (!in->status)
+        (in->binary ? read_binary : read_text)(in, read_record);
+    zt_file_close(&in->file.source);
 }
 
 zt_status zt_read_colmap(const char *lenses_path, const char *images_path, bool binary,
                          const zt_cameras_desc *desc, zt_cameras *cameras, zt_error *error) {
-    colmap in = {.file = {.error = error},
-                 .binary = binary,
-                 .numbers = newlocale(LC_ALL_MASK, "C", NULL),
-                 .cameras = cameras};
-    if (!in.numbers)
-        return zt_out_of_memory(error);
+    colmap in = {.file = {.error = error}, .binary = binary, .cameras = cameras};
     read_file(&in, lenses_path, desc, read_lens);
     sort_lenses(&in);
     read_file(&in, images_path, desc, read_image);
     free(in.lenses);
-    free(in.line);
-    freelocale(in.numbers);
     return in.status;
 }

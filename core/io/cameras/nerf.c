@@ -7,9 +7,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <jansson.h>
-#include <limits.h>
-#include <string.h>
-#include <sys/stat.h>
+#include <stdio.h>
 
 typedef struct nerf {
     zt_camera_file file;
@@ -35,31 +33,24 @@ static double number_or(nerf *in, const char *key, double otherwise) {
 
 /* NeRF's own files state no size, and name their PNG images without the extension. */
 static bool read_image_size(const nerf *in, const char *image, double *width, double *height) {
-    const char *json = in->file.path, *slash = strrchr(json, '/');
-    const int folder = slash && image[0] != '/' ? (int)(slash + 1 - json) : 0;
-    for (int attempt = 0; attempt < 2; attempt++) {
-        char path[PATH_MAX];
-        struct stat status;
-        zt_camera_file png;
-        if (snprintf(path, sizeof path, "%.*s%s%s", folder, json, image, attempt ? ".png" : "") >=
-                PATH_MAX ||
-            stat(path, &status) || !S_ISREG(status.st_mode) ||
-            zt_camera_file_open(path, in->desc, &png, NULL))
-            continue;
-        struct {
-            char start[16]; /* the signature, and the first chunk's length and type */
-            uint32_t width, height;
-        } header;
-        const bool found = fread(&header, sizeof header, 1, png.stream) == 1 &&
-                           !memcmp(header.start, "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 16);
-        (void)fclose(png.stream);
-        if (found) {
-            *width = be32toh(header.width);
-            *height = be32toh(header.height);
-            return true;
-        }
-    }
-    return false;
+    const char *json = in->file.source.path;
+    char extended[PATH_MAX], path[PATH_MAX];
+    (void)snprintf(extended, sizeof extended, "%s.png", image);
+    if (!zt_file_find(json, zt_text_of(image), path) &&
+        !zt_file_find(json, zt_text_of(extended), path))
+        return false;
+    struct {
+        char start[16]; /* the signature, and the first chunk's length and type */
+        uint32_t width, height;
+    } header = {0};
+    zt_camera_file png;
+    if (!zt_camera_file_open(path, true, in->desc, &png, NULL) &&
+        zt_text_size(png.rest) >= sizeof header)
+        memcpy(&header, png.rest.at, sizeof header);
+    zt_file_close(&png.source);
+    *width = be32toh(header.width);
+    *height = be32toh(header.height);
+    return !memcmp(header.start, "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", sizeof header.start);
 }
 
 static zt_status read_distortion(nerf *in, zt_distortion *terms) {
@@ -163,30 +154,34 @@ static zt_status read_frames(nerf *in, zt_cameras *cameras) {
         if (!status)
             status = read_lens(in, image ? image : "", &camera);
         if (!status)
-            status = zt_cameras_add(cameras, &in->file, &camera, image ? image : "");
+            status = zt_cameras_add(cameras, &in->file, &camera, zt_text_of(image ? image : ""));
     }
     return status;
+}
+
+static zt_status parse(nerf *in) {
+    const zt_text text = in->file.rest;
+    json_error_t failure;
+    errno = 0;
+    in->root = json_loadb(text.at, zt_text_size(text), JSON_DECODE_INT_AS_REAL, &failure);
+    /* Jansson reports some failed allocations as bad syntax, and passes over others. */
+    if (errno == ENOMEM)
+        return zt_out_of_memory(in->file.error);
+    if (!in->root)
+        return zt_camera_file_fail(&in->file, ZT_ERROR_FORMAT, "line %d: not JSON: %s",
+                                   failure.line, failure.text);
+    return ZT_OK;
 }
 
 zt_status zt_read_nerf(const char *path, const zt_cameras_desc *desc, zt_cameras *cameras,
                        zt_error *error) {
     nerf in = {.desc = desc};
-    zt_status status = zt_camera_file_open(path, desc, &in.file, error);
-    if (status)
-        return status;
-    zt_camera_file_skip_mark(&in.file);
-    json_error_t failure;
-    errno = 0;
-    in.root = json_loadf(in.file.stream, JSON_DECODE_INT_AS_REAL, &failure);
-    /* Jansson reports some failed allocations as bad syntax, and passes over others. */
-    if (errno == ENOMEM || ferror(in.file.stream))
-        status = zt_camera_file_unreadable(&in.file);
-    else if (!in.root)
-        status = zt_fail(error, ZT_ERROR_FORMAT, "%s: line %d: not JSON: %s", path, failure.line,
-                         failure.text);
-    (void)fclose(in.file.stream);
+    zt_status status = zt_camera_file_open(path, false, desc, &in.file, error);
+    if (!status)
+        status = parse(&in);
     if (!status)
         status = read_frames(&in, cameras);
     json_decref(in.root);
+    zt_file_close(&in.file.source);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Image files: the choice of format by extension. */
 #include "base/error.h"
 #include "base/parallel.h"
+#include "io/read/text.h"
 #include "io/write/encoders.h"
 
 #include <math.h>
@@ -20,14 +21,6 @@ static const struct {
 
 size_t zt_pixel_bytes(zt_pixel_type type) { return type == ZT_PIXEL_FLOAT3 ? 12 : 4; }
 
-/* strcasecmp would depend on the locale. */
-static bool is_extension(const char *text, const char *lower_case) {
-    for (; *lower_case; text++, lower_case++)
-        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower_case)
-            return false;
-    return !*text;
-}
-
 static bool is_stream(const char *path) {
     zt_output *output;
     if (zt_output_open(path, &output, NULL))
@@ -43,7 +36,7 @@ static zt_status find_encoder(const char *path, zt_pixel_type type, zt_encoder *
     const bool any = !extension && is_stream(path);
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
         if (formats[i].type == type &&
-            (any || (extension && is_extension(extension, formats[i].extension)))) {
+            (any || (extension && zt_text_is(zt_text_of(extension), formats[i].extension)))) {
             *encode = formats[i].encode;
             return ZT_OK;
         }
