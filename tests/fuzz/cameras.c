@@ -29,6 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     split_input(data, size, files);
     for (int i = 0; i < (nerf ? 1 : 2); i++) {
         const size_t bytes = zt_text_size(files[i]);
+        (void)remove(paths[i]); /* overwriting a file makes ext4 wait for the disk */
         FILE *file = fopen(paths[i], "wb");
         if (!file || fwrite(files[i].at, 1, bytes, file) != bytes || fclose(file))
             abort();

@@ -4,6 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Assimp leaks a small object of its own when a buffer is too short. Nothing of ours uses new. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): LeakSanitizer chooses the name */
+ZT_API const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) { return "leak:operator new"; }
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 /* Mesh 0 is two primitives of one triangle, mesh 1 is points. `nodes` has its root first. */
 static void save_gltf(const char *nodes, uint32_t last_index) {
     const struct {

@@ -10,6 +10,7 @@
 #include <assimp/scene.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 
 enum { LEAST_STACK = 16 << 20, MOST_STACK = 1 << 30, STACK_PER_FILE_BYTE = 128 };
 
@@ -18,7 +19,8 @@ typedef struct import {
     const struct aiScene *scene;
     zt_status status;
     bool out_of_memory, dropped_faces;
-    char *paths; /* of the files opened, each ended by a zero */
+    LIST_HEAD(, stream) streams; /* that are open, since Assimp forgets them when it fails */
+    char *paths;                 /* of the files opened, each ended by a zero */
     size_t path_bytes, path_capacity, last_path;
 } import;
 
@@ -26,6 +28,7 @@ typedef struct stream {
     struct aiFile functions; /* first, so that Assimp's pointer to it is one to the stream */
     zt_file file;
     size_t position;
+    LIST_ENTRY(stream) link;
 } stream;
 
 static size_t stream_size(struct aiFile *file) {
@@ -67,6 +70,7 @@ static bool remember_path(import *job, const char *path) {
 
 static void close_stream(struct aiFileIO *files, struct aiFile *file) {
     (void)files;
+    LIST_REMOVE((stream *)file, link);
     zt_file_close(&((stream *)file)->file);
     free(file);
 }
@@ -87,6 +91,7 @@ static struct aiFile *open_stream(struct aiFileIO *files, const char *path, cons
                                     .FileSizeProc = stream_size,
                                     .SeekProc = stream_seek},
                       .file = file};
+    LIST_INSERT_HEAD(&job->streams, input, link);
     return &input->functions;
 }
 
@@ -132,6 +137,10 @@ static void *run_import(void *context) {
                                               &files, options);
     (void)aiDetachLogStream(&log);
     aiReleasePropertyStore(options);
+    for (stream *input = LIST_FIRST(&job->streams), *next; input; input = next) {
+        next = LIST_NEXT(input, link);
+        close_stream(&files, &input->functions);
+    }
     job->status = judge(job);
     (void)pthread_mutex_unlock(&turn);
     if (job->status) {
