@@ -5,7 +5,7 @@
 #include "geometry/facet.h"
 #include "scene/texture.h"
 
-static const zt_vector towards_light = {-0.48, -0.64, -0.60};
+static const zt_vector towards_light = {-0.28, -0.76, -0.586};
 static const double ambient = 0.12, key_light = 0.78, headlight = 0.26, plain_grey = 0.62;
 
 /* A texture is averaged over a triangular grid with this many points on a side. */

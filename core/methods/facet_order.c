@@ -373,24 +373,31 @@ static zt_status draw_facet(sorter *sort, uint32_t start) {
     return status;
 }
 
-/* Ascends as z descends. */
-static uint32_t nearness_key(float z) {
+static uint32_t descending_key(float value) {
     uint32_t bits;
-    memcpy(&bits, &z, sizeof bits);
+    memcpy(&bits, &value, sizeof bits);
     return bits >> 31 ? bits : bits ^ INT32_MAX;
 }
 
-/* Any order of starts gives a true result. Going from far to near keeps the path short, and orders
- * facets that overlap only once they are snapped or stroked. */
+/* Any order of starts gives a true result, and it decides only among facets that do not overlap.
+ * Snapping can make those overlap, and then the farther should be first. In a drawing, the later of
+ * two neighbours gains half a stroke's width, and a crease stays straight only if that is always
+ * the one on the same side, so there the steeper is first. */
+static float earliness(const zt_facet_set *set, size_t number) {
+    const zt_facet facet = zt_facet_at(set, number);
+    if (set->use != ZT_FOR_DRAWING)
+        return (float)zt_facet_middle(facet).z;
+    const zt_cut slope = depth_function(facet);
+    return (float)(fabs(slope.a) + 0.75 * fabs(slope.b)); /* unequal, to part symmetrical faces */
+}
+
 static zt_status draw_all(sorter *sort) {
     const size_t count = sort->order->whole_count;
     uint64_t *words = zt_allocate(2 * count, sizeof *words);
     if (!words)
         return ZT_ERROR_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        const float z = (float)zt_facet_middle(zt_facet_at(sort->set, i)).z;
-        words[count - 1 - i] = (uint64_t)nearness_key(z) << 32 | i;
-    }
+    for (size_t i = 0; i < count; i++)
+        words[count - 1 - i] = (uint64_t)descending_key(earliness(sort->set, i)) << 32 | i;
     const uint64_t *starts = zt_sort_by_high_half(words, words + count, count);
     zt_status status = ZT_OK;
     for (size_t i = 0, piece = count; i < count && !status; i++)

@@ -14,8 +14,7 @@ enum { BATCH = 2048 };
 /* The width that an edge-on facet is given: well conditioned, and far less than snapping adds. */
 #define WIDENED_PIXELS 1e-3
 
-_Static_assert((uint64_t)ZT_MAX_FACETS *ZT_CLIPPED_CORNERS < UINT32_MAX / 2,
-               "corners are numbered in 32 bits");
+_Static_assert(ZT_MAX_FACETS < INT32_MAX / ZT_CLIPPED_CORNERS, "corners are numbered in 32 bits");
 
 double zt_facet_width(zt_facet facet) {
     double area = 0, extent = 0;
@@ -70,7 +69,6 @@ typedef struct gathering {
     zt_facet_set *set;
     const zt_scene *scene;
     const zt_frustum *frustum;
-    zt_facet_use use;
     batch_start *starts;
 } gathering;
 
@@ -80,16 +78,16 @@ static size_t make_facet(const gathering *job, zt_triangle_reader *reader, size_
     (void)zt_read_triangle(reader, triangle, in_camera);
     const zt_facet facet = {corners,
                             zt_frustum_project(job->frustum, (zt_facet){in_camera, 3}, corners)};
-    if (facet.count < 3 || (job->use == ZT_FOR_CENTRES && !box_holds_a_centre(facet)))
+    if (facet.count < 3 || (job->set->use == ZT_FOR_CENTRES && !box_holds_a_centre(facet)))
         return 0;
     const double width = zt_facet_width(facet);
     /* Snapping can turn a sliver over, and so save it from culling. */
-    const bool may_turn = job->use != ZT_FOR_DRAWING && width < 8 * SNAPPING_PIXELS;
+    const bool may_turn = job->set->use != ZT_FOR_DRAWING && width < 8 * SNAPPING_PIXELS;
     if (!may_turn && zt_frustum_culls(job->frustum, in_camera, reader->entry->mirrored))
         return 0;
     if (width >= ZT_EDGE_ON_PIXELS)
         return facet.count;
-    return job->use == ZT_FOR_DRAWING ? 0 : widen(corners, facet.count);
+    return job->set->use == ZT_FOR_DRAWING ? 0 : widen(corners, facet.count);
 }
 
 /* Counts a batch's facets while the set has no room, and stores them once it has. */
@@ -121,9 +119,9 @@ static zt_box facet_box(const void *set, size_t number) {
 
 zt_status zt_facet_set_gather(zt_facet_set *set, const zt_scene *scene, const zt_frustum *frustum,
                               zt_facet_use use, int threads) {
-    *set = (zt_facet_set){0};
+    *set = (zt_facet_set){.use = use};
     const size_t batch_count = (scene->triangle_count + BATCH - 1) / BATCH;
-    gathering job = {set, scene, frustum, use, zt_allocate_zeroed(batch_count, sizeof *job.starts)};
+    gathering job = {set, scene, frustum, zt_allocate_zeroed(batch_count, sizeof *job.starts)};
     if (!job.starts)
         return ZT_ERROR_MEMORY;
     zt_parallel_for(threads, batch_count, gather_batch, &job);

@@ -10,19 +10,20 @@ typedef struct zt_facet_record {
     uint32_t triangle; /* its number in the scene's sequence */
 } zt_facet_record;
 
-/* Zeroed, it is empty. */
-typedef struct zt_facet_set {
-    zt_list records; /* of zt_facet_record, in the order of their triangles */
-    zt_list corners; /* of zt_vector */
-    zt_box_tree tree;
-} zt_facet_set;
-
 /* What the facets are for, which decides what may be left out. */
 typedef enum zt_facet_use {
     ZT_FOR_DRAWING, /* edge-on facets are left out */
     ZT_FOR_SAMPLES, /* they are widened, since snapping may give them samples */
     ZT_FOR_CENTRES  /* likewise, but facets whose box holds no pixel's centre are left out */
 } zt_facet_use;
+
+/* Zeroed, it is empty. */
+typedef struct zt_facet_set {
+    zt_list records; /* of zt_facet_record, in the order of their triangles */
+    zt_list corners; /* of zt_vector */
+    zt_box_tree tree;
+    zt_facet_use use;
+} zt_facet_set;
 
 /* The set is to be released even if this fails. */
 zt_status zt_facet_set_gather(zt_facet_set *set, const zt_scene *scene, const zt_frustum *frustum,
