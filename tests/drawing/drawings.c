@@ -122,6 +122,37 @@ static void wholly_hidden_polygons_are_left_out(void **state) {
     zt_drawing_destroy(drawing);
 }
 
+static void polygons_take_colour_from_vertices_material_and_texture(void **state) {
+    (void)state;
+    static const float positions[9] = {0, 0, 0, 1, 0, 0, 0, 1, 0}, uv[2] = {1.75F, 0};
+    static const uint8_t texels[8] = {0, 0, 0, 255, 255, 255, 0, 255};
+    static const uint8_t magenta[4] = {255, 0, 255, 255};
+    zt_texture *texture;
+    assert_int_equal(
+        zt_texture_create(&(zt_texture_desc){.pixels = texels, .width = 2, .height = 1}, &texture,
+                          NULL),
+        ZT_OK);
+    const zt_material materials[2] = {{.texture = texture}, {.base_color = {0, 1, 1, 1}}};
+    for (size_t i = 0; i < 2; i++) { /* magenta times yellow is red, and times cyan is blue */
+        const zt_mesh_desc mesh = {.positions = positions,
+                                   .vertex_count = 3,
+                                   .colors = {.values = magenta, .rate = ZT_PER_TRIANGLE},
+                                   .uvs = {.values = uv, .rate = ZT_PER_TRIANGLE},
+                                   .materials = &materials[i],
+                                   .material_count = 1};
+        soup scene = {0};
+        assert_int_equal(zt_mesh_create(&mesh, &scene.mesh, NULL), ZT_OK);
+        zt_drawing *drawing = draw(&scene, (zt_drawing_desc){.style = ZT_STYLE_FACETS});
+        for (size_t channel = 0; channel < 3; channel++)
+            if (channel == 2 * i)
+                assert_in_range(drawing->polygons[0].color[channel], 200, 255);
+            else
+                assert_int_equal(drawing->polygons[0].color[channel], 0);
+        zt_drawing_destroy(drawing);
+    }
+    zt_texture_destroy(texture);
+}
+
 static void assert_same_path(const zt_path *a, const zt_path *b) {
     assert_int_equal(a->count, b->count);
     assert_memory_equal(a->points, b->points, a->count * sizeof *a->points);
@@ -238,6 +269,7 @@ int main(void) {
         cmocka_unit_test(silhouettes_need_no_crease),
         cmocka_unit_test(facets_that_cut_each_other_make_a_line),
         cmocka_unit_test(wholly_hidden_polygons_are_left_out),
+        cmocka_unit_test(polygons_take_colour_from_vertices_material_and_texture),
         cmocka_unit_test(threads_change_nothing),
         cmocka_unit_test(one_cut_opens_a_cycle),
         cmocka_unit_test(of_level_facets_the_earlier_is_drawn_last),

@@ -61,7 +61,8 @@ void add_random_triangles(soup *to, soup_kind kind, size_t count, unsigned short
 void finish_soup(soup *made) {
     const zt_mesh_desc desc = {.positions = made->positions,
                                .vertex_count = 3 * made->triangle_count};
-    assert_int_equal(zt_mesh_create(&desc, &made->mesh, NULL), ZT_OK);
+    if (!made->mesh)
+        assert_int_equal(zt_mesh_create(&desc, &made->mesh, NULL), ZT_OK);
     assert_int_equal(zt_scene_create(&made->scene, NULL), ZT_OK);
     assert_int_equal(zt_scene_add(made->scene, made->mesh, NULL, NULL), ZT_OK);
 }

@@ -32,7 +32,7 @@ void add_box(soup *to, zt_vector corner, zt_vector size);
 void add_random_triangles(soup *to, soup_kind kind, size_t count, unsigned short seed[3]);
 zt_vector random_vector(unsigned short seed[3]);
 
-/* Makes the scene, with one instance. */
+/* Makes the scene, with one instance of the triangles, or of `mesh` if that is set. */
 void finish_soup(soup *made);
 void release_soup(soup *made);
 
