@@ -30,6 +30,8 @@ if(embree_FOUND)
   target_sources(ztile_peers PRIVATE peers/embree.c peers/embree_scene.c)
   target_compile_definitions(ztile_peers PUBLIC HAVE_EMBREE)
   target_link_libraries(ztile_peers PUBLIC embree)
+  # Below -O2 and under sanitizers, clang complains that it cannot vectorise the loops over rays.
+  target_compile_options(ztile_peers PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 else()
   message(STATUS "Embree is left out of the peers: version 3 was not found (libembree-dev)")
 endif()

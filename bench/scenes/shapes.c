@@ -76,6 +76,7 @@ void add_cylinder(shape *to, zt_vector from, zt_vector until, double radius, uin
 
 zt_mesh_desc describe_shape(stage *on, const shape *finished) {
     return (zt_mesh_desc){.positions = stage_own(on, finished->positions, free),
+                          .position_stride = sizeof(float[3]),
                           .vertex_count = finished->vertex_count,
                           .indices = stage_own(on, finished->indices, free),
                           .triangle_count = finished->triangle_count};
