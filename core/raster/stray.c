@@ -44,6 +44,24 @@ static void add_triangle(const zt_window *image, const zt_placement *placement, 
     }
 }
 
+/* Snapping can turn a short side round, and with it a piece of the fan. The outline as a whole
+ * decides the facing, and the pieces that agree with it cover all of it. */
+static void add_outline(const zt_window *image, const zt_placement *placement,
+                        const zt_outline *outline, zt_fan *fan) {
+    int32_t x[ZT_MOST_CLIPPED_CORNERS][3], y[ZT_MOST_CLIPPED_CORNERS][3];
+    int64_t area = 0;
+    for (int i = 2; i < outline->count; i++) {
+        for (int k = 0; k < 3; k++) {
+            x[i][k] = outline->x[k ? i - 2 + k : 0];
+            y[i][k] = outline->y[k ? i - 2 + k : 0];
+        }
+        area += area_of(x[i], y[i]);
+    }
+    for (int i = 2; i < outline->count; i++)
+        if ((area_of(x[i], y[i]) < 0) == (area < 0))
+            add_triangle(image, placement, x[i], y[i], fan);
+}
+
 /* Held where a product with any distance on screen, or a sum of such, cannot overflow. */
 static float narrow(double value) {
     return (float)(value > -1e30 ? (value < 1e30 ? value : 1e30) : -1e30);
@@ -87,10 +105,7 @@ static void set_up_clipped(const zt_viewing *viewing, const zt_window *image,
     }
     zt_outline outline;
     zt_clip(&viewing->view, stray, corners, &outline);
-    for (int i = 2; i < outline.count; i++)
-        add_triangle(image, placement,
-                     (const int32_t[3]){outline.x[0], outline.x[i - 1], outline.x[i]},
-                     (const int32_t[3]){outline.y[0], outline.y[i - 1], outline.y[i]}, fan);
+    add_outline(image, placement, &outline, fan);
     for (zt_large *piece = fan->triangles; piece < fan->triangles + fan->count; piece++) {
         piece->level = narrow(plane.at_origin);
         piece->slope_x = narrow(plane.slope_x);
