@@ -27,7 +27,7 @@ typedef struct zt_view {
 } zt_view;
 
 typedef struct zt_placement {
-    /* (x, y, depth) = rows * (position - pivot, 1). The pivot is at or near the eye, so that what
+    /* (x, y, depth) = rows * (position - pivot, 1). The pivot is usually the eye, so that what
      * is close to the camera keeps its precision however far it is from the mesh's origin. */
     float pivot[3];
     float rows[3][4];

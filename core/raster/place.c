@@ -66,14 +66,21 @@ void zt_instance_map(const zt_viewing *viewing, size_t instance, double map[12])
     apply_lens(viewing, camera_map, map);
 }
 
-/* The eye, in the mesh's space. An orthographic eye may be anywhere along its axis, so there it is
- * the point of the axis abreast of the mesh's origin. The pivot depends on the camera and the
- * transform alone, so that meshes which share a transform and some vertices still meet. */
-static zt_vector choose_pivot(const double camera_map[12], bool perspective) {
+/* Rounding a position relative to the eye moves it by about focal length / 2^23 pixels, which past
+ * this is more than snapping does. An orthographic eye may be any distance away. */
+static bool is_remote(const zt_camera *camera) {
+    const double focal = camera->fx > camera->fy ? camera->fx : camera->fy;
+    return camera->projection == ZT_ORTHOGRAPHIC ||
+           (focal > 1 << 14 && focal > 4 * (camera->width + camera->height));
+}
+
+/* The eye, in the mesh's space, or for a remote eye the point of its axis abreast of the mesh's
+ * origin. The pivot depends on the camera and the transform alone, so that meshes which share a
+ * transform and some vertices still meet. */
+static zt_vector choose_pivot(const double camera_map[12], bool remote) {
     double inverse[12];
     zt_map_invert(camera_map, inverse);
-    const zt_vector pivot =
-        zt_map_point(inverse, (zt_vector){0, 0, perspective ? 0 : camera_map[11]});
+    const zt_vector pivot = zt_map_point(inverse, (zt_vector){0, 0, remote ? camera_map[11] : 0});
     /* A transform that all but flattens the mesh has no use for one. */
     const zt_vector reach = {fabs(pivot.x), fabs(pivot.y), fabs(pivot.z)};
     double terms = 0, distance = 0;
@@ -103,7 +110,7 @@ void zt_place_transform(const zt_viewing *viewing, const double transform[12],
     double camera_map[12], map[12];
     zt_map_compose(viewing->frame.camera.pose, transform, camera_map);
     apply_lens(viewing, camera_map, map);
-    const zt_vector pivot = choose_pivot(camera_map, viewing->view.perspective);
+    const zt_vector pivot = choose_pivot(camera_map, is_remote(&viewing->frame.camera));
     *placement = (zt_placement){.pivot = {(float)pivot.x, (float)pivot.y, (float)pivot.z}};
     const float *narrowed = placement->pivot;
     const zt_vector shift = zt_map_point(map, (zt_vector){narrowed[0], narrowed[1], narrowed[2]});
