@@ -4,6 +4,7 @@
  * lists the places that the triangle touches: samples for small ones, blocks for the rest. Last,
  * one flat loop draws the list. No loop's length depends on a single triangle, so few branches are
  * mispredicted, and a long thin triangle is drawn only where it is. */
+#include "simd/kernels/raster/hiz.h"
 #include "simd/kernels/raster/queue.h"
 
 /* Edge functions 1 and 2 are dot(normal, sample) + constant, and weigh corners 1 and 2. Edge
@@ -192,11 +193,13 @@ LANE_INLINE void draw_blocks(zt_canvas *canvas, const setups *s, const int32_t *
             {bits_float(spread(&s->slopes[0], lane)), bits_float(spread(&s->slopes[1], lane))},
             spread(&s->tags, lane)};
         const samples drawn = evaluate(&own, add_pairs(bits_pair(ints(place)), block), key_flip);
-        merge_block(centre + (place >> 24) * ZT_TILE_STRIDE + ((int16_t)place >> ZT_SUBPIXEL_BITS),
-                    ZT_TILE_STRIDE, drawn.coverage, drawn.keys, own.tags);
+        const int x = (int16_t)place >> ZT_SUBPIXEL_BITS, y = place >> 24;
+        merge_block(centre + y * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE, drawn.coverage, drawn.keys,
+                    own.tags);
         if (tally) {
             tally->lanes += LANES;
-            tally->fragments += (uint64_t)count_bits(sign_bits(~drawn.coverage));
+            tally->fragments += (uint64_t)count_bits(
+                covered_in_region(canvas, TILE_CENTRE + x, TILE_CENTRE + y, drawn.coverage));
         }
     }
 }

@@ -53,4 +53,11 @@ LANE_INLINE bool any_sample_behind(const zt_canvas *canvas, zt_rectangle pixels,
     return false;
 }
 
+/* The covered samples of the block at (x, y), less those that hang over the region's end. */
+LANE_INLINE unsigned covered_in_region(const zt_canvas *canvas, int x, int y, vint coverage) {
+    const zt_rectangle *region = &canvas->tile.region;
+    return sign_bits(~(coverage | (ints(region->right - 1 - x) - block_columns()) |
+                       (ints(region->bottom - 1 - y) - block_rows())));
+}
+
 #endif

@@ -90,9 +90,7 @@ LANE_INLINE void list_fragments(zt_canvas *canvas, int x, int y, vint coverage, 
                                 int32_t tag) {
     zt_fragments *fragments = &canvas->fragments;
     const vint columns = block_columns() + x, rows = block_rows() + y;
-    const zt_rectangle *region = &canvas->tile.region;
-    const unsigned covered =
-        sign_bits(~(coverage | (region->right - 1 - columns) | (region->bottom - 1 - rows)));
+    const unsigned covered = covered_in_region(canvas, x, y, coverage);
     const vpacker how = packer(covered);
     store_packed(fragments->places + fragments->count, how, rows * ZT_TILE_STRIDE + columns);
     store_packed(fragments->keys + fragments->count, how, keys);
@@ -129,7 +127,8 @@ LANE_INLINE void draw_row(zt_canvas *canvas, const tile_triangle *s, int row, un
                     merge_block(samples + j * BLOCK_HEIGHT * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE,
                                 coverage, keys, ints(tag));
                 if (tally && !filtered)
-                    tally->fragments += (uint64_t)count_bits(sign_bits(~coverage));
+                    tally->fragments += (uint64_t)count_bits(
+                        covered_in_region(canvas, x, top + j * BLOCK_HEIGHT, coverage));
                 UNROLLED for (int k = 0; k < 3; k++) values[k] += BLOCK_HEIGHT * s->edges[k].step_y;
             }
         }

@@ -25,7 +25,7 @@ LANE_INLINE numbers numbers_of(const zt_numbering *numbering, vint tags, vmask w
     if (numbering->one_instance || !any(wanted))
         return (numbers){ints(0), slots};
     const vint pages = shift_right_unsigned(slots, numbering->page_bits);
-    const vint in_page = slots & ((1 << numbering->page_bits) - 1);
+    const vint in_page = slots & ints((1 << numbering->page_bits) - 1);
     const int32_t least = least_int(select_ints(wanted, pages, ints(INT32_MAX)));
     if (!any(but_not(wanted, equal_ints(pages, ints(least))))) {
         const zt_page page = numbering->pages[least];
