@@ -1,0 +1,141 @@
+/* The renderer inside a program that has threads, forks and a floating-point mode of its own. */
+#include "base/parallel.h"
+#include "tests/support/picture.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CALLERS = 3 };
+
+static const zt_renderer_desc threaded = {.threads = 3, .tile_size = 16, .bin_bytes = 4096};
+
+typedef struct caller {
+    const world *world;
+    const picture *expected;
+    zt_renderer *renderer;
+    bool same;
+} caller;
+
+static void *call(void *context) {
+    caller *c = context;
+    c->same = draws_the_same(c->renderer, c->world, c->expected);
+    return NULL;
+}
+
+static void call_from_threads(caller callers[CALLERS]) {
+    pthread_t threads[CALLERS];
+    for (int i = 0; i < CALLERS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, call, &callers[i]), 0);
+    for (int i = 0; i < CALLERS; i++)
+        assert_int_equal(pthread_join(threads[i], NULL), 0);
+}
+
+static void call_from_a_region(caller callers[CALLERS]) {
+#pragma omp parallel for num_threads(CALLERS)
+    for (int i = 0; i < CALLERS; i++)
+        call(&callers[i]);
+}
+
+/* Every method, on scenes that are half prepared. */
+static void draw_at_once(void (*call_all)(caller callers[CALLERS])) {
+    caller callers[CALLERS];
+    for (int i = 0; i < CALLERS; i++)
+        callers[i].renderer = make_renderer(threaded);
+    for (uint64_t seed = 0; seed < 2 * ZT_METHOD_COUNT; seed++) {
+        world w = seed < ZT_METHOD_COUNT ? random_screen_world(seed) : random_solid_world(seed);
+        w.frame.method = (zt_method)(seed % ZT_METHOD_COUNT);
+        w.frame.measure = ZT_MEASURE_ALL;
+        w.frame.occlusion_queries = true;
+        for (int mesh = 0; mesh < w.mesh_count; mesh += 2)
+            assert_int_equal(zt_mesh_prepare(w.meshes[mesh], NULL, NULL), ZT_OK);
+        picture expected = draw(callers[0].renderer, &w, true);
+        for (int i = 0; i < CALLERS; i++)
+            callers[i] = (caller){&w, &expected, callers[i].renderer, false};
+        call_all(callers);
+        for (int i = 0; i < CALLERS; i++)
+            assert_true(callers[i].same);
+        release_picture(&expected);
+        release_world(&w);
+    }
+    for (int i = 0; i < CALLERS; i++)
+        zt_renderer_destroy(callers[i].renderer);
+}
+
+static void several_renderers_draw_one_scene_at_once(void **state) {
+    (void)state;
+    draw_at_once(call_from_threads);
+}
+
+static void rendering_works_inside_the_caller_s_region(void **state) {
+    (void)state;
+    for (int levels = 2; levels > 0; levels--) {
+        omp_set_max_active_levels(levels);
+        draw_at_once(call_from_a_region);
+    }
+}
+
+static void a_child_forked_after_a_frame_draws_too(void **state) {
+    (void)state;
+    world w = random_screen_world(1);
+    zt_renderer *renderer = make_renderer(threaded);
+    picture expected = draw(renderer, &w, true);
+    for (int round = 0; round < 2; round++) {
+        const pid_t child = fork();
+        if (!child) {
+            alarm(60); /* so that a hang is a failure */
+            _exit(!draws_the_same(renderer, &w, &expected) ||
+                  zt_scene_prepare(w.scene, NULL, NULL) ||
+                  !draws_the_same(make_renderer(threaded), &w, &expected));
+        }
+        int status;
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_int_equal(status, 0);
+        assert_true(draws_the_same(renderer, &w, &expected));
+    }
+    release_picture(&expected);
+    zt_renderer_destroy(renderer);
+    release_world(&w);
+}
+
+/* Rounding upwards and flushing denormals; on x86-64 also trapping all but inexact results. */
+#ifdef __x86_64__
+static const zt_float_mode hostile = {0xD040};
+#else
+static const zt_float_mode hostile = {1 << 24 | 1 << 22};
+#endif
+
+static void the_caller_s_float_mode_changes_no_pixel_and_is_restored(void **state) {
+    (void)state;
+    zt_renderer *renderer = make_renderer(threaded);
+    for (uint64_t seed = 0; seed < 2 * ZT_METHOD_COUNT; seed++) {
+        world w = random_screen_world(seed);
+        w.frame.method = (zt_method)(seed % ZT_METHOD_COUNT);
+        picture expected = draw(renderer, &w, true);
+        const zt_float_mode usual = zt_enter_float_mode();
+#pragma omp parallel num_threads(threaded.threads)
+        zt_restore_float_mode(hostile);
+        const bool same = draws_the_same(renderer, &w, &expected) &&
+                          !zt_scene_prepare(w.scene, &(zt_prepare_desc){.threads = 3}, NULL) &&
+                          draws_the_same(renderer, &w, &expected);
+        const bool changed = zt_enter_float_mode().control != hostile.control;
+#pragma omp parallel num_threads(threaded.threads)
+        zt_restore_float_mode(usual);
+        assert_true(same && !changed);
+        release_picture(&expected);
+        release_world(&w);
+    }
+    zt_renderer_destroy(renderer);
+}
+
+int main(int count, char **arguments) {
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(several_renderers_draw_one_scene_at_once),
+        cmocka_unit_test(rendering_works_inside_the_caller_s_region),
+        cmocka_unit_test(a_child_forked_after_a_frame_draws_too),
+        cmocka_unit_test(the_caller_s_float_mode_changes_no_pixel_and_is_restored)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
