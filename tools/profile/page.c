@@ -38,12 +38,19 @@ static json_t *describe_timeline(const zt_profile *profile) {
         stages = appended(stages, json_string(zt_stage_name(stage)));
     for (size_t i = 0; i < profile->event_count; i++) {
         const zt_event *e = &profile->events[i];
-        events = appended(events, json_pack("[i, i, f, f, i, i, i, i, I]", (int)e->stage, e->thread,
-                                            e->begin_ms, e->end_ms, e->x, e->y, e->width, e->height,
-                                            (json_int_t)e->triangles));
+        events = appended(events, json_pack("[i, i, f, f, i, i, i]", (int)e->stage, e->thread,
+                                            e->begin_ms, e->end_ms, e->x, e->y, e->width));
     }
     return json_pack("{s:f, s:o, s:o}", "frame_ms", profile->frame_ms, "stages", stages, "events",
                      events);
+}
+
+static json_t *describe_tiles(const trial *chosen) {
+    json_t *tiles = json_array();
+    for (const tile_cost *t = chosen->tiles; t < chosen->tiles + chosen->tile_count; t++)
+        tiles = appended(tiles, json_pack("[i, i, i, i, f, I]", t->x, t->y, t->width, t->height,
+                                          t->ms, (json_int_t)t->triangles));
+    return tiles;
 }
 
 static json_t *describe_summary(const summary *said) {
@@ -62,12 +69,13 @@ static char *describe_study(const subject *what, const study *results, const sum
                             json_t *overdraw) {
     const zt_camera *camera = &what->frame.camera;
     const trial *chosen = chosen_trial(results);
-    return json_text(json_pack(
-        "{s:i, s:i, s:i, s:i, s:o, s:o, s:o, s:o, s:o, s:O}", "width", camera->width, "height",
-        camera->height, "samples", samples_per_pixel(what), "frames", chosen->frames, "summary",
-        describe_summary(said), "isas", describe_isas(results), "scaling",
-        describe_scaling(results), "timeline", describe_timeline(&chosen->profile), "sizes",
-        measure_sizes(what->loaded.scene, camera), "overdraw", overdraw));
+    return json_text(
+        json_pack("{s:i, s:i, s:i, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:O}", "width", camera->width,
+                  "height", camera->height, "samples", samples_per_pixel(what), "frames",
+                  chosen->frames, "summary", describe_summary(said), "isas", describe_isas(results),
+                  "scaling", describe_scaling(results), "timeline",
+                  describe_timeline(&chosen->profile), "tiles", describe_tiles(chosen), "sizes",
+                  measure_sizes(what->loaded.scene, camera), "overdraw", overdraw));
 }
 
 static char *summary_text(const study *results, const summary *said) {

@@ -4,8 +4,9 @@ const picture = {width: data.width, height: data.height,
                  href: document.getElementById('picture').src};
 const scalar = data.isas[0], chosen = data.isas.at(-1), threads = data.scaling.at(-1).threads;
 const events = data.timeline.events.map(
-  ([stage, thread, begin, end, x, y, width, height, triangles]) =>
-    ({stage, thread, begin, end, x, y, width, height, triangles}));
+  ([stage, thread, begin, end, x, y, width]) => ({stage, thread, begin, end, x, y, width}));
+const tiles = data.tiles.map(
+  ([x, y, width, height, ms, triangles]) => ({x, y, width, height, ms, triangles}));
 
 const STAGES = {
   place: ['#8c97a8', 'placing instances and binning their boxes'],
@@ -17,20 +18,9 @@ const STAGES = {
   shade: ['#1fa58a', 'computing colour']};
 const allStages = data.timeline.stages.map((name, index) =>
   ({name, index, color: STAGES[name][0], meaning: STAGES[name][1]}));
-const stages = allStages.filter(stage => chosen.stage_ms[stage.index] > 0);
+// A stage with nothing to do still takes a moment.
+const stages = allStages.filter(stage => chosen.stage_ms[stage.index] > sum(chosen.stage_ms) / 1000);
 const stageLegend = () => legend(stages.map(stage => [stage.color, stage.name]));
-
-function gatherTiles() {
-  const found = new Map();
-  for (const {x, y, width, height, begin, end, triangles} of events.filter(e => e.width)) {
-    const key = `${x}, ${y}`, tile = found.get(key) ?? {x, y, width, height, ms: 0, triangles: 0};
-    tile.ms += end - begin;
-    tile.triangles += triangles;
-    found.set(key, tile);
-  }
-  return [...found.values()];
-}
-const tiles = gatherTiles();
 
 function tileMap(of, unit) {
   const cells = tiles.map(tile => ({...tile, value: of(tile), tip:
@@ -106,8 +96,8 @@ function funnel() {
                 html('td', {}, percent(count, all)), html('td', {}, html('div', {class: 'bar', style})));
   });
   return [note('Triangles up to binning, and after it pairs: a triangle in one tile at one sample ' +
-               `position, of which a pixel here has ${data.samples}. A prepared mesh is binned ` +
-               'whole, and meets its culls as pairs.'), html('table', {}, rows)];
+               `position, of which a pixel here has ${data.samples}. A heavy tile is split, and ` +
+               'each part counts. A prepared mesh is binned whole, and meets its culls as pairs.'), html('table', {}, rows)];
 }
 
 const area = bin => {
@@ -188,7 +178,7 @@ const sections = {
   findings: [...findings()].map(([head, rest]) => html('li', {}, html('b', {}, head), rest)),
   facts: data.summary.facts.map(fact => html('div', {class: 'fact'},
     html('h2', {}, fact.label), html('b', {}, fact.figure), note(fact.detail))),
-  'tile-time': [note('All stages after binning.'), tileMap(tile => tile.ms, ' ms')],
+  'tile-time': [note('All stages after binning; each tile at its best.'), tileMap(tile => tile.ms, ' ms')],
   'tile-triangles': rasterized(() =>
     [note('Drawn, once for each sample position.'), tileMap(tile => tile.triangles, '')]),
   overdraw: rasterized(overdrawMap),

@@ -27,6 +27,47 @@ static int keep_profile(const zt_profile *profile, trial *result) {
     return 0;
 }
 
+static int compare_places(const void *first, const void *second) {
+    const tile_cost *a = first, *b = second;
+    return a->y != b->y ? a->y - b->y : a->x - b->x;
+}
+
+/* Sums the events at each place, in the image's order. `tiles` has room for all the events. */
+static size_t gather_tiles(const zt_profile *profile, tile_cost *tiles) {
+    size_t count = 0, places = 0;
+    for (const zt_event *e = profile->events; e < profile->events + profile->event_count; e++)
+        if (e->width)
+            tiles[count++] =
+                (tile_cost){e->x, e->y, e->width, e->height, e->triangles, e->end_ms - e->begin_ms};
+    qsort(tiles, count, sizeof *tiles, compare_places);
+    for (size_t i = 0; i < count; i++)
+        if (places && !compare_places(&tiles[places - 1], &tiles[i])) {
+            tiles[places - 1].triangles += tiles[i].triangles;
+            tiles[places - 1].ms += tiles[i].ms;
+        } else {
+            tiles[places++] = tiles[i];
+        }
+    return places;
+}
+
+static int keep_best_tiles(const zt_profile *profile, trial *result) {
+    tile_cost *tiles = calloc(profile->event_count + 1, sizeof *tiles);
+    if (!tiles)
+        return out_of_memory();
+    const size_t count = gather_tiles(profile, tiles);
+    for (tile_cost *tile = tiles; result->tiles && tile < tiles + count; tile++) {
+        const tile_cost *before =
+            bsearch(tile, result->tiles, result->tile_count, sizeof *tile, compare_places);
+        if (before && before->width == tile->width && before->height == tile->height &&
+            before->ms < tile->ms)
+            tile->ms = before->ms;
+    }
+    free(result->tiles);
+    result->tiles = tiles;
+    result->tile_count = count;
+    return 0;
+}
+
 /* The levels take turns, so that a change in the machine's load meets them all alike. */
 static int time_round(const subject *what, const zt_images *images, zt_renderer *renderer,
                       unsigned levels, trial *result) {
@@ -39,6 +80,8 @@ static int time_round(const subject *what, const zt_images *images, zt_renderer 
         const double start_ms = now_ms();
         status = checked(zt_render(renderer, what->loaded.scene, &frame, images, &error), &error);
         const double elapsed_ms = now_ms() - start_ms;
+        if (!status && frame.measure == ZT_MEASURE_ALL)
+            status = keep_best_tiles(zt_renderer_profile(renderer), result);
         if (status || (result->frames && elapsed_ms >= result->best_ms[frame.measure]))
             continue;
         result->best_ms[frame.measure] = elapsed_ms;
@@ -124,8 +167,10 @@ int run_study(const subject *what, study *results) {
 }
 
 void release_study(study *results) {
-    for (int i = 0; i < results->isa_count; i++)
+    for (int i = 0; i < results->isa_count; i++) {
         free((void *)results->isas[i].profile.events);
+        free(results->isas[i].tiles);
+    }
     for (int i = 0; i < results->fewer_count; i++)
         free((void *)results->fewer_threads[i].profile.events);
     free((void *)results->without_hiz.profile.events);

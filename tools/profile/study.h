@@ -19,12 +19,22 @@ typedef struct subject {
     zt_frame_desc frame;
 } subject;
 
+/* A tile, or a part of one that was a job of its own. */
+typedef struct tile_cost {
+    int x, y, width, height;
+    uint64_t triangles;
+    double ms; /* in all its stages */
+} tile_cost;
+
 /* The same frame, drawn several times by one renderer. */
 typedef struct trial {
     zt_renderer_desc renderer;
     int frames;
     double best_ms[ZT_MEASURE_ALL + 1]; /* for each level of measuring that was tried */
     zt_profile profile; /* of the best frame at the highest level; the trial owns its events */
+    /* Each at its best in any frame, so that an interruption does not look like a hot spot. */
+    tile_cost *tiles;
+    size_t tile_count;
 } trial;
 
 /* Powers of two up to ZT_MAX_THREADS. */

@@ -3,11 +3,17 @@
 
 enum { LABEL_WIDTH = 26 };
 
+/* A stage with nothing to do still takes about this long, and its gain would be noise. */
+static const double idle_ms = 0.02;
+
 /* `times_ms` has a value for each instruction set, scalar first. */
 static void print_times(FILE *stream, const char *label, const double *times_ms, int count) {
     (void)fprintf(stream, "%-*s%9.3f", LABEL_WIDTH, label, times_ms[0]);
     for (int i = 1; i < count; i++)
-        (void)fprintf(stream, " %9.3f %5.2fx", times_ms[i], ratio(times_ms[0], times_ms[i]));
+        if (times_ms[0] < idle_ms)
+            (void)fprintf(stream, " %9.3f %6s", times_ms[i], "-");
+        else
+            (void)fprintf(stream, " %9.3f %5.2fx", times_ms[i], ratio(times_ms[0], times_ms[i]));
     (void)fputc('\n', stream);
 }
 
