@@ -128,6 +128,7 @@ int write_page(zt_output *output, const subject *what, const study *results, con
         status = out_of_memory();
     const slot slots[] = {{"{{title}}", said->title, false},
                           {"{{setting}}", said->setting, false},
+                          {"{{caution}}", said->caution, false},
                           {"{{text}}", text, false},
                           {"{{data}}", data, false},
                           {"{{version}}", ZT_VERSION, false},

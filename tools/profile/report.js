@@ -111,22 +111,22 @@ function areaRange(bin) {
 
 function sizeHistogram() {
   const {counts, step, least_power} = data.sizes, all = sum(counts), pitch = 500 / counts.length;
-  const axis = verticalAxis(100 * ratio(Math.max(...counts), all), '%', 44, 544, 150);
+  const axis = verticalAxis(100 * ratio(Math.max(...counts), all), '%', 44, 544, 180);
   const bars = counts.flatMap((count, bin) => {
     const x = 44 + pitch * bin, top = axis.at(100 * ratio(count, all));
-    const bar = box(x + 1, top, pitch - 2, 150 - top, least_power + bin < 0 ? '#9dbcf0' : '#2f6fde',
+    const bar = box(x + 1, top, pitch - 2, 180 - top, least_power + bin < 0 ? '#9dbcf0' : '#2f6fde',
                     `${areaRange(bin)} pixels\n${whole(count)} triangles, ${percent(count, all)}`);
-    return (least_power + bin) % 4 ? [bar] : [bar, label(x, 162, 'middle', area(bin))];
+    return (least_power + bin) % 4 ? [bar] : [bar, label(x, 192, 'middle', area(bin))];
   });
   return [note(`${whole(all)} triangles in view and clear of the near and far planes` +
                (step > 1 ? `, from an even sample of one in ${whole(step)}.` : '.')),
-          chart(560, 188, axis.grid, bars,
-                label(294, 180, 'middle', 'area on screen, pixels (paler: under one)'))];
+          chart(560, 218, axis.grid, bars,
+                label(294, 210, 'middle', 'area on screen, pixels (paler: under one)'))];
 }
 
 function scalingChart() {
   const alone = data.scaling[0].frame_ms, gain = point => ratio(alone, point.frame_ms);
-  const axis = verticalAxis(Math.max(threads, ...data.scaling.map(gain)), '×', 44, 544, 150);
+  const axis = verticalAxis(Math.max(threads, ...data.scaling.map(gain)), '×', 44, 544, 180);
   const x = count => 44 + 470 * count / threads;
   const line = (of, attributes) => svg('polyline', {fill: 'none', 'stroke-width': 2, ...attributes,
     points: data.scaling.map(point => `${x(point.threads)},${axis.at(of(point))}`).join(' ')});
@@ -134,10 +134,10 @@ function scalingChart() {
     svg('circle', {cx: x(point.threads), cy: axis.at(gain(point)), r: 5, fill: '#2f6fde',
                    'data-tip': `${point.threads} threads: ${brief(point.frame_ms)} ms, ` +
                                times(alone, point.frame_ms)}),
-    label(x(point.threads), 162, 'middle', point.threads * 40 < threads ? '' : `${point.threads}`)]);
+    label(x(point.threads), 192, 'middle', point.threads * 40 < threads ? '' : `${point.threads}`)]);
   return [note('Speed-up of the whole frame over one thread, with measuring off.'),
-          chart(560, 188, axis.grid, line(p => p.threads, {stroke: '#b4bcc9', 'stroke-dasharray': 5}),
-                line(gain, {stroke: '#2f6fde'}), dots, label(294, 180, 'middle', 'threads')),
+          chart(560, 218, axis.grid, line(p => p.threads, {stroke: '#b4bcc9', 'stroke-dasharray': 5}),
+                line(gain, {stroke: '#2f6fde'}), dots, label(294, 210, 'middle', 'threads')),
           legend([['#2f6fde', 'measured'], ['#b4bcc9', 'ideal']])];
 }
 

@@ -146,10 +146,24 @@ static void state_memory(const subject *what, const zt_profile *profile, summary
              (double)profile->method_bytes / mebibyte, (double)prepared / mebibyte);
 }
 
+/* Whether even the best frame's tiles took far longer than each can. */
+static bool was_interrupted(const trial *timed) {
+    double taken_ms = 0, best_ms = 0;
+    for (zt_stage stage = ZT_STAGE_RASTER; stage < ZT_STAGE_COUNT; stage++)
+        taken_ms += timed->profile.stage_ms[stage];
+    for (size_t i = 0; i < timed->tile_count; i++)
+        best_ms += timed->tiles[i].ms;
+    return taken_ms > 1.3 * best_ms + 0.1;
+}
+
 void summarize(const subject *what, const study *results, summary *said) {
     const trial *chosen = chosen_trial(results);
     const double frame_ms = chosen->best_ms[ZT_MEASURE_NOTHING];
-    *said = (summary){0};
+    *said = (summary){.caution = ""};
+    for (int i = 0; i < results->isa_count; i++)
+        if (was_interrupted(&results->isas[i]))
+            said->caution = "Threads were interrupted, so these times are unreliable. Use an idle "
+                            "machine, and no more threads than cores.";
     name_subject(what, chosen, said);
     add_fact(said, "frame", "%.2f ms", frame_ms,
              "%.1f million triangles a second, after %.0f ms to load and %.0f ms to prepare",

@@ -27,6 +27,7 @@ typedef struct summary {
     int funnel_rows; /* 0 for ray casting */
     fact facts[MOST_FACTS];
     int fact_count;
+    const char *caution; /* empty unless the times are in doubt */
 } summary;
 
 typedef struct count_text {

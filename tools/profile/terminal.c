@@ -62,4 +62,6 @@ void print_profile(FILE *stream, const study *results, const summary *said) {
     (void)fputc('\n', stream);
     for (const fact *f = said->facts; f < said->facts + said->fact_count; f++)
         (void)fprintf(stream, "%-18s%10s  %s\n", f->label, f->figure, f->detail);
+    if (*said->caution)
+        (void)fprintf(stream, "\n%s\n", said->caution);
 }
