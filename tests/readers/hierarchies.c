@@ -54,6 +54,32 @@ static void instances_are_numbered_depth_first_and_share_meshes(void **state) {
     assert_memory_equal(blend->base_color, ((float[]){1, 0, 0, 0.5f}), 16);
 }
 
+static void textures_are_found_and_placed(void **state) {
+    (void)state;
+    static const float buffer[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 0, 1, 0, 0};
+    save("b.bin", buffer, sizeof buffer);
+    save_text("a b.pgm", "P5 1 1 255 a");
+    load_text(
+        "b.gltf",
+        "{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{"
+        "\"mesh\":0}],"
+        "\"extensionsUsed\":[\"KHR_texture_transform\"],\"images\":[{\"uri\":\"a%20b.pgm\"}],"
+        "\"textures\":[{\"source\":0}],\"buffers\":[{\"uri\":\"b.bin\",\"byteLength\":60}],"
+        "\"bufferViews\":[{\"buffer\":0,\"byteLength\":60}],\"accessors\":["
+        "{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"},"
+        "{\"bufferView\":0,\"byteOffset\":36,\"componentType\":5126,\"count\":3,\"type\":\"VEC2\"}]"
+        ","
+        "\"materials\":[{\"pbrMetallicRoughness\":{\"baseColorTexture\":{\"index\":0,"
+        "\"extensions\":"
+        "{\"KHR_texture_transform\":{\"offset\":[5,7],\"rotation\":1.5707963,\"scale\":[2,3]}}}}}],"
+        "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0,\"TEXCOORD_0\":1},"
+        "\"material\":0}]}]}");
+    assert_non_null(last.mesh->materials->texture);
+    static const float expected[] = {5, 5, 8, 7, 5, 7};
+    for (int i = 0; i < 6; i++)
+        assert_float_equal(((const float *)last.mesh->uvs.values)[i], expected[i], 1e-5f);
+}
+
 static void save_chain(int depth) {
     char *nodes = malloc(32 * (size_t)(depth + 1)), *end = nodes;
     for (int i = 1; i < depth; i++)
@@ -86,6 +112,7 @@ static void what_cannot_be_drawn_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instances_are_numbered_depth_first_and_share_meshes),
+        cmocka_unit_test(textures_are_found_and_placed),
         cmocka_unit_test(nesting_has_a_limit),
         cmocka_unit_test(what_cannot_be_drawn_is_refused),
     };

@@ -150,6 +150,26 @@ static const void *convert_colors(zt_model *model, const struct aiMesh *from, bo
     return colors;
 }
 
+/* Assimp's own step for this misplaces rotated textures. Its glTF importer folds a change of centre
+ * into the translation, which is undone here to apply KHR_texture_transform as it is specified. */
+static void transform_uvs(const struct aiMaterial *material, float *uvs, size_t count) {
+    struct aiUVTransform map;
+    if (aiGetMaterialUVTransform(material, AI_MATKEY_UVTRANSFORM(color_slot(material), 0), &map))
+        return;
+    const double c = cos(-(double)map.mRotation), s = sin(-(double)map.mRotation);
+    const double scale_u = map.mScaling.x, scale_v = map.mScaling.y;
+    double shift_u = map.mTranslation.x, shift_v = 1 - scale_v - map.mTranslation.y;
+    if (is_gltf(material)) {
+        shift_u -= scale_u / 2 * (1 + s - c);
+        shift_v += scale_v / 2 * (s + c - 1);
+    }
+    for (float *uv = uvs; uv < uvs + 2 * count; uv += 2) {
+        const double u = scale_u * uv[0], v = scale_v * uv[1];
+        uv[0] = (float)(shift_u + c * u + s * v);
+        uv[1] = (float)(shift_v - s * u + c * v);
+    }
+}
+
 static zt_status copy_polygons(zt_reader *reader, const struct aiMesh *from,
                                const struct aiVector3D *uvs, zt_polygons *polygons) {
     const size_t count = from->mVertices ? from->mNumVertices : 0;
@@ -198,6 +218,8 @@ static zt_status convert_mesh(const conversion *job, const struct aiMesh *from, 
     zt_status status = copy_polygons(
         reader, from, zt_needs_uvs(reader, material, 1) ? from->mTextureCoords[uv_set] : NULL,
         &polygons);
+    if (!status && polygons.uvs)
+        transform_uvs(source, polygons.uvs, polygons.vertex_count);
     status = status ? status : zt_polygons_finish(reader, &polygons, &desc);
     zt_polygons_release(&polygons);
     if (!status && from->mColors[0] &&

@@ -6,7 +6,6 @@
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -133,8 +132,7 @@ static void *run_import(void *context) {
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     aiAttachLogStream(&log);
-    job->scene = aiImportFileExWithProperties(job->reader->file.path, aiProcess_TransformUVCoords,
-                                              &files, options);
+    job->scene = aiImportFileExWithProperties(job->reader->file.path, 0, &files, options);
     (void)aiDetachLogStream(&log);
     aiReleasePropertyStore(options);
     for (stream *input = LIST_FIRST(&job->streams), *next; input; input = next) {
