@@ -16,6 +16,10 @@ static const sample seeds[] = {
            "f 1/1 2 3 4 5 6\nusemtl b\nf 1 2 3 4 5 6 1 3 5 2\n" SECOND_FILE
            "newmtl a\nKd 1 0 0\nd -halo 0.5\nmap_Kd -clamp on -s 1 1 x\\a%20.tga\nmap_d b.tga\n"
            "newmtl b\nTr 0.5\nmap_d b.tga\n"),
+    SAMPLE("long.ply",
+           "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\n"
+           "property float z\nelement face 5\nproperty list uchar int vertex_indices\nend_header\n"
+           "0 0 0\n3 0 0 0\n3 0 0 0 \r\n3 0000000000 0000000000 0000000000\n3 0 0 0\n3 0 0 0\n"),
     SAMPLE("textured.ply",
            "ply\nformat ascii 1.0\ncomment TextureFile a.tga\ncomment TextureFile b.png\n"
            "element vertex 1\nproperty float x\nproperty float y\nproperty float z\n"

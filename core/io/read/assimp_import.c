@@ -95,6 +95,7 @@ static struct aiFile *open_stream(struct aiFileIO *files, const char *path, cons
 }
 
 /* The glTF importer drops such faces, and says so only in its log. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): Assimp sets the signature */
 static void watch_log(const char *message, char *context) {
     if (strstr(message, "out-of-range indices"))
         ((import *)(void *)context)->dropped_faces = true;

@@ -120,6 +120,64 @@ static zt_status copy_triangles(ply *file, const zt_ply_element *element, zt_tex
     return ZT_OK;
 }
 
+/* ---- Plain text ---- */
+
+/* These take a line written in the usual way, with single spaces, and leave any other alone. */
+
+static inline bool take_line_end(zt_text *input, const char *at) {
+    at += at < input->end && *at == ' ';
+    at += at < input->end && *at == '\r';
+    if (at == input->end || *at != '\n')
+        return false;
+    input->at = at + 1;
+    return true;
+}
+
+static inline bool take_plain_vertex(zt_text *input, double position[3]) {
+    const char *at = input->at;
+    for (int i = 0; i < 3; i++) {
+        if (i && (at == input->end || *at++ != ' '))
+            return false;
+        const char *number = at;
+        at = zt_parse_number(number, input->end, &position[i]);
+        if (at == number)
+            return false;
+    }
+    return take_line_end(input, at);
+}
+
+static inline bool take_plain_triangle(zt_text *input, size_t vertex_count, zt_faces *faces) {
+    enum { MOST_DIGITS = 10, LONGEST = 1 + 3 * (1 + MOST_DIGITS) };
+    const char *at = input->at;
+    if (zt_text_size(*input) < LONGEST || *at++ != '3')
+        return false;
+    uint64_t corners[3] = {0};
+    for (int i = 0; i < 3; i++) {
+        if (*at++ != ' ' || !zt_is_digit(*at))
+            return false;
+        for (int digits = 0; digits < MOST_DIGITS && zt_is_digit(*at); digits++)
+            corners[i] = 10 * corners[i] + (uint64_t)(*at++ - '0');
+        if (corners[i] >= vertex_count)
+            return false;
+    }
+    if (!take_line_end(input, at))
+        return false;
+    for (size_t i = 0; i < 3; i++)
+        zt_faces_set(faces, ZT_CORNER_VERTEX, faces->corner_count + i, (uint32_t)corners[i]);
+    zt_faces_close(faces, 3);
+    return true;
+}
+
+static inline bool take_plain_record(zt_polygons *polygons, const zt_ply_element *element,
+                                     size_t number, zt_text *input, zt_faces *faces) {
+    if (element->kind == ZT_PLY_FACES)
+        return element->property_count == 1 &&
+               take_plain_triangle(input, polygons->vertex_count, faces);
+    return element->kind == ZT_PLY_VERTICES && element->property_count == 3 &&
+           element->properties[0].role == ZT_PLY_X && element->properties[1].role == ZT_PLY_Y &&
+           take_plain_vertex(input, polygons->wide_positions + 3 * number);
+}
+
 /* ---- Chunks ---- */
 
 /* Records with lists have to be walked to find where each ends. */
@@ -184,13 +242,16 @@ static zt_status read_chunk(void *context, size_t index, zt_error *error) {
     const zt_ply_element *element = file->header.elements;
     zt_text input = chunk->text, line;
     zt_status status = ZT_OK;
-    for (size_t i = 0, number = chunk->first_record; i < chunk->record_count && !status; i++) {
+    size_t number = chunk->first_record;
+    for (size_t i = 0; i < chunk->record_count && !status; i++, number++) {
         while (number >= element->count)
             number -= element++->count;
-        if (file->record_per_line)
+        if (!file->record_per_line) {
+            status = zt_ply_read_record(&file->body, element, number, &input, faces, error);
+        } else if (!take_plain_record(file->body.polygons, element, number, &input, faces)) {
             (void)zt_text_next_record(&input, &line);
-        status = zt_ply_read_record(&file->body, element, number++,
-                                    file->record_per_line ? &line : &input, faces, error);
+            status = zt_ply_read_record(&file->body, element, number, &line, faces, error);
+        }
     }
     zt_file_done_with(file->body.file, chunk->text);
     chunk->text = input;
