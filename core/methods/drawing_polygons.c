@@ -53,8 +53,9 @@ static remnant remnant_of(zt_facet facet) {
     return made;
 }
 
-/* Adds what is outside `cover` to the stack. */
-static zt_status cut_away(remnant rest, zt_facet cover, zt_list *stack, bool *shows) {
+/* Adds what is outside `cover`, which lies over `middle`, to the stack. */
+static zt_status cut_away(remnant rest, zt_vector middle, zt_facet cover, zt_list *stack,
+                          bool *shows) {
     const int inner = zt_facet_normal(cover).z > 0 ? 0 : 1;
     for (size_t i = 0; i < cover.count; i++) {
         const zt_segment edge = zt_facet_edge(cover, i);
@@ -63,7 +64,9 @@ static zt_status cut_away(remnant rest, zt_facet cover, zt_list *stack, bool *sh
         zt_vector room[2][2 * REMNANT_CORNERS];
         zt_facet_part parts[2] = {{room[0], 0}, {room[1], 0}};
         zt_split_at_line((zt_facet){rest.corners, rest.count}, edge, &parts[0], &parts[1]);
-        *shows = parts[0].count > REMNANT_CORNERS || parts[1].count > REMNANT_CORNERS;
+        /* Rounding can leave a cover concave, which might then take nothing away. */
+        *shows = parts[0].count > REMNANT_CORNERS || parts[1].count > REMNANT_CORNERS ||
+                 zt_turn(edge.from, edge.to, middle) == (inner ? 1 : -1);
         if (*shows)
             return ZT_OK;
         const zt_facet outer = zt_part_facet(parts[1 - inner]);
@@ -92,7 +95,7 @@ static zt_status find_if_shown(cover_search *search, size_t place, zt_list *stac
         const zt_facet cover = find_cover(search, place, middle, &cost);
         cost += cover.count;
         *shows = cover.count == 0;
-        status = cut_away(next, cover, stack, shows);
+        status = cut_away(next, middle, cover, stack, shows);
         if (!status && (cost > 1024 || *shows || !stack->count)) {
             status = zt_budget_spend(&search->budget, cost);
             cost = 0;

@@ -30,6 +30,7 @@ typedef struct node {
     uint32_t list;   /* the first link */
     uint32_t whole;  /* the facet that this is a piece of, or itself */
     uint32_t pieces; /* once split, the first of the two */
+    uint32_t cutter; /* once split at another's plane, that whole facet */
     progress state;
 } node;
 
@@ -149,9 +150,9 @@ static zt_status add_piece(sorter *sort, uint32_t parent, zt_facet_part part) {
                                     zt_record_at(set, parent)->triangle};
     node piece = {.box = zt_box_around(zt_part_facet(part), 0),
                   .list = NONE,
+                  .cutter = NONE,
                   .whole = node_at(sort, parent)->whole};
-    /* A sliver has no plane to speak of and would cross its neighbours for ever, so it waits for
-     * nothing. */
+    /* A sliver has no plane to speak of, so it waits for nothing. */
     if (zt_facet_width(zt_part_facet(part)) < ZT_TOLERANCE.pixels) {
         const uint32_t number = (uint32_t)sort->nodes.count;
         piece.state = DRAWN;
@@ -196,25 +197,48 @@ static zt_cut depth_function(zt_facet facet) {
                     zt_dot(normal, plane.points[0]) / normal.z};
 }
 
+static uint32_t parent_of(const sorter *sort, uint32_t piece) {
+    const zt_split *splits = sort->order->splits.items;
+    return splits[(piece - sort->order->whole_count) / 2].parent;
+}
+
+/* The facet or its ancestor that came of a split at the plane of `cutter`; NONE if none did. */
+static uint32_t piece_cut_by(const sorter *sort, uint32_t facet, uint32_t cutter) {
+    for (; facet >= sort->order->whole_count; facet = parent_of(sort, facet))
+        if (node_at(sort, parent_of(sort, facet))->cutter == cutter)
+            return facet;
+    return NONE;
+}
+
 /* Splits the smaller of two facets at the other's plane. If only rounding made them cross, nothing
- * changes and `priority` is put right. */
+ * changes and `priority` is put right. No plane cuts a facet twice, so this cannot go on for ever.
+ */
 static zt_status mend_crossing(sorter *sort, uint32_t first, uint32_t second,
                                zt_priority *priority) {
     const bool first_is_smaller = size_of(sort, first) <= size_of(sort, second);
     const uint32_t facet = first_is_smaller ? first : second;
-    zt_facet_part parts[2];
-    if (!make_room(sort, facet, parts))
-        return ZT_ERROR_MEMORY;
     /* Whole facets give the planes, so that rounding does not build up from piece to piece. */
-    const zt_facet cutter =
-        zt_facet_at(sort->set, node_at(sort, first_is_smaller ? second : first)->whole);
-    zt_split_facet(zt_facet_at(sort->set, facet), cutter, &parts[0], &parts[1]);
-    const zt_cut own = depth_function(zt_facet_at(sort->set, node_at(sort, facet)->whole));
-    const zt_cut its = depth_function(cutter);
-    const zt_cut cut = {its.a - own.a, its.b - own.b, its.c - own.c};
-    if (parts[0].count && parts[1].count && (cut.a != 0 || cut.b != 0))
-        return split(sort, facet, parts, cut);
-    *priority = (parts[0].count > 0) == first_is_smaller ? ZT_FIRST_IN_FRONT : ZT_SECOND_IN_FRONT;
+    const uint32_t cutter = node_at(sort, first_is_smaller ? second : first)->whole;
+    const uint32_t earlier = piece_cut_by(sort, facet, cutter);
+    bool is_before;
+    if (earlier != NONE) {
+        is_before = earlier == node_at(sort, parent_of(sort, earlier))->pieces;
+    } else {
+        zt_facet_part parts[2];
+        if (!make_room(sort, facet, parts))
+            return ZT_ERROR_MEMORY;
+        const zt_facet plane = zt_facet_at(sort->set, cutter);
+        zt_split_facet(zt_facet_at(sort->set, facet), plane, &parts[0], &parts[1]);
+        const zt_cut own = depth_function(zt_facet_at(sort->set, node_at(sort, facet)->whole));
+        const zt_cut its = depth_function(plane);
+        const zt_cut cut = {its.a - own.a, its.b - own.b, its.c - own.c};
+        if (parts[0].count && parts[1].count && isnormal(fabs(cut.a) + fabs(cut.b))) {
+            node_at(sort, facet)->cutter = cutter;
+            return split(sort, facet, parts, cut);
+        }
+        is_before = parts[0].count > 0;
+    }
+    *priority = is_before == first_is_smaller ? ZT_FIRST_IN_FRONT : ZT_SECOND_IN_FRONT;
     return ZT_OK;
 }
 
@@ -340,10 +364,9 @@ static zt_status follow_link(sorter *sort, uint32_t owner) {
 
 /* A split facet is drawn once both its pieces are. */
 static void mark_drawn(sorter *sort, uint32_t facet) {
-    const zt_split *splits = sort->order->splits.items;
     node_at(sort, facet)->state = DRAWN;
     while (facet >= sort->order->whole_count) {
-        facet = splits[(facet - sort->order->whole_count) / 2].parent;
+        facet = parent_of(sort, facet);
         const node *pieces = node_at(sort, node_at(sort, facet)->pieces);
         if (pieces[0].state != DRAWN || pieces[1].state != DRAWN)
             return;
@@ -418,7 +441,8 @@ static zt_status link_facets(sorter *sort, int threads) {
     sort->nodes.count = tree->item_count;
     for (size_t i = 0; i < tree->item_count; i++) {
         const zt_box_entry *item = &tree->items[i];
-        *node_at(sort, item->first) = (node){.box = item->box, .list = NONE, .whole = item->first};
+        *node_at(sort, item->first) =
+            (node){.box = item->box, .list = NONE, .cutter = NONE, .whole = item->first};
     }
     for (uint32_t i = 0; i < sort->links.count; i++) {
         node *owner = node_at(sort, link_at(sort, i)->next);
