@@ -23,3 +23,5 @@ ztile_add_libraries(ztile_io io OBJECTS $<TARGET_OBJECTS:ztile_io_objects>
                     LINK ${IO_DEPENDENCIES_LINK_LIBRARIES} ${TINYEXR_LIBRARY} stdc++)
 target_link_libraries(ztile_io PUBLIC ztile)
 target_link_libraries(ztile_io_shared PUBLIC ztile_shared)
+# stb's JPEG encoder shifts bits out of a signed integer.
+set_source_files_properties(write/color.c PROPERTIES COMPILE_OPTIONS -fwrapv)
