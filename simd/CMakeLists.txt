@@ -12,7 +12,8 @@ function(ztile_add_kernels isa lanes)
                          -fno-tree-vectorize -fno-tree-slp-vectorize ${ARGN})
 endfunction()
 
-ztile_add_kernels(scalar 1)
+# Clang has a third, which pairs up the floats of small structures.
+ztile_add_kernels(scalar 1 "$<$<C_COMPILER_ID:Clang>:SHELL:-mllvm -disable-vector-combine>")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(isas scalar neon)
   ztile_add_kernels(neon 4)

@@ -1,6 +1,6 @@
 /* Speed-ups over scalar mean something only if the scalar kernels compute one value at a time. This
- * reads their disassembly. Packed moves and bitwise logic are allowed: compilers use them to copy
- * structures, and for the sign of a single float. */
+ * reads their disassembly. Packed moves, bitwise logic and conversions are allowed: compilers use
+ * them to copy structures, and to negate or truncate a single float. */
 #include <regex.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -14,13 +14,14 @@
 
 #define X86_FLOATS "(add|sub|mul|div|min|max|sqrt|rcp|round|dp|cmp|hadd|hsub|fn?m)[a-z0-9]*p[sd]"
 #define X86_INTEGERS "p(add|sub|mul|madd|hadd|min|max|abs|avg|cmpgt|sll[wd]|srl[wd]|sra)[a-z]*"
-#define X86_CONVERSIONS "cvtt?(p[sd]2(dq|p[sd])|dq2p[sd])"
 #define ARM_OPERATIONS                                                                             \
-    "[fsu]?(add|sub|mul|ml[as]|div|min|max|sqrt|abs|neg|sh[lr]|cm|cvt|rint)[a-z0-9]*"
+    "(add|sub|mul|ml[as]|div|min|max|sqrt|abs|neg|sh[lr]|cm)[a-z0-9]*[ \t]+v[0-9]+"
+#define ARM_FLOATS "f" ARM_OPERATIONS "\\.(2d|[24]s),"
+/* GCC works on one integer in a float's register with the .2s forms. */
+#define ARM_INTEGERS "[su]?" ARM_OPERATIONS "\\.(2d|4s|[48]h|16b),"
 
 static const char packed_arithmetic[] =
-    ":[ \t]+(v?(" X86_FLOATS "|" X86_INTEGERS "|" X86_CONVERSIONS ")|" ARM_OPERATIONS
-    "[ \t]+v[0-9]+\\.(2d|[24]s|[48]h|16b),)[ \t]";
+    ":[ \t]+(v?(" X86_FLOATS "|" X86_INTEGERS ")|" ARM_FLOATS "|" ARM_INTEGERS ")[ \t]";
 
 typedef struct census {
     int functions, packed;
