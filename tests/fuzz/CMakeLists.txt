@@ -29,7 +29,7 @@ foreach(format colmap_txt colmap_bin nerf)
 endforeach()
 
 add_executable(fuzz_renderer renderer.c)
-target_link_libraries(fuzz_renderer PRIVATE ztile)
+target_link_libraries(fuzz_renderer PRIVATE ztile m)
 target_link_options(fuzz_renderer PRIVATE -fsanitize=fuzzer)
 add_test(NAME fuzz_renderer COMMAND fuzz_renderer -seed=1 -runs=5000 -timeout=10 -max_len=400
          -len_control=0)

@@ -1,5 +1,6 @@
 /* libFuzzer's target for the renderer's API: any floats, cameras, sizes and methods. Whatever the
  * scalar path draws from the stream, the widest one must draw too, streamed and prepared. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <ztile/ztile.h>
@@ -26,6 +27,9 @@ static double read_number(reader *in, double usual) {
     switch (kind) {
     case 0:
         return usual;
+    case 253:
+        wide = (read_byte(in) - 128) / 64.0;
+        return ldexp(wide, read_byte(in) - 128);
     case 254:
         read_bytes(in, &single, sizeof single);
         return single;
@@ -80,12 +84,12 @@ static void draw(zt_renderer *renderer, const zt_scene *scene, const zt_frame_de
                  outcome *out) {
     memset(out, 0, sizeof *out);
     const int pixels = frame->camera.width * frame->camera.height;
-    const zt_images images = {.ids = {out->words},
-                              .instances = {out->words + pixels},
-                              .depth = {out->words + 2 * pixels},
-                              .color = {out->words + 3 * pixels},
-                              .normals = {out->words + 4 * pixels},
-                              .barycentrics = {out->words + 7 * pixels}};
+    const zt_images images = {.ids.pixels = out->words,
+                              .instances.pixels = out->words + pixels,
+                              .depth.pixels = out->words + 2 * pixels,
+                              .color.pixels = out->words + 3 * pixels,
+                              .normals.pixels = out->words + 4 * pixels,
+                              .barycentrics.pixels = out->words + 7 * pixels};
     out->status = zt_render(renderer, scene, frame, &images, NULL);
 }
 
@@ -117,7 +121,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const zt_frame_desc frame = read_frame(&in);
     const zt_material material = {{1, 1, 1, 0.5F}, .alpha_mode = read_byte(&in) % 3};
     const size_t vertices = 3 + read_byte(&in) % (MOST_VERTICES - 2);
-    const size_t triangles = 1 + read_byte(&in) % MOST_TRIANGLES;
+    /* Ordering triangles that all cross each other is slow by nature. */
+    const size_t triangles =
+        1 + read_byte(&in) % (frame.method == ZT_METHOD_PRIORITY ? 24 : MOST_TRIANGLES);
     float positions[3 * MOST_VERTICES];
     uint16_t indices[3 * MOST_TRIANGLES];
     for (size_t i = 0; i < 3 * vertices; i++)

@@ -163,7 +163,7 @@ static void scenes_past_a_method_s_limit_are_refused(void **state) {
     while (zt_scene_triangle_count(w.scene) <= UINT32_MAX)
         add_instance(&w, cube, NULL);
     uint8_t color[4];
-    const zt_images images = {.color = {color}};
+    const zt_images images = {.color.pixels = color};
     assert_refused(zt_render(renderer, w.scene, &w.frame, &images, &error), ZT_ERROR_LIMIT,
                    "blended");
     w.frame.method = ZT_METHOD_BACKFACE;

@@ -35,17 +35,15 @@ static void check_funnel(zt_renderer *renderer, world *w, uint64_t totals[ZT_COU
 static void the_funnel_adds_up_and_every_counter_counts(void **state) {
     const fleet *f = *state;
     uint64_t totals[ZT_COUNTER_COUNT] = {0};
-    for (uint64_t seed = 0; seed < seed_count(40); seed++) {
+    for (uint64_t seed = 0, k = 0; seed < seed_count(40); seed++) {
         world w = seed % 4 ? random_solid_world(seed) : random_screen_world(seed);
         w.frame.samples = 1;
         w.frame.method = seed % 9 ? ZT_METHOD_ZBUFFER : ZT_METHOD_PAINTER;
         prepare_world(&w);
-        int count = 0;
-        while (f->renderers[count])
-            count++;
+        k = f->renderers[k + 1] ? k + 1 : 0;
         for (int stream = 0; stream < 2; stream++) {
             w.frame.stream = stream;
-            check_funnel(f->renderers[seed % (uint64_t)count], &w, totals);
+            check_funnel(f->renderers[k], &w, totals);
         }
         release_world(&w);
     }

@@ -32,6 +32,30 @@ static void backface_draws_in_file_order(void **state) {
     hold_to_reference(*state, ZT_METHOD_BACKFACE, 10);
 }
 
+/* Compact triangles keep only 16 bits of their position, and the origin stays near the centre. */
+static void the_longest_images_match_the_reference(void **state) {
+    for (uint64_t tall = 0; tall < 2; tall++) {
+        uint64_t seed = tall;
+        world w = flat_world(tall ? 2 : ZT_MAX_IMAGE_SIZE, tall ? ZT_MAX_IMAGE_SIZE : 2);
+        zt_vector corners[3 * 90];
+        for (size_t i = 0; i < COUNT_OF(corners); i += 3) {
+            const double along = random_between(&seed, 0, ZT_MAX_IMAGE_SIZE);
+            const double reach = 1 << random_below(&seed, 16);
+            for (size_t k = i; k < i + 3; k++) {
+                const zt_vector v = random_vector(&seed, reach);
+                corners[k] = (zt_vector){tall ? v.x : v.x + along, tall ? v.y + along : v.y,
+                                         reach + v.z / 2};
+            }
+        }
+        add_triangles(&w, corners, COUNT_OF(corners) / 3);
+        picture p = draw_with_all(*state, &w);
+        const verdict v = judge_picture(&w, &p);
+        assert_true(!v.wrong && v.covered > 10000);
+        release_picture(&p);
+        release_world(&w);
+    }
+}
+
 static void the_reference_notices_a_wrong_sample(void **state) {
     world w = flat_world(8, 8);
     const zt_vector corners[] = {{0, 0, 2}, {8, 0, 2}, {0, 8, 2}, {0, 0, 3}, {8, 0, 3}, {0, 8, 3}};
@@ -111,6 +135,7 @@ int main(void) {
         cmocka_unit_test(zbuffer_matches_the_reference),
         cmocka_unit_test(painter_draws_far_centroids_first),
         cmocka_unit_test(backface_draws_in_file_order),
+        cmocka_unit_test(the_longest_images_match_the_reference),
         cmocka_unit_test(the_reference_notices_a_wrong_sample),
         cmocka_unit_test(a_closed_surface_covers_each_sample_once),
         cmocka_unit_test(no_sliver_of_a_culled_clipped_triangle_shows)};

@@ -89,7 +89,7 @@ static void instances_move_and_streamed_meshes_deform(void **state) {
                          (zt_vector){10.0 * frame, 25, 30}, transform);
         assert_int_equal(zt_scene_move(w.scene, 0, transform, NULL), ZT_OK);
         ((float *)w.positions[1])[2] = 20 + 4 * (float)frame;
-        w.frame.cull = ZT_CULL_NONE + frame % 3;
+        w.frame.cull = (zt_cull)(frame % 3);
 
         world fresh = flat_world(60, 50);
         fresh.frame.cull = w.frame.cull;

@@ -9,6 +9,12 @@
 
 enum { CALLERS = 3 };
 
+#ifdef __has_feature
+static const bool under_thread_sanitizer = __has_feature(thread_sanitizer);
+#else
+static const bool under_thread_sanitizer = false;
+#endif
+
 static const zt_renderer_desc threaded = {.threads = 3, .tile_size = 16, .bin_bytes = 4096};
 
 typedef struct caller {
@@ -78,6 +84,8 @@ static void rendering_works_inside_the_caller_s_region(void **state) {
 
 static void a_child_forked_after_a_frame_draws_too(void **state) {
     (void)state;
+    if (under_thread_sanitizer) /* whose OpenMP tool, Archer, crashes in a forked child */
+        skip();
     world w = random_screen_world(1);
     zt_renderer *renderer = make_renderer(threaded);
     picture expected = draw(renderer, &w, true);
@@ -106,6 +114,13 @@ static const zt_float_mode hostile = {0xD040};
 static const zt_float_mode hostile = {1 << 24 | 1 << 22};
 #endif
 
+/* In the pooled threads, and then in this one, whose mode libomp puts back after a region. */
+static void set_everywhere(zt_float_mode mode) {
+#pragma omp parallel num_threads(threaded.threads)
+    zt_restore_float_mode(mode);
+    zt_restore_float_mode(mode);
+}
+
 static void the_caller_s_float_mode_changes_no_pixel_and_is_restored(void **state) {
     (void)state;
     zt_renderer *renderer = make_renderer(threaded);
@@ -114,24 +129,21 @@ static void the_caller_s_float_mode_changes_no_pixel_and_is_restored(void **stat
         w.frame.method = (zt_method)(seed % ZT_METHOD_COUNT);
         picture expected = draw(renderer, &w, true);
         const zt_float_mode usual = zt_enter_float_mode();
-#pragma omp parallel num_threads(threaded.threads)
-        zt_restore_float_mode(hostile);
+        set_everywhere(hostile);
         const bool same = draws_the_same(renderer, &w, &expected) &&
                           !zt_scene_prepare(w.scene, &(zt_prepare_desc){.threads = 3}, NULL) &&
                           draws_the_same(renderer, &w, &expected);
         const bool changed = zt_enter_float_mode().control != hostile.control;
-#pragma omp parallel num_threads(threaded.threads)
-        zt_restore_float_mode(usual);
-        assert_true(same && !changed);
+        set_everywhere(usual);
+        assert_true(same);
+        assert_false(changed);
         release_picture(&expected);
         release_world(&w);
     }
     zt_renderer_destroy(renderer);
 }
 
-int main(int count, char **arguments) {
-    if (count > 1)
-        cmocka_set_test_filter(arguments[1]);
+int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(several_renderers_draw_one_scene_at_once),
         cmocka_unit_test(rendering_works_inside_the_caller_s_region),

@@ -14,8 +14,8 @@ static void assert_filled(world *w, int32_t id, size_t bin_bytes, size_t most_by
             prepare_world(w);
         for (size_t i = 0; i < pixels; i++)
             ids[i] = -2;
-        assert_int_equal(zt_render(renderer, w->scene, &w->frame, &(zt_images){.ids = {ids}}, NULL),
-                         ZT_OK);
+        assert_int_equal(
+            zt_render(renderer, w->scene, &w->frame, &(zt_images){.ids.pixels = ids}, NULL), ZT_OK);
         size_t wrong = 0;
         for (size_t i = 0; i < pixels; i++)
             wrong += ids[i] != id;
