@@ -10,14 +10,14 @@ enum { SLAB_BYTES = 64 << 10, BLOCK_BYTES = 2 << 20, SLABS_PER_BLOCK = BLOCK_BYT
 
 void zt_pool_init(zt_pool *pool) {
     memset(pool, 0, sizeof *pool);
-    omp_init_lock(&pool->lock);
+    pthread_mutex_init(&pool->lock, NULL);
 }
 
 void zt_pool_release(zt_pool *pool) {
     for (size_t i = 0; i < pool->block_count; i++)
         free(pool->blocks[i]);
     free(pool->blocks);
-    omp_destroy_lock(&pool->lock);
+    pthread_mutex_destroy(&pool->lock);
 }
 
 size_t zt_pool_bytes(const zt_pool *pool) { return pool->block_count * BLOCK_BYTES; }
@@ -43,7 +43,7 @@ void zt_pool_reset(zt_pool *pool) {
 
 static char *take_slab(zt_pool *pool) {
     char *slab = NULL;
-    omp_set_lock(&pool->lock);
+    pthread_mutex_lock(&pool->lock);
     const size_t block = pool->slabs_taken / SLABS_PER_BLOCK;
     /* How many slabs a frame takes varies a little with which thread gets which work. A spare block
      * is added only along with a needed one, so that this never makes a repeated frame allocate. */
@@ -51,7 +51,7 @@ static char *take_slab(zt_pool *pool) {
         slab = pool->blocks[block] + pool->slabs_taken++ % SLABS_PER_BLOCK * SLAB_BYTES;
     else
         pool->failed = true;
-    omp_unset_lock(&pool->lock);
+    pthread_mutex_unlock(&pool->lock);
     return slab;
 }
 

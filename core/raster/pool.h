@@ -4,12 +4,12 @@
 
 #include "simd/bins.h"
 
-#include <omp.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
 typedef struct zt_pool {
-    omp_lock_t lock;
+    pthread_mutex_t lock; /* libomp's own locks do not survive a fork */
     char **blocks;
     size_t block_count, block_capacity, slabs_taken;
     atomic_size_t filled_bytes; /* in chunks that are full, give or take a slab for each thread */

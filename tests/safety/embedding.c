@@ -9,12 +9,6 @@
 
 enum { CALLERS = 3 };
 
-#ifdef __has_feature
-static const bool under_thread_sanitizer = __has_feature(thread_sanitizer);
-#else
-static const bool under_thread_sanitizer = false;
-#endif
-
 static const zt_renderer_desc threaded = {.threads = 3, .tile_size = 16, .bin_bytes = 4096};
 
 typedef struct caller {
@@ -84,8 +78,6 @@ static void rendering_works_inside_the_caller_s_region(void **state) {
 
 static void a_child_forked_after_a_frame_draws_too(void **state) {
     (void)state;
-    if (under_thread_sanitizer) /* whose OpenMP tool, Archer, crashes in a forked child */
-        skip();
     world w = random_screen_world(1);
     zt_renderer *renderer = make_renderer(threaded);
     picture expected = draw(renderer, &w, true);
