@@ -23,7 +23,7 @@ static inline zt_status zt_list_append(zt_list *list, const void *items, size_t 
                                        size_t size) {
     if (count == 0)
         return ZT_OK;
-    if (!zt_list_reserve(list, count, size))
+    if (!zt_list_reserve(list, count, size) || !list->items)
         return ZT_ERROR_MEMORY;
     memcpy((char *)list->items + list->count * size, items, count * size);
     list->count += count;

@@ -1,0 +1,130 @@
+/* The state of a sort, private to its walk (facet_order.c) and its splitting (facet_splits.c). */
+#ifndef ZT_METHODS_FACET_SORTER_H
+#define ZT_METHODS_FACET_SORTER_H
+
+#include "methods/facet_order.h"
+#include "methods/object_space.h"
+
+#define NONE UINT32_MAX
+
+/* Against the budget, where a test of two boxes costs 1. */
+enum { DEPTH_TEST_COST = 4 };
+
+typedef struct link {
+    uint32_t next;         /* until the lists are threaded, the facet whose list this is on */
+    unsigned facet : 31;   /* may be behind the list's owner */
+    unsigned is_known : 1; /* is behind it */
+} link;
+
+typedef enum progress { WAITING, ON_PATH, DRAWN, SPLIT } progress;
+
+typedef struct node {
+    zt_box box;
+    uint32_t list;   /* the first link */
+    uint32_t whole;  /* the facet that this is a piece of, or itself */
+    uint32_t pieces; /* once split, the first of the two */
+    uint32_t cutter; /* once split at another's plane, that whole facet */
+    progress state;
+} node;
+
+typedef struct sorter {
+    zt_facet_set *set;
+    zt_facet_order *order;
+    zt_list nodes; /* one for each facet of the set */
+    zt_list links;
+    uint32_t spare_link;
+    zt_list path;  /* of uint32_t: each facet waits for the next, which heads its list */
+    zt_list cycle; /* of uint32_t */
+    size_t cost;
+} sorter;
+
+static inline node *node_at(const sorter *sort, uint32_t facet) {
+    return (node *)sort->nodes.items + facet;
+}
+
+static inline link *link_at(const sorter *sort, uint32_t number) {
+    return (link *)sort->links.items + number;
+}
+
+static inline float size_of(const sorter *sort, uint32_t facet) {
+    const zt_box *box = &node_at(sort, facet)->box;
+    return box->max[0] - box->min[0] + box->max[1] - box->min[1];
+}
+
+/* Never level: the earlier triangle is then in front, as in the z-buffer. */
+static inline zt_priority compare(const zt_facet_set *set, uint32_t a, uint32_t b) {
+    const zt_priority priority =
+        zt_compare_facets(zt_facet_at(set, a), zt_facet_at(set, b), ZT_TOLERANCE);
+    if (priority != ZT_FACETS_LEVEL)
+        return priority;
+    return zt_record_at(set, a)->triangle < zt_record_at(set, b)->triangle ? ZT_FIRST_IN_FRONT
+                                                                           : ZT_SECOND_IN_FRONT;
+}
+
+static inline link make_link(uint32_t next, uint32_t facet, bool is_known) {
+    return (link){next, facet & INT32_MAX, is_known};
+}
+
+/* Puts a facet on another's list, unless it is plainly of no concern. */
+static inline zt_status add_link(sorter *sort, uint32_t owner, uint32_t facet) {
+    node *from = node_at(sort, owner);
+    const node *to = node_at(sort, facet);
+    sort->cost++;
+    zt_box shadow = from->box; /* all that the owner could hide, or be level with */
+    shadow.min[2] -= 2 * (float)ZT_TOLERANCE.relative_depth * fabsf(shadow.min[2]);
+    shadow.max[2] = INFINITY;
+    if (to->state == DRAWN || !zt_boxes_meet(&shadow, &to->box))
+        return ZT_OK;
+    uint32_t number = sort->spare_link;
+    if (number != NONE)
+        sort->spare_link = link_at(sort, number)->next;
+    else if (sort->links.count >= NONE)
+        return ZT_ERROR_LIMIT;
+    else if (zt_list_reserve(&sort->links, 1, sizeof(link)))
+        number = (uint32_t)sort->links.count++;
+    else
+        return ZT_ERROR_MEMORY;
+    *link_at(sort, number) = make_link(from->list, facet, false);
+    from->list = number;
+    return ZT_OK;
+}
+
+/* Takes the first facet off another's list. */
+static inline uint32_t drop_link(sorter *sort, uint32_t owner) {
+    const uint32_t number = node_at(sort, owner)->list;
+    link *first = link_at(sort, number);
+    node_at(sort, owner)->list = first->next;
+    first->next = sort->spare_link;
+    sort->spare_link = number;
+    return first->facet;
+}
+
+/* Takes a facet off the path, with all that follow it. */
+static inline void retreat_past(sorter *sort, uint32_t facet) {
+    const uint32_t *path = sort->path.items;
+    for (; node_at(sort, facet)->state == ON_PATH; sort->cost++)
+        node_at(sort, path[--sort->path.count])->state = WAITING;
+}
+
+static inline uint32_t parent_of(const sorter *sort, uint32_t piece) {
+    const zt_split *splits = sort->order->splits.items;
+    return splits[(piece - sort->order->whole_count) / 2].parent;
+}
+
+/* A facet's plane as z = a x + b y + c. */
+static inline zt_cut depth_function(zt_facet facet) {
+    const zt_plane plane = zt_facet_plane(facet);
+    const zt_vector normal = zt_plane_normal(&plane);
+    return (zt_cut){-normal.x / normal.z, -normal.y / normal.z,
+                    zt_dot(normal, plane.points[0]) / normal.z};
+}
+
+/* Splits the smaller of two facets at the other's plane. If only rounding made them cross, nothing
+ * changes and `priority` is put right. No plane cuts a facet twice, so this cannot go on for ever.
+ */
+zt_status zt_mend_crossing(sorter *sort, uint32_t first, uint32_t second, zt_priority *priority);
+
+/* The end of the path waits for `first`, which is on the path. */
+zt_status zt_mend_cycle(sorter *sort, uint32_t first);
+
+#endif
