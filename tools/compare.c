@@ -40,9 +40,7 @@ static int read_options(comparison *job, int argc, char **argv, operands *models
                                          {"Speed", renderer_options, &job->view},
                                          {0}},
         .operand = "MODEL"};
-    int status = parse_command_line(&line, argc, argv, models);
-    if (!status)
-        status = check_view_options(&job->view);
+    const int status = parse_view_command(&line, argc, argv, &job->view, models);
     if (status)
         return status;
     if (!job->view.size[0])

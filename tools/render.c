@@ -52,7 +52,7 @@ static int check_options(const render_options *options, const render_team *team)
     if (team && options->method != ZT_METHOD_ZBUFFER && options->method != ZT_METHOD_RAYCAST)
         return usage_error("--method %s draws in an order, which cannot be composited by depth",
                            zt_method_name(options->method));
-    return check_view_options(view);
+    return 0;
 }
 
 static int read_options(render_job *job, int argc, char **argv) {
@@ -70,7 +70,7 @@ static int read_options(render_job *job, int argc, char **argv) {
                                          {"Speed", renderer_options, &options->view},
                                          {0}},
         .operand = "MODEL"};
-    const int status = parse_command_line(&line, argc, argv, &options->models);
+    const int status = parse_view_command(&line, argc, argv, &options->view, &options->models);
     return status ? status : check_options(options, job->team);
 }
 

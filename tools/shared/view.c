@@ -74,6 +74,12 @@ int check_view_options(const view_options *view) {
     return 0;
 }
 
+int parse_view_command(const command_line *line, int argc, char **argv, const view_options *view,
+                       operands *models) {
+    const int status = parse_command_line(line, argc, argv, models);
+    return status ? status : check_view_options(view);
+}
+
 zt_frame_desc describe_frame(const view_options *view, const zt_camera *camera) {
     static const int sample_counts[] = {[SAMPLES_1] = 1, [SAMPLES_4] = 4, [SAMPLES_8] = 8};
     zt_frame_desc frame = {.camera = *camera,

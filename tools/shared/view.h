@@ -35,6 +35,10 @@ view_options default_view_options(void);
 /* Refuses options that contradict each other, and an instruction set that this CPU lacks. */
 int check_view_options(const view_options *view);
 
+/* parse_command_line, and then check_view_options of the `view` that the line's groups fill. */
+int parse_view_command(const command_line *line, int argc, char **argv, const view_options *view,
+                       operands *models);
+
 /* The frame that the options ask for, by the z-buffer and with nothing measured. */
 zt_frame_desc describe_frame(const view_options *view, const zt_camera *camera);
 
