@@ -97,7 +97,7 @@ const void *zt_read_chunk(zt_list_reader *reader, size_t record_bytes, int *coun
         reader->chunk = NULL;
     } else {
         used = ZT_CHUNK_BYTES;
-        memcpy(&reader->chunk, chunk, sizeof chunk);
+        memcpy(&reader->chunk, chunk, sizeof reader->chunk);
         for (int at = 0; at < ZT_CHUNK_BYTES; at += ZT_CACHE_LINE)
             __builtin_prefetch(reader->chunk + at);
     }
