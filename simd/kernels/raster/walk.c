@@ -139,6 +139,12 @@ LANE_INLINE unsigned queue_tiny_clusters(walk *w, const zt_node *node, const chi
     return which & ~shown;
 }
 
+LANE_INLINE void draw_child(const walk *w, const zt_node *node, int child, bool compact) {
+    const zt_cluster *cluster = zt_cluster_at(w->hierarchy, node->child[child]);
+    const int vertices = node->vertex_count[child], triangles = node->triangle_count[child];
+    PER_ISA(draw_cluster)(w->canvas, w->placement, cluster, vertices, triangles, compact);
+}
+
 static void visit(walk *w, const zt_node *node) {
     zt_canvas *canvas = w->canvas;
     children found;
@@ -161,9 +167,7 @@ static void visit(walk *w, const zt_node *node) {
             PER_ISA(is_hidden)(canvas, child_pixels(&found, i), found.nearest_keys[i]))
             hidden |= 1U << i;
         else if (clusters >> i & 1)
-            PER_ISA(draw_cluster)
-            (canvas, w->placement, zt_cluster_at(w->hierarchy, node->child[i]),
-             node->vertex_count[i], node->triangle_count[i], found.compact >> i & 1);
+            draw_child(w, node, i, found.compact >> i & 1);
         else
             visit(w, &w->hierarchy->nodes[node->child[i]]);
     }
