@@ -168,6 +168,7 @@ typedef struct zt_plane {
 
 typedef struct zt_planes {
     zt_plane depth, keys, instances, triangles;
+    bool bypass_cache; /* for images that would not stay in it anyway */
 } zt_planes;
 
 typedef struct zt_raster_kernels {

@@ -71,6 +71,9 @@ static void extend(zt_chunk_source *source, zt_list *list, size_t record_bytes) 
     }
     char *chunk = tap->next;
     tap->next += ZT_CHUNK_BYTES;
+    /* Another core read these lines last. */
+    for (int at = 0; at < ZT_CHUNK_BYTES; at += ZT_CACHE_LINE)
+        __builtin_prefetch(chunk + at, 1);
     if (list->cursor) {
         memcpy(list->cursor - ZT_CHUNK_BYTES, &chunk, sizeof chunk);
         tap->filled_bytes += ZT_CHUNK_BYTES;

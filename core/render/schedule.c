@@ -26,8 +26,11 @@ static void weigh_row(void *context, size_t row, int thread) {
 }
 
 /* No job should be more than this share of the pass, or the last to finish would hold the rest up.
- * Weights are rough, so it is half of what would do. */
-static uint64_t shares(int threads) { return threads > 8 ? 4 * (uint64_t)threads : 32; }
+ * Each part of a split tile reads all its bins, so splitting further costs more than it gains. */
+static uint64_t shares(int threads) { return threads > 8 ? 3 * (uint64_t)threads : 24; }
+
+/* What resolving a pixel weighs beside a small triangle, whether or not anything is drawn. */
+enum { PIXELS_PER_TRIANGLE = 32 };
 
 static size_t add_jobs(zt_job *jobs, const zt_grid *grid, int tile, uint64_t weight,
                        uint64_t heaviest) {
@@ -57,7 +60,7 @@ static bool make_schedule(zt_schedule *schedule, weighing job, int threads) {
                     weigh_row, &job);
 
     /* Tiles within a factor of two in weight stay in the image's order, which suits the caches. */
-    uint64_t total = 0;
+    uint64_t total = (uint64_t)(job.grid->width * job.grid->height / PIXELS_PER_TRIANGLE);
     for (size_t tile = 0; tile < tiles; tile++) {
         total += job.weights[tile];
         words[tile] = (uint64_t)__builtin_clzll(job.weights[tile] | 1) << 32 | tile;

@@ -6,6 +6,9 @@
 
 enum { TILE_SAMPLES = ZT_TILE_SIZE * ZT_TILE_STRIDE, PLANE_NUMBERS = ZT_TILE_SIZE * ZT_TILE_SIZE };
 
+/* Images up to this size fit the cores' own caches. */
+enum { CACHED_PIXELS = 512 * 512 };
+
 /* In place of the first instance of the span that a saved tile was last drawn in. */
 static const size_t never_drawn = SIZE_MAX;
 
@@ -163,9 +166,11 @@ static zt_plane image_plane(zt_image image, zt_rectangle pixels) {
                       image.row_stride};
 }
 
-static zt_planes image_planes(const zt_images *images, zt_rectangle pixels) {
+static zt_planes image_planes(const zt_frame *frame, zt_rectangle pixels) {
+    const zt_images *images = &frame->images;
     return (zt_planes){image_plane(images->depth, pixels), image_plane(images->keys, pixels),
-                       image_plane(images->instances, pixels), image_plane(images->ids, pixels)};
+                       image_plane(images->instances, pixels), image_plane(images->ids, pixels),
+                       .bypass_cache = frame->grid.width * frame->grid.height > CACHED_PIXELS};
 }
 
 /* `tile` and `surface` are NULL where nothing is seen. */
@@ -221,7 +226,7 @@ static void resolve_position(visit *v, int position) {
         zt_ranks_to_depths(&frame->pass, tile, surface);
     }
     if (position == frame->pattern.centre) {
-        const zt_planes planes = image_planes(&frame->images, v->job.pixels);
+        const zt_planes planes = image_planes(frame, v->job.pixels);
         if (planes.depth.pixels || planes.keys.pixels || planes.instances.pixels ||
             planes.triangles.pixels)
             resolve(v, position, frame->pass.span, &planes);
@@ -289,7 +294,7 @@ static void resolve_nothing(const visit *v) {
     const zt_frame *frame = v->frame;
     const zt_rectangle pixels = v->job.pixels;
     zt_begin_stage(v->recorder, ZT_STAGE_RESOLVE, &pixels);
-    const zt_planes planes = image_planes(&frame->images, pixels);
+    const zt_planes planes = image_planes(frame, pixels);
     frame->pass.kernels->resolve_nothing(&planes, pixels.right - pixels.left,
                                          pixels.bottom - pixels.top);
     for (int position = 0; position < frame->pattern.color_count; position++)

@@ -89,7 +89,13 @@ LANE_INLINE vmask equal_floats(vfloat a, vfloat b) {
 LANE_INLINE vmask less_ints(vint a, vint b) { return simde_mm512_cmpgt_epi32_mask(I(b), I(a)); }
 LANE_INLINE vmask equal_ints(vint a, vint b) { return simde_mm512_cmpeq_epi32_mask(I(a), I(b)); }
 LANE_INLINE vmask but_not(vmask a, vmask b) { return (vmask)(a & ~b); }
-LANE_INLINE unsigned mask_bits(vmask mask) { return mask; }
+/* gcc 12 can spill a mask as 16 bits and reload it as 32, unless it is widened in a register. */
+LANE_INLINE unsigned mask_bits(vmask mask) {
+    unsigned bits = mask;
+    __asm__("" : "+r"(bits));
+    return bits;
+}
+
 LANE_INLINE unsigned sign_bits(vint a) { return simde_mm512_movepi32_mask(I(a)); }
 
 /* A saturating difference keeps the sign. */

@@ -81,7 +81,7 @@ static unsigned may_reach_tile(const zt_sink *sink, const cluster_input *in,
     return kept;
 }
 
-static void hand_over(zt_sink *sink, const cluster_input *in, int first, const stray_lanes *spilled,
+static void hand_over(zt_sink *sink, const cluster_input *in, int first, const screen_triangles *spilled,
                       unsigned lanes) {
     const zt_cluster *cluster = in->cluster;
     for (; lanes; lanes &= lanes - 1) {
@@ -132,8 +132,8 @@ static __attribute__((noinline)) void draw_any_cluster(zt_canvas *canvas, const 
         if (wanted & ~inside)
             strays |= may_reach_tile(sink, in, &tables, first, wanted & ~inside);
         if (strays) {
-            stray_lanes spilled;
-            spill_strays(p, &spilled);
+            screen_triangles spilled;
+            store_triangles(p, &spilled);
             hand_over(sink, in, first, &spilled, strays);
         }
     }

@@ -116,14 +116,15 @@ LANE_INLINE unsigned may_reach_image(const zt_view *view, const view_points p[3]
     return wanted & ~mask_bits(outside_frustum(view, &bounds, p));
 }
 
-/* A vector of triangles, laid out so that single lanes can be read. */
-typedef struct stray_lanes {
-    int32_t x[3][LANES], y[3][LANES];
+/* A vector of triangles, in memory, where single lanes can be read. */
+typedef struct screen_triangles {
+    _Alignas(vint) int32_t x[3][LANES];
+    int32_t y[3][LANES];
     float levels[3][LANES];
     unsigned inside[3];
-} stray_lanes;
+} screen_triangles;
 
-LANE_INLINE void spill_strays(const screen_points p[3], stray_lanes *lanes) {
+LANE_INLINE void store_triangles(const screen_points p[3], screen_triangles *lanes) {
     UNROLLED for (int k = 0; k < 3; k++) {
         store_ints(lanes->x[k], p[k].x);
         store_ints(lanes->y[k], p[k].y);
@@ -132,7 +133,13 @@ LANE_INLINE void spill_strays(const screen_points p[3], stray_lanes *lanes) {
     }
 }
 
-LANE_INLINE void read_stray(const stray_lanes *lanes, int lane, zt_stray *stray) {
+/* All but `inside`. */
+LANE_INLINE void load_triangles(const screen_triangles *lanes, screen_points p[3]) {
+    UNROLLED for (int k = 0; k < 3; k++)
+        p[k] = (screen_points){.x = load_ints(lanes->x[k]), .y = load_ints(lanes->y[k]), .level = load_floats(lanes->levels[k])};
+}
+
+LANE_INLINE void read_stray(const screen_triangles *lanes, int lane, zt_stray *stray) {
     UNROLLED for (int k = 0; k < 3; k++) {
         stray->x[k] = lanes->x[k][lane];
         stray->y[k] = lanes->y[k][lane];

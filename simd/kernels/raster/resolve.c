@@ -6,12 +6,12 @@ void PER_ISA(clear)(const zt_tile *tile) {
     const int right = (region.right + ZT_REGION_ALIGNMENT - 1) & -ZT_REGION_ALIGNMENT;
     const int bottom = (region.bottom + ZT_CELL_SIZE - 1) & -ZT_CELL_SIZE;
     for (int y = region.top; y < bottom; y++) {
-        int64_t *row = tile->samples + y * ZT_TILE_STRIDE;
+        int64_t *line = tile->samples + y * ZT_TILE_STRIDE;
         const int end = y < region.bottom ? region.right : region.left;
-        memset(row + region.left, 0, (size_t)(end - region.left) * sizeof *row);
+        memset(line + region.left, 0, (size_t)(end - region.left) * sizeof *line);
         /* Past the image's edge nothing is to be seen, so nothing there keeps a cell open. */
         for (int x = end; x < right; x++)
-            row[x] = (int64_t)ZT_NEAREST_KEY << 32;
+            line[x] = (int64_t)ZT_NEAREST_KEY << 32;
     }
 }
 
@@ -40,74 +40,97 @@ LANE_INLINE char *pixel_at(zt_plane plane, int x, int y) {
     return plane.pixels + (size_t)y * plane.stride + (size_t)x * sizeof(int32_t);
 }
 
-LANE_INLINE void put(zt_plane plane, int x, int y, vint values, int count) {
-    if (plane.pixels)
-        store_first(pixel_at(plane, x, y), values, count);
+/* Whole cache lines are written without being read first, and so without being taken from another
+ * core's cache. */
+LANE_INLINE void stream_row(char *to, const int32_t *values, int count) {
+    enum { LINE = 64 / sizeof *values };
+    const int to_line = (int)(-(uintptr_t)to % 64 / sizeof *values);
+    const int head = (uintptr_t)to % sizeof *values || to_line > count ? count : to_line;
+    const int end = head + (count - head) / LINE * LINE;
+    if (head)
+        memcpy(to, values, (size_t)head * sizeof *values);
+    for (int x = head; x < end; x += LANES)
+        stream_ints(to + (size_t)x * sizeof *values, load_ints(values + x));
+    if (end < count)
+        memcpy(to + (size_t)end * sizeof *values, values + end, (size_t)(count - end) * sizeof *values);
 }
 
-typedef struct resolving {
-    bool perspective;
-    zt_numbering numbering;
-    const zt_planes *earlier;
-    zt_planes planes;
-} resolving;
-
-LANE_INLINE void resolve_vector(const resolving *job, const int64_t *samples, int x, int y,
-                                int count) {
-    vint keys, tags;
-    load_samples(samples, &keys, &tags);
-    const vmask seen = less_ints(ints(0), keys) & first_lanes(count);
-    put(job->planes.keys, x, y, keys, count);
-    if (job->planes.depth.pixels) {
-        const vint depth =
-            job->perspective ? float_bits(1.0F / bits_float(keys)) : keys ^ INT32_MAX;
-        put(job->planes.depth, x, y, select_ints(seen, depth, ints(0)), count);
-    }
-    if (!job->planes.instances.pixels && !job->planes.triangles.pixels)
+LANE_INLINE void write_row(const zt_planes *planes, zt_plane plane, int y, const int32_t *values, int count) {
+    if (!plane.pixels)
         return;
-    numbers found;
-    if (RARELY(job->earlier)) {
-        const vmask old = equal_ints(tags, ints(ZT_EARLIER_TAG));
-        found = numbers_of(&job->numbering, tags, but_not(seen, old));
-        found.instances =
-            select_ints(old, load_ints(pixel_at(job->earlier->instances, x, y)), found.instances);
-        found.triangles =
-            select_ints(old, load_ints(pixel_at(job->earlier->triangles, x, y)), found.triangles);
-    } else {
-        found = numbers_of(&job->numbering, tags, seen);
+    if (planes->bypass_cache)
+        stream_row(pixel_at(plane, 0, y), values, count);
+    else
+        memcpy(pixel_at(plane, 0, y), values, (size_t)count * sizeof *values);
+}
+
+typedef struct row {
+    _Alignas(64) int32_t depth[ZT_TILE_SIZE];
+    int32_t keys[ZT_TILE_SIZE], instances[ZT_TILE_SIZE], triangles[ZT_TILE_SIZE];
+} row;
+
+LANE_INLINE void write_rows(const zt_planes *planes, int y, const row *values, int width) {
+    write_row(planes, planes->depth, y, values->depth, width);
+    write_row(planes, planes->keys, y, values->keys, width);
+    write_row(planes, planes->instances, y, values->instances, width);
+    write_row(planes, planes->triangles, y, values->triangles, width);
+}
+
+LANE_INLINE void find_depths(const int64_t *samples, int width, bool perspective, row *values) {
+    for (int x = 0; x < width; x += LANES) {
+        vint keys, tags;
+        load_samples(samples + x, &keys, &tags);
+        const vint depth = perspective ? float_bits(1.0F / bits_float(keys)) : keys ^ INT32_MAX;
+        store_ints(values->keys + x, keys);
+        store_ints(values->depth + x, select_ints(less_ints(ints(0), keys), depth, ints(0)));
     }
-    put(job->planes.instances, x, y, select_ints(seen, found.instances, ints(-1)), count);
-    put(job->planes.triangles, x, y, select_ints(seen, found.triangles, ints(-1)), count);
+}
+
+LANE_INLINE void find_numbers(const int64_t *samples, int y, int width, zt_numbering numbering,
+                              const zt_planes *earlier, row *values) {
+    for (int x = 0; x < width; x += LANES) {
+        vint keys, tags;
+        load_samples(samples + x, &keys, &tags);
+        const vmask seen = less_ints(ints(0), keys);
+        const vmask old = equal_ints(tags, ints(ZT_EARLIER_TAG));
+        numbers found = numbers_of(&numbering, tags, but_not(seen, old) & first_lanes(width - x));
+        if (earlier) {
+            found.instances = select_ints(old, load_ints(pixel_at(earlier->instances, x, y)), found.instances);
+            found.triangles = select_ints(old, load_ints(pixel_at(earlier->triangles, x, y)), found.triangles);
+        }
+        store_ints(values->instances + x, select_ints(seen, found.instances, ints(-1)));
+        store_ints(values->triangles + x, select_ints(seen, found.triangles, ints(-1)));
+    }
 }
 
 void PER_ISA(resolve)(const zt_tile *tile, bool perspective, const zt_numbering *numbering,
                       const zt_planes *earlier, const zt_planes *planes) {
-    const resolving job = {perspective, *numbering, earlier, *planes};
     const zt_rectangle region = tile->region;
     const int width = region.right - region.left;
+    const bool wants_numbers = planes->instances.pixels || planes->triangles.pixels;
+    row values;
     for (int y = 0; y < region.bottom - region.top; y++) {
-        const int64_t *row = tile->samples + (region.top + y) * ZT_TILE_STRIDE + region.left;
-        int x = 0;
-        for (; x + LANES <= width; x += LANES)
-            resolve_vector(&job, row + x, x, y, LANES);
-        if (x < width)
-            resolve_vector(&job, row + x, x, y, width - x);
+        const int64_t *samples = tile->samples + (region.top + y) * ZT_TILE_STRIDE + region.left;
+        if (planes->depth.pixels || planes->keys.pixels)
+            find_depths(samples, width, perspective, &values);
+        if (wants_numbers && numbering->one_instance)
+            find_numbers(samples, y, width, (zt_numbering){.one_instance = true}, NULL, &values);
+        else if (wants_numbers)
+            find_numbers(samples, y, width, *numbering, earlier, &values);
+        write_rows(planes, y, &values, width);
     }
-}
-
-static void fill(zt_plane plane, int width, int height, int32_t value) {
-    for (int y = 0; plane.pixels && y < height; y++) {
-        int x = 0;
-        for (; x + LANES <= width; x += LANES)
-            put(plane, x, y, ints(value), LANES);
-        if (x < width)
-            put(plane, x, y, ints(value), width - x);
-    }
+    if (planes->bypass_cache)
+        finish_streaming();
 }
 
 void PER_ISA(resolve_nothing)(const zt_planes *planes, int width, int height) {
-    fill(planes->depth, width, height, 0);
-    fill(planes->keys, width, height, 0);
-    fill(planes->instances, width, height, -1);
-    fill(planes->triangles, width, height, -1);
+    row values;
+    for (int x = 0; x < ZT_TILE_SIZE; x++) {
+        values.depth[x] = values.keys[x] = 0;
+        values.instances[x] = values.triangles[x] = -1;
+    }
+    for (int y = 0; y < height; y++)
+        write_rows(planes, y, &values, width);
+    if (planes->bypass_cache)
+        finish_streaming();
 }

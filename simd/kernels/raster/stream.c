@@ -100,14 +100,16 @@ LANE_INLINE uint32_t index_at(const zt_run *run, size_t corner) {
                               : ((const uint32_t *)run->indices)[corner];
 }
 
+LANE_INLINE const char *position_at(const zt_run *run, size_t corner) {
+    const uint32_t index = index_at(run, corner);
+    return run->positions + (index < run->vertex_count ? index : run->vertex_count - 1) * run->stride;
+}
+
 /* For the end of a run, the last vertex, which has no 16 bytes behind it, and bad indices. */
 static corner_source copy_corners(const zt_run *run, size_t corner, int count, fetch_room *room) {
     memset(room->positions, 0, sizeof room->positions);
-    for (size_t i = 0; i < 3 * (size_t)count; i++) {
-        const uint32_t index = index_at(run, corner + i);
-        const uint32_t vertex = index < run->vertex_count ? index : run->vertex_count - 1;
-        memcpy(room->positions[i], run->positions + vertex * run->stride, 3 * sizeof(float));
-    }
+    for (size_t i = 0; i < 3 * (size_t)count; i++)
+        memcpy(room->positions[i], position_at(run, corner + i), 3 * sizeof(float));
     return (corner_source){(const char *)room->positions, sizeof room->positions[0], in_order};
 }
 
@@ -125,6 +127,8 @@ LANE_INLINE corner_source find_corners(const zt_run *run, size_t triangle, int c
         UNROLLED for (size_t i = 0; i < CORNERS; i++) room->indices[i] = index_at(run, corner + i);
     else
         indices = (const uint32_t *)run->indices + corner;
+    __builtin_prefetch(indices + 512);
+    __builtin_prefetch(indices + 512+16);__builtin_prefetch(indices + 512+32);
     const vint a = load_ints(indices), b = load_ints(indices + LANES),
                c = load_ints(indices + 2 * LANES);
     const vint last_safe = ints((int32_t)run->vertex_count - 2);
@@ -143,73 +147,79 @@ LANE_INLINE view_points fetch_corner(const zt_placement *placement, corner_sourc
                    bits_float(columns[2]));
 }
 
-static void hand_over(zt_sink *sink, const zt_placement *placement, const zt_run *run,
-                      uint32_t done, corner_source source, const stray_lanes *spilled,
-                      unsigned lanes) {
+static __attribute__((noinline)) void hand_over(zt_sink *sink, const zt_placement *placement, const zt_run *run,
+                      uint32_t done, const screen_triangles *triangles, unsigned lanes) {
     for (; lanes; lanes &= lanes - 1) {
         const int lane = lowest_bit(lanes);
+        const uint32_t triangle = run->first + done + (uint32_t)lane;
         zt_stray stray;
-        read_stray(spilled, lane, &stray);
-        for (int k = 0; k < 3; k++)
-            memcpy(stray.positions[k],
-                   source.positions + source.indices[3 * lane + k] * source.stride,
-                   sizeof stray.positions[k]);
-        stray.tag = placement->first_tag - (int32_t)(run->first + done) - lane;
-        stray.rank = run->ranks ? run->ranks[done + (uint32_t)lane] : 0;
+        read_stray(triangles, lane, &stray);
+        for (size_t k = 0; k < 3; k++)
+            memcpy(stray.positions[k], position_at(run, 3 * (size_t)triangle + k), sizeof stray.positions[k]);
+        stray.tag = placement->first_tag - (int32_t)triangle;
+        stray.rank = run->ranks ? run->ranks[triangle - run->first] : 0;
         sink->take(sink, placement, &stray);
     }
 }
 
-LANE_INLINE void bin_triangles(zt_binner *binner, const zt_placement *placement, const zt_run *run,
-                               uint32_t done, corner_source source, unsigned wanted) {
-    zt_sink *sink = &binner->sink;
+/* A vector of triangles between the two steps. */
+typedef struct transformed {
+    screen_triangles triangles;
+    unsigned inside, to_clip;
+} transformed;
+
+LANE_INLINE void transform_triangles(zt_sink *sink, const zt_placement *placement, const zt_run *run,
+                                     uint32_t done, transformed *result) {
+    const int count = run->count - done < LANES ? (int)(run->count - done) : LANES;
+    fetch_room room;
+    const corner_source source = find_corners(run, run->first + done, count, &room);
     view_points corners[3];
     screen_points p[3];
     UNROLLED for (int k = 0; k < 3; k++) {
         corners[k] = fetch_corner(placement, source, k);
         p[k] = to_screen(&sink->view, corners[k]);
     }
-    const unsigned inside = run->all_stray ? 0 : mask_bits(p[0].inside & p[1].inside & p[2].inside);
-    unsigned strays = wanted & ~inside;
-    if (strays) {
-        strays = may_reach_image(&sink->view, corners, strays);
-        if (RARELY(sink->tally))
-            count_fate(sink->tally, ZT_FATE_OUTSIDE, wanted & ~inside & ~strays);
-    }
-    const survivors left = cull_triangles(sink, placement, p, wanted & inside);
+    store_triangles(p, &result->triangles);
+    const unsigned present = ALL_LANES >> (LANES - count);
+    const unsigned wanted = run->ranks ? present & sign_bits(-load_ints(run->ranks + done)) : present;
+    result->inside = run->all_stray ? 0 : wanted & mask_bits(p[0].inside & p[1].inside & p[2].inside);
+    result->to_clip = wanted & ~result->inside;
+    if (result->to_clip)
+        result->to_clip = may_reach_image(&sink->view, corners, result->to_clip);
+    if (RARELY(sink->tally))
+        count_fate(sink->tally, ZT_FATE_OUTSIDE, present & ~result->inside & ~result->to_clip);
+}
+
+LANE_INLINE void cull_and_bin(zt_binner *binner, const zt_placement *placement, const zt_run *run,
+                              uint32_t done, const transformed *from) {
+    zt_sink *sink = &binner->sink;
+    screen_points p[3];
+    load_triangles(&from->triangles, p);
+    const survivors left = cull_triangles(sink, placement, p, from->inside);
     if (left.compact) {
         compact_triangles t = {{left.corners[0], left.corners[1], left.corners[2]},
                                {p[0].level, p[1].level, p[2].level},
-                               placement->first_tag - (int32_t)(run->first + done) -
-                                   lane_numbers()};
+                               placement->first_tag - (int32_t)(run->first + done) - lane_numbers()};
         if (run->ranks)
-            t.levels[0] = t.levels[1] = t.levels[2] =
-                bits_float(load_ints(run->ranks + done) + ZT_RANK_LEVEL);
+            t.levels[0] = t.levels[1] = t.levels[2] = bits_float(load_ints(run->ranks + done) + ZT_RANK_LEVEL);
         if (RARELY(sink->tally))
             count_fate(sink->tally, ZT_FATE_BINNED, left.compact);
         queue_for_bins(binner, &t, left.pixels, left.compact);
     }
-    strays |= left.large;
-    if (RARELY(strays)) {
-        stray_lanes spilled;
-        spill_strays(p, &spilled);
-        hand_over(sink, placement, run, done, source, &spilled, strays);
-    }
+    if (RARELY(from->to_clip | left.large))
+        hand_over(sink, placement, run, done, &from->triangles, from->to_clip | left.large);
 }
 
+/* Culling branches unpredictably. In a loop of its own, it does not hold up the long chains from
+ * index to screen position, and those of several vectors overlap. */
 void PER_ISA(bin_run)(zt_binner *binner, const zt_placement *placement, const zt_run *run) {
-    fetch_room room;
-    for (uint32_t done = 0; done < run->count; done += LANES) {
-        const int count = run->count - done < LANES ? (int)(run->count - done) : LANES;
-        unsigned wanted = ALL_LANES >> (LANES - count);
-        if (run->ranks) {
-            const unsigned unranked =
-                wanted & mask_bits(equal_ints(load_ints(run->ranks + done), ints(0)));
-            if (binner->sink.tally)
-                count_fate(binner->sink.tally, ZT_FATE_OUTSIDE, unranked);
-            wanted &= ~unranked;
-        }
-        bin_triangles(binner, placement, run, done,
-                      find_corners(run, run->first + done, count, &room), wanted);
+    enum { BATCH = 128 };
+    transformed batch[BATCH / LANES];
+    for (uint32_t first = 0; first < run->count; first += BATCH) {
+        const uint32_t count = run->count - first < BATCH ? run->count - first : BATCH;
+        for (uint32_t i = 0; i * LANES < count; i++)
+            transform_triangles(&binner->sink, placement, run, first + i * LANES, &batch[i]);
+        for (uint32_t i = 0; i * LANES < count; i++)
+            cull_and_bin(binner, placement, run, first + i * LANES, &batch[i]);
     }
 }
