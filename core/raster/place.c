@@ -3,8 +3,6 @@
 
 #include "simd/tile.h"
 
-#include <float.h>
-
 _Static_assert((ZT_MAX_IMAGE_SIZE / 2 + ZT_ORIGIN_REACH + 1) * ZT_SUBPIXELS < ZT_GUARD_BAND,
                "the guard band lies outside every image");
 
@@ -91,18 +89,6 @@ static zt_vector choose_pivot(const double camera_map[12], bool remote) {
     }
     const bool sound = terms <= 16 * distance && reach.x + reach.y + reach.z < 1e30;
     return sound ? pivot : (zt_vector){0, 0, 0};
-}
-
-/* A vertex or a box's centre passes about six roundings, each within half an epsilon of the sum of
- * its terms' magnitudes. The factor covers both of those, the division and the box's own reach. */
-void zt_bound_errors(const float centre[3], const float extent[3], zt_placement *placement) {
-    for (int row = 0; row < 3; row++) {
-        float terms = fabsf(placement->rows[row][3]);
-        for (int axis = 0; axis < 3; axis++)
-            terms += fabsf(placement->rows[row][axis]) *
-                     (fabsf(centre[axis] - placement->pivot[axis]) + extent[axis]);
-        placement->error[row] = 16 * FLT_EPSILON * terms + FLT_MIN;
-    }
 }
 
 void zt_place_transform(const zt_viewing *viewing, const double transform[12],

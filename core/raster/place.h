@@ -31,11 +31,10 @@ void zt_instance_map(const zt_viewing *viewing, size_t instance, double map[12])
 
 zt_numbering zt_span_numbering(const zt_scene *scene, zt_span span);
 
-/* The two halves of zt_place that do not need an instance: the pivot and rows for a transform to
- * the world, and then the errors for what lies in a box. */
+/* Only the pivot and the rows, for any transform to the world. */
 void zt_place_transform(const zt_viewing *viewing, const double transform[12],
                         zt_placement *placement);
-void zt_bound_errors(const float centre[3], const float extent[3], zt_placement *placement);
+
 
 /* `hierarchy` may be NULL, which leaves the error bounds out. */
 void zt_place(const zt_viewing *viewing, zt_span span, size_t instance,

@@ -87,4 +87,15 @@ LANE_INLINE screen_boxes project_boxes(const zt_sink *sink, const zt_placement *
     return boxes;
 }
 
+/* A vector of a node's children, from the `first`. */
+LANE_INLINE screen_boxes project_children(const zt_sink *sink, const zt_placement *placement, const zt_node *node, int first) {
+    vfloat centre[3], extent[3];
+    UNROLLED for (int axis = 0; axis < 3; axis++) {
+        centre[axis] = load_floats(node->centre[axis] + first);
+        extent[axis] = load_floats(node->extent[axis] + first);
+    }
+    const unsigned present = mask_bits(first_lanes((int)node->count - first));
+    return project_boxes(sink, placement, centre, extent, present);
+}
+
 #endif

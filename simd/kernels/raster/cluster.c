@@ -31,32 +31,92 @@ LANE_INLINE vint tags_of(const cluster_input *in, int first) {
     return in->placement->first_tag - load_ints(in->cluster->ids + first);
 }
 
-/* The usual case, where all positions fit pairs and nothing needs clipping. */
-LANE_INLINE void draw_compact_cluster(zt_canvas *canvas, const cluster_input *in) {
+LANE_INLINE cluster_input open_cluster(const zt_placement *placement, const zt_hierarchy *hierarchy, cluster_entry entry) {
+    return (cluster_input){placement, zt_cluster_at(hierarchy, entry.offset), entry.vertex_count, entry.triangle_count};
+}
+
+/* This many are transformed whatever a cluster has, which saves mispredicting a loop's end. */
+enum { USUAL_VERTICES = LANES > 1 ? 32 : 0 };
+
+typedef struct compact_vertices {
     vertex_table corners, levels;
+} compact_vertices;
+
+LANE_INLINE void transform_compact(const zt_view *view, const cluster_input *in, vpair shift, int first, compact_vertices *out) {
+    const screen_points p = to_screen(view, transform_vertices(in, first));
+    store_ints(out->corners.values + first, pair_bits(subtract_pairs(make_pairs(p.x, p.y), shift)));
+    store_floats(out->levels.values + first, p.level);
+}
+
+LANE_INLINE void transform_clusters(const zt_canvas *canvas, bool perspective, zt_placement placement, const zt_hierarchy *hierarchy,
+                                    const cluster_entry *list, int count, int known, compact_vertices *vertices) {
+    const zt_view view = {.perspective = perspective};
     const vpair shift = tile_shift(canvas);
-    for (int first = 0; first < in->vertex_count; first += LANES) {
-        const screen_points p = to_screen(&canvas->sink.view, transform_vertices(in, first));
-        store_ints(corners.values + first, pair_bits(subtract_pairs(make_pairs(p.x, p.y), shift)));
-        store_floats(levels.values + first, p.level);
+    for (int i = 0; i < count; i++) {
+        if (count + i < known)
+            prefetch_lines(zt_cluster_at(hierarchy, list[count + i].offset), CLUSTER_LINES);
+        const cluster_input in = open_cluster(&placement, hierarchy, list[i]);
+        UNROLLED for (int first = 0; first < USUAL_VERTICES; first += LANES)
+            transform_compact(&view, &in, shift, first, &vertices[i]);
+        for (int first = USUAL_VERTICES; first < in.vertex_count; first += LANES)
+            transform_compact(&view, &in, shift, first, &vertices[i]);
     }
+}
+
+/* A vector of a cluster's triangles, some of which are to be drawn. */
+typedef struct kept_vector {
+    vpair corners[3];
+    pair_boxes box;
+    int cluster, first;
+    unsigned lanes;
+} kept_vector;
+
+LANE_INLINE bool cull_vector(const cluster_input *in, const vertex_table *corners, int first, pair_boxes region,
+                             zt_tally *tally, kept_vector *kept) {
+    vpair found[3];
+    UNROLLED for (int k = 0; k < 3; k++) kept->corners[k] = found[k] = bits_pair(corner_values(in, corners, first, k));
+    const pair_boxes box = covered_box(region, found);
+    unsigned lanes = sampled_lanes(box, present_lanes(in, first), tally);
+    if (LANES > 1 || lanes)
+        lanes = cull_compact(in->placement, found, lanes, tally);
+    kept->box = box;
+    kept->first = first;
+    kept->lanes = lanes;
+    return lanes;
+}
+
+/* The usual case, where all positions fit pairs and nothing needs clipping. Each step is a loop over
+ * all the clusters with hardly a branch in it, so that their long chains of arithmetic overlap. */
+void PER_ISA(draw_compact_clusters)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy,
+                                    const cluster_entry *list, int count, int known) {
+    compact_vertices vertices[CLUSTER_BATCH];
+    if (canvas->sink.view.perspective)
+        transform_clusters(canvas, true, *placement, hierarchy, list, count, known, vertices);
+    else
+        transform_clusters(canvas, false, *placement, hierarchy, list, count, known, vertices);
+
+    zt_tally *const tally = canvas->sink.tally;
     const pair_boxes region = region_box(canvas);
-    for (int first = 0; first < in->triangle_count; first += LANES) {
-        compact_triangles t;
-        UNROLLED for (int k = 0; k < 3; k++) t.corners[k] =
-            bits_pair(corner_values(in, &corners, first, k));
-        const pair_boxes box = covered_box(region, t.corners);
-        unsigned lanes = sampled_lanes(box, present_lanes(in, first), canvas->sink.tally);
-        if (LANES == 1 && !lanes)
-            continue;
-        lanes = cull_compact(in->placement, t.corners, lanes, canvas->sink.tally);
-        if (!lanes)
-            continue;
-        UNROLLED for (int k = 0; k < 3; k++) t.levels[k] =
-            bits_float(corner_values(in, &levels, first, k));
-        t.tags = tags_of(in, first);
-        queue_by_size(canvas, &t, box, lanes);
+    kept_vector kept[CLUSTER_BATCH * ZT_CLUSTER_TRIANGLES / LANES], *end = kept;
+    for (int i = 0; i < count; i++) {
+        const cluster_input in = open_cluster(placement, hierarchy, list[i]);
+        for (int first = 0; first < (LANES > 1 ? ZT_CLUSTER_TRIANGLES : in.triangle_count); first += LANES) {
+            end->cluster = i;
+            end += cull_vector(&in, &vertices[i].corners, first, region, tally, end);
+        }
     }
+
+    for (const kept_vector *vector = kept; vector < end; vector++) {
+        const cluster_input in = open_cluster(placement, hierarchy, list[vector->cluster]);
+        compact_triangles t = {.tags = tags_of(&in, vector->first)};
+        UNROLLED for (int k = 0; k < 3; k++) {
+            t.corners[k] = vector->corners[k];
+            t.levels[k] = bits_float(corner_values(&in, &vertices[vector->cluster].levels, vector->first, k));
+        }
+        queue_by_size(canvas, &t, vector->box, vector->lanes);
+    }
+    if (RARELY(tally))
+        tally->clusters += (uint64_t)count;
 }
 
 typedef struct vertex_tables {
@@ -97,8 +157,11 @@ static void hand_over(zt_sink *sink, const cluster_input *in, int first, const s
     }
 }
 
-static __attribute__((noinline)) void draw_any_cluster(zt_canvas *canvas, const cluster_input *in) {
+void PER_ISA(draw_any_cluster)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy, cluster_entry entry) {
+    const cluster_input opened = open_cluster(placement, hierarchy, entry), *in = &opened;
     zt_sink *sink = &canvas->sink;
+    if (RARELY(sink->tally))
+        sink->tally->clusters++;
     vertex_tables tables;
     for (int first = 0; first < in->vertex_count; first += LANES) {
         const view_points v = transform_vertices(in, first);
@@ -139,14 +202,3 @@ static __attribute__((noinline)) void draw_any_cluster(zt_canvas *canvas, const 
     }
 }
 
-void PER_ISA(draw_cluster)(zt_canvas *canvas, const zt_placement *placement,
-                           const zt_cluster *cluster, int vertex_count, int triangle_count,
-                           bool compact) {
-    const cluster_input in = {placement, cluster, vertex_count, triangle_count};
-    if (RARELY(canvas->sink.tally))
-        canvas->sink.tally->clusters++;
-    if (compact)
-        draw_compact_cluster(canvas, &in);
-    else
-        draw_any_cluster(canvas, &in);
-}

@@ -17,10 +17,18 @@ zt_fate PER_ISA(bound_box)(const zt_sink *sink, const zt_placement *placement,
 void PER_ISA(draw_hierarchy)(zt_canvas *canvas, const zt_placement *placement,
                              const zt_hierarchy *hierarchy);
 
-/* cluster.c. A cluster is compact if its box shows that all its triangles are. */
-void PER_ISA(draw_cluster)(zt_canvas *canvas, const zt_placement *placement,
-                           const zt_cluster *cluster, int vertex_count, int triangle_count,
-                           bool compact);
+/* cluster.c. A cluster is compact if its box shows that all its triangles are. The first `count` of
+ * a list are drawn, while as many of the rest, up to `known`, are fetched. */
+typedef struct cluster_entry {
+    uint32_t offset;
+    uint16_t vertex_count, triangle_count;
+} cluster_entry;
+
+enum { CLUSTER_BATCH = 8 };
+
+void PER_ISA(draw_compact_clusters)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy,
+                                    const cluster_entry *list, int count, int known);
+void PER_ISA(draw_any_cluster)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy, cluster_entry entry);
 
 /* compact.c. Unless told to empty it, draw_queue leaves what does not fill a vector. */
 void PER_ISA(draw_compact)(zt_canvas *canvas, const zt_compact *triangles, int count);
@@ -47,6 +55,13 @@ void PER_ISA(resolve_nothing)(const zt_planes *planes, int width, int height);
 LANE_INLINE void count_fate(zt_tally *tally, zt_fate fate, unsigned lanes) {
     tally->fates[fate] += (uint64_t)count_bits(lanes);
 }
+
+
+LANE_INLINE void prefetch_lines(const void *memory, int lines) {
+    UNROLLED for (int line = 0; line < lines; line++) __builtin_prefetch((const char *)memory + 64 * line);
+}
+
+enum { NODE_LINES = sizeof(zt_node) / 64, CLUSTER_LINES = 10 };
 
 LANE_INLINE vpair pairs(int32_t x, int32_t y) {
     return bits_pair(ints((x & 0xFFFF) | (int32_t)((uint32_t)y << 16)));
