@@ -50,6 +50,8 @@ void PER_ISA(resolve)(const zt_tile *tile, bool perspective, const zt_numbering 
                       const zt_planes *earlier, const zt_planes *planes);
 void PER_ISA(resolve_nothing)(const zt_planes *planes, int width, int height);
 
+enum { TILE_CENTRE = ZT_TILE_SIZE / 2 };
+
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 LANE_INLINE void count_fate(zt_tally *tally, zt_fate fate, unsigned lanes) {

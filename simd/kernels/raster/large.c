@@ -1,62 +1,12 @@
 /* Coverage and depth for a large triangle: a row of cells at a time against its edges and
  * hierarchical z, then the samples of the cells that are left. */
+#include "simd/kernels/raster/edges.h"
 #include "simd/kernels/raster/hiz.h"
 
-enum { CENTRE = ZT_TILE_SIZE / 2, BLOCKS_DOWN = ZT_CELL_SIZE / BLOCK_HEIGHT };
+enum {  BLOCKS_DOWN = ZT_CELL_SIZE / BLOCK_HEIGHT };
 
-/* Samples are whole pixels apart, so an edge function can be divided by ZT_SUBPIXELS, rounding
- * down, and keep its sign. It then changes by less than EDGE_REACH over half a tile each way, and
- * one that starts further from zero can be held there without changing sign anywhere. */
-enum { EDGE_REACH = 2 * (2 * ZT_GUARD_BAND + 2) * CENTRE };
-_Static_assert(EDGE_REACH < INT32_MAX / 2, "edge functions fit 32 bits within a tile");
-
-/* At the tile's pixel (x, y) it is at_zero + x * step_x + y * step_y, modulo 2^32. */
-typedef struct edge {
-    int32_t at_zero, step_x, step_y;
-} edge;
-
-typedef struct tile_triangle {
-    edge edges[3];
-    int32_t from_anchor_x, from_anchor_y; /* subpixels to the tile's first sample */
-    const zt_large *whole;
-    int32_t key_flip;
-} tile_triangle;
-
-LANE_INLINE tile_triangle set_up(const zt_canvas *canvas, const zt_large *t) {
-    const int32_t first_x = ZT_SUBPIXELS - 1 - canvas->sink.window.to_first_x;
-    const int32_t first_y = ZT_SUBPIXELS - 1 - canvas->sink.window.to_first_y;
-    tile_triangle s = {.from_anchor_x = first_x - t->anchor_x,
-                       .from_anchor_y = first_y - t->anchor_y,
-                       .whole = t,
-                       .key_flip = canvas->sink.view.key_flip};
-    UNROLLED for (int k = 0; k < 3; k++) {
-        const int32_t step_x = t->y[k] - t->y[(k + 1) % 3], step_y = t->x[(k + 1) % 3] - t->x[k];
-        const bool top_left = (int64_t)step_x * ((int64_t)1 << 32) + step_y > 0;
-        int64_t value = (int64_t)step_x * (first_x + CENTRE * ZT_SUBPIXELS - t->x[k]) +
-                        (int64_t)step_y * (first_y + CENTRE * ZT_SUBPIXELS - t->y[k]) - !top_left;
-        value >>= ZT_SUBPIXEL_BITS;
-        value = value < -EDGE_REACH ? -EDGE_REACH : value > EDGE_REACH ? EDGE_REACH : value;
-        s.edges[k] = (edge){(int32_t)value - CENTRE * (step_x + step_y), step_x, step_y};
-    }
-    return s;
-}
-
-/* A level is a row's term plus a column's. Rounding keeps order, so a cell's nearest sample is at
- * the corner that the slopes point to. */
-LANE_INLINE vfloat row_terms(const tile_triangle *s, vint y) {
-    return s->whole->level +
-           to_floats((y << ZT_SUBPIXEL_BITS) + s->from_anchor_y) * s->whole->slope_y;
-}
-
-LANE_INLINE vfloat column_terms(const tile_triangle *s, vint x) {
-    return to_floats((x << ZT_SUBPIXEL_BITS) + s->from_anchor_x) * s->whole->slope_x;
-}
-
-LANE_INLINE vint keys_of(const tile_triangle *s, vfloat levels) {
-    return float_bits(clamp_floats(levels, floats(s->whole->least_level),
-                                   floats(s->whole->greatest_level))) ^
-           s->key_flip;
-}
+/* A triangle thinner than this would leave its cells mostly empty. */
+enum { SLIVER_THICKNESS = 2 * ZT_SUBPIXELS };
 
 typedef struct cell_row {
     unsigned touched, shown;
@@ -141,10 +91,9 @@ LANE_INLINE void draw_row(zt_canvas *canvas, const tile_triangle *s, int row, un
 
 _Static_assert(ZT_TILE_SIZE *ZT_CELL_SIZE + LANES <= ZT_FRAGMENT_ROOM, "room for a row of cells");
 
-LANE_INLINE zt_fate draw_cells(zt_canvas *canvas, const zt_large *triangle, zt_rectangle cells,
-                               bool filtered, zt_tally *tally) {
-    const zt_large copy = *triangle; /* which stores to samples cannot be thought to change */
-    const tile_triangle s = set_up(canvas, &copy);
+LANE_INLINE zt_fate draw_cells(zt_canvas *canvas, tile_triangle s, zt_rectangle cells, bool filtered, zt_tally *tally) {
+    const zt_large copy = *s.whole; /* which stores to samples cannot be thought to change */
+    s.whole = &copy;
     unsigned touched = 0, shown = 0;
     for (int row = cells.top; row < cells.bottom; row++) {
         const cell_row found = classify_row(canvas, &s, cells, row);
@@ -173,7 +122,21 @@ zt_fate PER_ISA(draw_large)(zt_canvas *canvas, const zt_large *triangle, bool fi
                                  held(triangle->bottom - tile->y, region->top, region->bottom)};
     if (pixels.left >= pixels.right || pixels.top >= pixels.bottom)
         return ZT_FATE_NO_SAMPLE;
+    const tile_triangle s = set_up_in_tile(canvas, triangle);
+    int32_t best = 0, span_x = 0, span_y = 0;
+    UNROLLED for (int k = 0; k < 3; k++) {
+        const edge *e = &s.edges[k];
+        best |= edge_at(e, e->step_x > 0 ? pixels.right - 1 : pixels.left, e->step_y > 0 ? pixels.bottom - 1 : pixels.top);
+        span_x += e->step_y > 0 ? e->step_y : 0;
+        span_y += e->step_x > 0 ? e->step_x : 0;
+    }
+    if (best < 0)
+        return ZT_FATE_NO_SAMPLE;
+    /* Twice the area, over the longer span, is the greatest thickness across it. */
+    const int64_t area = (int64_t)s.edges[0].step_x * s.edges[1].step_y - (int64_t)s.edges[0].step_y * s.edges[1].step_x;
+    if (area < (int64_t)(span_x > span_y ? span_x : span_y) * SLIVER_THICKNESS)
+        return PER_ISA(draw_sliver)(canvas, &s, pixels, span_x > span_y, filtered);
     if (RARELY(filtered || canvas->sink.tally))
-        return draw_cells(canvas, triangle, cells_of(pixels), filtered, canvas->sink.tally);
-    return draw_cells(canvas, triangle, cells_of(pixels), false, NULL);
+        return draw_cells(canvas, s, cells_of(pixels), filtered, canvas->sink.tally);
+    return draw_cells(canvas, s, cells_of(pixels), false, NULL);
 }

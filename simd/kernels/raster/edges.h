@@ -1,0 +1,66 @@
+/* A large triangle's edges and levels within one tile, in 32 bits. */
+#ifndef ZT_KERNELS_RASTER_EDGES_H
+#define ZT_KERNELS_RASTER_EDGES_H
+
+#include "simd/kernels/raster/entries.h"
+
+/* Samples are whole pixels apart, so an edge function can be divided by ZT_SUBPIXELS, rounding
+ * down, and keep its sign. It then changes by less than EDGE_REACH over half a tile each way, and
+ * one that starts further from zero can be held there without changing sign anywhere. */
+enum { EDGE_REACH = 2 * (2 * ZT_GUARD_BAND + 2) * TILE_CENTRE };
+_Static_assert(EDGE_REACH < INT32_MAX / 2, "edge functions fit 32 bits within a tile");
+
+/* At the tile's pixel (x, y) it is at_zero + x * step_x + y * step_y, modulo 2^32. */
+typedef struct edge {
+    int32_t at_zero, step_x, step_y;
+} edge;
+
+typedef struct tile_triangle {
+    edge edges[3];
+    int32_t from_anchor_x, from_anchor_y; /* subpixels to the tile's first sample */
+    const zt_large *whole;
+    int32_t key_flip;
+} tile_triangle;
+
+LANE_INLINE tile_triangle set_up_in_tile(const zt_canvas *canvas, const zt_large *t) {
+    const int32_t first_x = ZT_SUBPIXELS - 1 - canvas->sink.window.to_first_x;
+    const int32_t first_y = ZT_SUBPIXELS - 1 - canvas->sink.window.to_first_y;
+    tile_triangle s = {.from_anchor_x = first_x - t->anchor_x,
+                       .from_anchor_y = first_y - t->anchor_y,
+                       .whole = t,
+                       .key_flip = canvas->sink.view.key_flip};
+    UNROLLED for (int k = 0; k < 3; k++) {
+        const int32_t step_x = t->y[k] - t->y[(k + 1) % 3], step_y = t->x[(k + 1) % 3] - t->x[k];
+        const bool top_left = (int64_t)step_x * ((int64_t)1 << 32) + step_y > 0;
+        int64_t value = (int64_t)step_x * (first_x + TILE_CENTRE * ZT_SUBPIXELS - t->x[k]) +
+                        (int64_t)step_y * (first_y + TILE_CENTRE * ZT_SUBPIXELS - t->y[k]) - !top_left;
+        value >>= ZT_SUBPIXEL_BITS;
+        value = value < -EDGE_REACH ? -EDGE_REACH : value > EDGE_REACH ? EDGE_REACH : value;
+        s.edges[k] = (edge){(int32_t)value - TILE_CENTRE * (step_x + step_y), step_x, step_y};
+    }
+    return s;
+}
+
+/* A level is a row's term plus a column's. Rounding keeps order, so a cell's nearest sample is at
+ * the corner that the slopes point to. */
+LANE_INLINE vfloat row_terms(const tile_triangle *s, vint y) {
+    return s->whole->level +
+           to_floats((y << ZT_SUBPIXEL_BITS) + s->from_anchor_y) * s->whole->slope_y;
+}
+
+LANE_INLINE vfloat column_terms(const tile_triangle *s, vint x) {
+    return to_floats((x << ZT_SUBPIXEL_BITS) + s->from_anchor_x) * s->whole->slope_x;
+}
+
+LANE_INLINE vint keys_of(const tile_triangle *s, vfloat levels) {
+    return float_bits(clamp_floats(levels, floats(s->whole->least_level),
+                                   floats(s->whole->greatest_level))) ^
+           s->key_flip;
+}
+
+LANE_INLINE int32_t edge_at(const edge *e, int32_t x, int32_t y) { return e->at_zero + x * e->step_x + y * e->step_y; }
+
+/* sliver.c */
+zt_fate PER_ISA(draw_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels, bool along_x, bool filtered);
+
+#endif
