@@ -146,6 +146,24 @@ typedef struct zt_fragments {
     int count;
 } zt_fragments;
 
+/* On the line at `along`, a sliver's samples lie past at_centre + slope * along. Both count pixels
+ * from the tile's centre. */
+typedef struct zt_limit {
+    float at_centre, slope;
+} zt_limit;
+
+/* Large triangles that are only a few pixels thick, waiting by component to be drawn together. */
+typedef struct zt_slivers {
+    _Alignas(64) int32_t edges[3][3][ZT_MOST_LANES]; /* at zero, and the steps in x and y */
+    int32_t from_anchor[2][ZT_MOST_LANES];
+    float level[ZT_MOST_LANES], slopes[2][ZT_MOST_LANES], level_range[2][ZT_MOST_LANES];
+    int32_t tags[ZT_MOST_LANES];
+    zt_limit limits[ZT_MOST_LANES][2][2]; /* the upper ones are negated */
+    zt_rectangle pixels[ZT_MOST_LANES];   /* as if each ran along x */
+    bool along_x[ZT_MOST_LANES];
+    int count;
+} zt_slivers;
+
 /* A tile being rasterized. The sink's window is its region, in its own pixels. */
 typedef struct zt_canvas {
     zt_sink sink;
@@ -157,19 +175,14 @@ typedef struct zt_canvas {
     /* No sample of a cell has a lesser key. It may be stale, which errs on the safe side. */
     _Alignas(64) int32_t farthest[ZT_TILE_CELLS][ZT_TILE_CELLS];
     zt_queue queues[ZT_CLASS_COUNT];
+    zt_slivers slivers;
     zt_fragments fragments;
 } zt_canvas;
 
-/* Rows of 4-byte pixels, from a region's first. */
-typedef struct zt_plane {
-    char *pixels; /* NULL if not wanted */
-    size_t stride;
-} zt_plane;
-
-typedef struct zt_planes {
-    zt_plane depth, keys, instances, triangles;
-    bool bypass_cache; /* for images that would not stay in it anyway */
-} zt_planes;
+typedef struct zt_patches {
+    zt_patch depth, keys, instances, triangles;
+    
+} zt_patches;
 
 typedef struct zt_raster_kernels {
     /* Transforms, culls and bins. The last few triangles wait in the binner for finish_binning. */
@@ -180,7 +193,7 @@ typedef struct zt_raster_kernels {
     zt_fate (*bound_box)(const zt_sink *sink, const zt_placement *placement, const float centre[3],
                          const float extent[3], zt_rectangle *pixels, int32_t *nearest_key);
 
-    /* Compact triangles wait in the canvas's queues for finish_drawing. */
+    /* Compact triangles and slivers may wait in the canvas until finish_drawing. */
     void (*clear)(const zt_tile *tile);
     void (*draw_compact)(zt_canvas *canvas, const zt_compact *triangles, int count);
     zt_fate (*draw_large)(zt_canvas *canvas, const zt_large *triangle, bool filtered);
@@ -191,8 +204,8 @@ typedef struct zt_raster_kernels {
 
     /* Samples with ZT_EARLIER_TAG take their numbers from `earlier`, which may be `planes`. */
     void (*resolve)(const zt_tile *tile, bool perspective, const zt_numbering *numbering,
-                    const zt_planes *earlier, const zt_planes *planes);
-    void (*resolve_nothing)(const zt_planes *planes, int width, int height);
+                    const zt_patches *earlier, const zt_patches *planes);
+    void (*fill)(zt_patch plane, int width, int height, int32_t value);
 } zt_raster_kernels;
 
 #endif

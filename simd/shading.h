@@ -65,12 +65,6 @@ typedef struct zt_shading_frame {
     float linear[256]; /* for each sRGB code */
 } zt_shading_frame;
 
-/* A part of one of the caller's images. */
-typedef struct zt_canvas {
-    char *pixels; /* the part's first; NULL if not wanted */
-    size_t stride;
-} zt_canvas;
-
 /* Every sample's colour over a tile's region, laid out like a zt_surface. */
 typedef struct zt_color_plane {
     int32_t red_green[ZT_TILE_PIXELS], blue_alpha[ZT_TILE_PIXELS];
@@ -95,7 +89,7 @@ typedef struct zt_shading_work {
 
 /* Gives up, returning false, on meeting something that can be seen through. */
 typedef bool zt_shade_pixels_kernel(zt_shading_work *work, const zt_surface *surfaces,
-                                    zt_canvas color);
+                                    zt_patch color);
 
 /* Returns whether anything can be seen through. */
 typedef bool zt_shade_samples_kernel(zt_shading_work *work, const zt_surface *surfaces,
@@ -109,12 +103,12 @@ typedef void zt_blend_background_kernel(const zt_shading_frame *frame, const zt_
 
 /* Both turn samples into 8-bit pixels. In a row, each pixel's samples lie together. */
 typedef void zt_resolve_planes_kernel(int samples, const zt_color_plane *planes, int width,
-                                      int height, zt_canvas color);
+                                      int height, zt_patch color);
 typedef void zt_resolve_row_kernel(int samples, const char *sample_colors, int width, char *color);
 
 /* Leaves alone the pixels where nothing is seen. */
 typedef void zt_shade_geometry_kernel(zt_shading_work *work, const zt_surface *centre,
-                                      zt_canvas normals, zt_canvas barycentrics);
+                                      zt_patch normals, zt_patch barycentrics);
 
 /* Of the `wanted` fragments, the bits of those that are not cut out. */
 typedef unsigned zt_test_alpha_kernel(zt_shading_work *work, unsigned wanted, const int32_t x[16],

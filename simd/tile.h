@@ -73,6 +73,13 @@ static inline zt_numbers zt_numbers_of(const zt_numbering *numbering, int32_t ta
                         page.first_triangle + (int32_t)(slot & ((1U << numbering->page_bits) - 1))};
 }
 
+/* A part of an image, from its first pixel. */
+typedef struct zt_patch {
+    char *pixels; /* NULL if not wanted */
+    size_t stride;
+    
+} zt_patch;
+
 /* What is seen at one sample position over a tile's region. Rows are ZT_TILE_SIZE long, begin at
  * the region's left, and hold -1 where nothing is seen. They are readable in whole vectors, but
  * what lies past the width is unspecified. */

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "render/patch.h"
+#include "simd/raster.h"
 #include "render/shaded_instance.h"
 #include "scene/lens.h"
 #include "scene/texture.h"
@@ -22,6 +24,7 @@ typedef struct worker {
 
 struct zt_shader {
     const zt_shading_kernels *kernels;
+    void (*fill)(zt_patch plane, int width, int height, int32_t value);
     const zt_viewing *viewing;
     const zt_images *images;
     zt_shading_frame frame;
@@ -39,6 +42,7 @@ zt_shader *zt_shader_create(const zt_kernels *kernels, int threads) {
     if (!shader)
         return NULL;
     shader->kernels = kernels->shading;
+    shader->fill = kernels->raster->fill;
     shader->threads = threads;
     const zt_float_mode mode = zt_enter_float_mode();
     for (int code = 0; code < 256; code++)
@@ -136,18 +140,11 @@ static zt_shading_work *work_of(zt_shader *shader, int thread) {
     return work;
 }
 
-static zt_canvas canvas_at(zt_image image, size_t pixel_size, int x, int y) {
-    if (!image.pixels)
-        return (zt_canvas){0};
-    return (zt_canvas){(char *)image.pixels + (size_t)y * image.row_stride + (size_t)x * pixel_size,
-                       image.row_stride};
-}
-
 /* Sets a part of an image, if it is wanted, to copies of a value. */
 static void fill(zt_image image, zt_rectangle part, const void *value, size_t value_size,
                  size_t values_in_pixel) {
     const size_t pixel_size = value_size * values_in_pixel;
-    const zt_canvas canvas = canvas_at(image, pixel_size, part.left, part.top);
+    const zt_patch canvas = zt_patch_at(image, pixel_size, part.left, part.top);
     if (!canvas.pixels || part.left >= part.right || part.top >= part.bottom)
         return;
     const size_t bytes = (size_t)(part.right - part.left) * pixel_size;
@@ -166,7 +163,9 @@ static void clear_geometry(const zt_images *images, zt_rectangle part) {
 
 void zt_shade_nothing(zt_shader *shader, zt_rectangle pixels) {
     clear_geometry(shader->images, pixels);
-    fill(shader->images->color, pixels, shader->viewing->frame.background, 4, 1);
+    int32_t background;
+    memcpy(&background, shader->viewing->frame.background, sizeof background);
+    shader->fill(zt_patch_at(shader->images->color, 4, pixels.left, pixels.top), pixels.right - pixels.left, pixels.bottom - pixels.top, background);
     fill(shader->images->sample_colors, pixels, &shader->frame.background, sizeof(zt_sample_color),
          (size_t)shader->frame.samples);
 }
@@ -178,8 +177,8 @@ void zt_shade_geometry(zt_shader *shader, int thread, const zt_surface *centre) 
         return;
     clear_geometry(images, (zt_rectangle){x, y, x + centre->width, y + centre->height});
     shader->kernels->shade_geometry(work_of(shader, thread), centre,
-                                    canvas_at(images->normals, 3 * sizeof(float), x, y),
-                                    canvas_at(images->barycentrics, 3 * sizeof(float), x, y));
+                                    zt_patch_at(images->normals, 3 * sizeof(float), x, y),
+                                    zt_patch_at(images->barycentrics, 3 * sizeof(float), x, y));
 }
 
 /* Takes a sample position's next layer, but only where something can still show. */
@@ -220,8 +219,8 @@ static void blend_layers(zt_shader *shader, int thread, const zt_surface *surfac
 
 static void write_sample_colors(const zt_color_plane *planes, int samples, const zt_surface *part,
                                 zt_image image) {
-    const zt_canvas canvas =
-        canvas_at(image, (size_t)samples * sizeof(zt_sample_color), part->x, part->y);
+    const zt_patch canvas =
+        zt_patch_at(image, (size_t)samples * sizeof(zt_sample_color), part->x, part->y);
     for (int y = 0; y < part->height; y++) {
         char *to = canvas.pixels + (size_t)y * canvas.stride;
         for (int at = y * ZT_TILE_SIZE, end = at + part->width; at < end; at++)
@@ -235,7 +234,7 @@ static void write_sample_colors(const zt_color_plane *planes, int samples, const
 void zt_shade_color(zt_shader *shader, int thread, const zt_surface *surfaces, zt_peeler peeler) {
     const zt_shading_kernels *kernels = shader->kernels;
     const zt_image sample_colors = shader->images->sample_colors;
-    const zt_canvas color = canvas_at(shader->images->color, 4, surfaces->x, surfaces->y);
+    const zt_patch color = zt_patch_at(shader->images->color, 4, surfaces->x, surfaces->y);
     if (!color.pixels && !sample_colors.pixels)
         return;
     zt_shading_work *work = work_of(shader, thread);
@@ -267,8 +266,8 @@ typedef struct resolving {
 static void resolve_row(void *context, size_t y, int thread) {
     (void)thread;
     const resolving *r = context;
-    r->kernels->resolve_row(r->frame->samples, canvas_at(r->sample_colors, 0, 0, (int)y).pixels,
-                            r->frame->camera.width, canvas_at(r->color, 0, 0, (int)y).pixels);
+    r->kernels->resolve_row(r->frame->samples, zt_patch_at(r->sample_colors, 0, 0, (int)y).pixels,
+                            r->frame->camera.width, zt_patch_at(r->color, 0, 0, (int)y).pixels);
 }
 
 void zt_shade_resolve_samples(zt_shader *shader, const zt_frame_desc *frame, zt_image sample_colors,

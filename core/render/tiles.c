@@ -2,12 +2,10 @@
  * resolved, and then it is shaded. */
 #include "base/parallel.h"
 #include "methods/ranks.h"
+#include "render/patch.h"
 #include "render/renderer.h"
 
 enum { TILE_SAMPLES = ZT_TILE_SIZE * ZT_TILE_STRIDE, PLANE_NUMBERS = ZT_TILE_SIZE * ZT_TILE_SIZE };
-
-/* Images up to this size fit the cores' own caches. */
-enum { CACHED_PIXELS = 512 * 512 };
 
 /* In place of the first instance of the span that a saved tile was last drawn in. */
 static const size_t never_drawn = SIZE_MAX;
@@ -66,26 +64,26 @@ static size_t saved_offset(const visit *v, int position) {
 }
 
 /* The numbers of the samples that have ZT_EARLIER_TAG. */
-static zt_planes earlier_numbers(const visit *v, int position) {
+static zt_patches earlier_numbers(const visit *v, int position) {
     const zt_rectangle region = v->tiles[position].region;
     int32_t *first = (int32_t *)v->frame->renderer->saved_numbers.memory +
                      2 * saved_offset(v, position) + region.top * ZT_TILE_STRIDE + region.left;
     const size_t stride = ZT_TILE_STRIDE * sizeof *first;
-    return (zt_planes){.instances = {(char *)first, stride},
+    return (zt_patches){.instances = {(char *)first, stride},
                        .triangles = {(char *)(first + saved_length(v->frame)), stride}};
 }
 
-static void resolve(const visit *v, int position, zt_span span, const zt_planes *planes) {
+static void resolve(const visit *v, int position, zt_span span, const zt_patches *planes) {
     const zt_frame *frame = v->frame;
     const zt_numbering numbering = zt_span_numbering(frame->viewing.scene, span);
-    const zt_planes earlier = span.first ? earlier_numbers(v, position) : (zt_planes){0};
+    const zt_patches earlier = span.first ? earlier_numbers(v, position) : (zt_patches){0};
     frame->pass.kernels->resolve(&v->tiles[position], frame->viewing.view.perspective, &numbering,
                                  span.first ? &earlier : NULL, planes);
 }
 
 /* Frees the tags of an earlier span. Its samples go on winning ties, as lower instances should. */
 static void renumber(const visit *v, int position) {
-    const zt_planes earlier = earlier_numbers(v, position);
+    const zt_patches earlier = earlier_numbers(v, position);
     resolve(v, position, (zt_span){.first = saved_span(v)}, &earlier);
     const zt_tile *tile = &v->tiles[position];
     for (int y = tile->region.top; y < tile->region.bottom; y++)
@@ -152,25 +150,17 @@ static void draw(const visit *v, const zt_tile *tile) {
         zt_draw_tile(&v->frame->pass, renderer->workspaces[v->thread].easel, v->thread, tile);
 }
 
-static zt_planes surface_planes(const zt_surface *surface) {
+static zt_patches surface_planes(const zt_surface *surface) {
     const size_t stride = ZT_TILE_SIZE * sizeof(int32_t);
-    return (zt_planes){.instances = {(char *)surface->instances, stride},
+    return (zt_patches){.instances = {(char *)surface->instances, stride},
                        .triangles = {(char *)surface->triangles, stride}};
 }
 
-static zt_plane image_plane(zt_image image, zt_rectangle pixels) {
-    char *first = image.pixels;
-    return (zt_plane){first ? first + (size_t)pixels.top * image.row_stride +
-                                  (size_t)pixels.left * sizeof(int32_t)
-                            : NULL,
-                      image.row_stride};
-}
-
-static zt_planes image_planes(const zt_frame *frame, zt_rectangle pixels) {
+static zt_patches image_planes(const zt_frame *frame, zt_rectangle pixels) {
     const zt_images *images = &frame->images;
-    return (zt_planes){image_plane(images->depth, pixels), image_plane(images->keys, pixels),
-                       image_plane(images->instances, pixels), image_plane(images->ids, pixels),
-                       .bypass_cache = frame->grid.width * frame->grid.height > CACHED_PIXELS};
+    
+    return (zt_patches){zt_patch_at(images->depth, 4, pixels.left, pixels.top), zt_patch_at(images->keys, 4, pixels.left, pixels.top),
+                       zt_patch_at(images->instances, 4, pixels.left, pixels.top), zt_patch_at(images->ids, 4, pixels.left, pixels.top)};
 }
 
 /* `tile` and `surface` are NULL where nothing is seen. */
@@ -214,7 +204,7 @@ static void resolve_position(visit *v, int position) {
     zt_tile *tile = &v->tiles[position];
     const zt_surface *surface = &v->surfaces[position];
     if (needs_surfaces(frame)) {
-        const zt_planes planes = surface_planes(surface);
+        const zt_patches planes = surface_planes(surface);
         resolve(v, position, frame->pass.span, &planes);
     }
     int64_t *const drawn = tile->samples;
@@ -226,7 +216,7 @@ static void resolve_position(visit *v, int position) {
         zt_ranks_to_depths(&frame->pass, tile, surface);
     }
     if (position == frame->pattern.centre) {
-        const zt_planes planes = image_planes(frame, v->job.pixels);
+        const zt_patches planes = image_planes(frame, v->job.pixels);
         if (planes.depth.pixels || planes.keys.pixels || planes.instances.pixels ||
             planes.triangles.pixels)
             resolve(v, position, frame->pass.span, &planes);
@@ -242,7 +232,7 @@ static void resolve_position(visit *v, int position) {
 /* Only the profile wants this work, so it lies outside every stage. */
 static void count_visible(const visit *v, int position) {
     const zt_surface *surface = &v->surfaces[position];
-    const zt_planes planes = surface_planes(surface);
+    const zt_patches planes = surface_planes(surface);
     if (!needs_surfaces(v->frame))
         resolve(v, position, v->frame->pass.span, &planes);
     zt_count_visible(v->recorder, &v->frame->renderer->workspaces[v->thread], surface);
@@ -274,7 +264,7 @@ static void peel(void *context, int position) {
         for (int x = 0; x < surface->width; x++)
             if (first[y * ZT_TILE_STRIDE + x] == closed)
                 first[y * ZT_TILE_STRIDE + x] = 0;
-    const zt_planes planes = surface_planes(surface);
+    const zt_patches planes = surface_planes(surface);
     resolve(v, position, v->frame->pass.span, &planes);
 }
 
@@ -294,9 +284,12 @@ static void resolve_nothing(const visit *v) {
     const zt_frame *frame = v->frame;
     const zt_rectangle pixels = v->job.pixels;
     zt_begin_stage(v->recorder, ZT_STAGE_RESOLVE, &pixels);
-    const zt_planes planes = image_planes(frame, pixels);
-    frame->pass.kernels->resolve_nothing(&planes, pixels.right - pixels.left,
-                                         pixels.bottom - pixels.top);
+    const zt_patches planes = image_planes(frame, pixels);
+    const int width = pixels.right - pixels.left, height = pixels.bottom - pixels.top;
+    frame->pass.kernels->fill(planes.depth, width, height, 0);
+    frame->pass.kernels->fill(planes.keys, width, height, 0);
+    frame->pass.kernels->fill(planes.instances, width, height, -1);
+    frame->pass.kernels->fill(planes.triangles, width, height, -1);
     for (int position = 0; position < frame->pattern.color_count; position++)
         write_sample_images(v, position, NULL, NULL);
     if (frame->shades_color || frame->shades_geometry)

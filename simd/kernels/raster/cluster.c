@@ -141,6 +141,25 @@ static unsigned may_reach_tile(const zt_sink *sink, const cluster_input *in,
     return kept;
 }
 
+/* Triangles with an edge that has all of the samples in their box outside it. As in sure_windings,
+ * the products are of exact factors, and so compare rightly if they compare unequal. */
+static unsigned beside_box(const zt_window *window, const screen_points p[3], pixel_boxes box) {
+    const vint left = box.left * ZT_SUBPIXELS + (ZT_SUBPIXELS - 1 - window->to_first_x);
+    const vint top = box.top * ZT_SUBPIXELS + (ZT_SUBPIXELS - 1 - window->to_first_y);
+    const vint right = box.right * ZT_SUBPIXELS - (1 + window->to_first_x);
+    const vint bottom = box.bottom * ZT_SUBPIXELS - (1 + window->to_first_y);
+    const windings wound = sure_windings(p);
+    vmask beside = less_ints(ints(0), ints(0));
+    UNROLLED for (int k = 0; k < 3; k++) {
+        const vint run = p[(k + 1) % 3].x - p[k].x, rise = p[(k + 1) % 3].y - p[k].y;
+        const vint inward_x = select_ints(wound.clockwise, -rise, rise), inward_y = select_ints(wound.clockwise, run, -run);
+        const vint x = select_ints(less_ints(inward_x, ints(0)), left, right);
+        const vint y = select_ints(less_ints(inward_y, ints(0)), top, bottom);
+        beside |= less_floats(to_floats(inward_x) * to_floats(x - p[k].x), to_floats(inward_y) * to_floats(p[k].y - y));
+    }
+    return mask_bits(beside & (wound.clockwise | wound.counter_clockwise));
+}
+
 static void hand_over(zt_sink *sink, const cluster_input *in, int first, const screen_triangles *spilled,
                       unsigned lanes) {
     const zt_cluster *cluster = in->cluster;
@@ -191,7 +210,9 @@ void PER_ISA(draw_any_cluster)(zt_canvas *canvas, const zt_placement *placement,
                 wrap_pairs(subtract_pairs(left.corners[k], tile_shift(canvas)));
             queue_by_size(canvas, &t, covered_box(region_box(canvas), t.corners), left.compact);
         }
-        unsigned strays = left.large;
+        unsigned strays = left.large ? left.large & ~beside_box(&sink->window, p, left.pixels) : 0;
+        if (RARELY(sink->tally))
+            count_fate(sink->tally, ZT_FATE_NO_SAMPLE, left.large & ~strays);
         if (wanted & ~inside)
             strays |= may_reach_tile(sink, in, &tables, first, wanted & ~inside);
         if (strays) {

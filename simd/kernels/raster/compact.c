@@ -284,6 +284,8 @@ void PER_ISA(draw_queue)(zt_canvas *canvas, zt_size_class size_class, bool empty
 }
 
 void PER_ISA(finish_drawing)(zt_canvas *canvas) {
+    if (canvas->slivers.count)
+        PER_ISA(draw_slivers)(canvas);
     for (zt_size_class size_class = 0; size_class < ZT_CLASS_COUNT; size_class++)
         if (canvas->queues[size_class].count)
             PER_ISA(draw_queue)(canvas, size_class, true);

@@ -60,13 +60,22 @@ LANE_INLINE unsigned cull_compact(const zt_placement *placement, const vpair cor
     return kept;
 }
 
-/* The lanes whose triangle surely has a culled winding. The differences are exact in float and
- * rounding keeps order, so products that compare unequal compare rightly. */
-LANE_INLINE unsigned surely_culled(const zt_placement *placement, const screen_points p[3]) {
+typedef struct windings {
+    vmask clockwise, counter_clockwise;
+} windings;
+
+/* Neither, where float cannot tell. The differences are exact in it and rounding keeps order, so
+ * products that compare unequal compare rightly. */
+LANE_INLINE windings sure_windings(const screen_points p[3]) {
     const vfloat positive = to_floats(p[1].x - p[0].x) * to_floats(p[2].y - p[0].y);
     const vfloat negative = to_floats(p[1].y - p[0].y) * to_floats(p[2].x - p[0].x);
-    return (placement->keeps_clockwise ? 0 : mask_bits(less_floats(negative, positive))) |
-           (placement->keeps_counter_clockwise ? 0 : mask_bits(less_floats(positive, negative)));
+    return (windings){less_floats(negative, positive), less_floats(positive, negative)};
+}
+
+LANE_INLINE unsigned surely_culled(const zt_placement *placement, const screen_points p[3]) {
+    const windings wound = sure_windings(p);
+    return (placement->keeps_clockwise ? 0 : mask_bits(wound.clockwise)) |
+           (placement->keeps_counter_clockwise ? 0 : mask_bits(wound.counter_clockwise));
 }
 
 typedef struct survivors {

@@ -43,24 +43,25 @@ LANE_INLINE tile_triangle set_up_in_tile(const zt_canvas *canvas, const zt_large
 
 /* A level is a row's term plus a column's. Rounding keeps order, so a cell's nearest sample is at
  * the corner that the slopes point to. */
+LANE_INLINE vfloat axis_terms(vint pixels, vint from_anchor, vfloat slope) {
+    return to_floats((pixels << ZT_SUBPIXEL_BITS) + from_anchor) * slope;
+}
+
 LANE_INLINE vfloat row_terms(const tile_triangle *s, vint y) {
-    return s->whole->level +
-           to_floats((y << ZT_SUBPIXEL_BITS) + s->from_anchor_y) * s->whole->slope_y;
+    return s->whole->level + axis_terms(y, ints(s->from_anchor_y), floats(s->whole->slope_y));
 }
 
 LANE_INLINE vfloat column_terms(const tile_triangle *s, vint x) {
-    return to_floats((x << ZT_SUBPIXEL_BITS) + s->from_anchor_x) * s->whole->slope_x;
+    return axis_terms(x, ints(s->from_anchor_x), floats(s->whole->slope_x));
 }
 
 LANE_INLINE vint keys_of(const tile_triangle *s, vfloat levels) {
-    return float_bits(clamp_floats(levels, floats(s->whole->least_level),
-                                   floats(s->whole->greatest_level))) ^
-           s->key_flip;
+    return float_bits(clamp_floats(levels, floats(s->whole->least_level), floats(s->whole->greatest_level))) ^ s->key_flip;
 }
 
 LANE_INLINE int32_t edge_at(const edge *e, int32_t x, int32_t y) { return e->at_zero + x * e->step_x + y * e->step_y; }
 
 /* sliver.c */
-zt_fate PER_ISA(draw_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels, bool along_x, bool filtered);
+void PER_ISA(queue_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels, bool along_x);
 
 #endif

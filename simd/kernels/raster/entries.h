@@ -38,6 +38,9 @@ void PER_ISA(finish_drawing)(zt_canvas *canvas);
 /* large.c */
 zt_fate PER_ISA(draw_large)(zt_canvas *canvas, const zt_large *triangle, bool filtered);
 
+/* sliver.c */
+void PER_ISA(draw_slivers)(zt_canvas *canvas);
+
 /* fragments.c */
 void PER_ISA(merge_fragments)(zt_canvas *canvas, bool filtered);
 
@@ -47,8 +50,8 @@ bool PER_ISA(is_hidden)(zt_canvas *canvas, zt_rectangle pixels, int32_t nearest_
 /* resolve.c */
 void PER_ISA(clear)(const zt_tile *tile);
 void PER_ISA(resolve)(const zt_tile *tile, bool perspective, const zt_numbering *numbering,
-                      const zt_planes *earlier, const zt_planes *planes);
-void PER_ISA(resolve_nothing)(const zt_planes *planes, int width, int height);
+                      const zt_patches *earlier, const zt_patches *planes);
+void PER_ISA(fill)(zt_patch plane, int width, int height, int32_t value);
 
 enum { TILE_CENTRE = ZT_TILE_SIZE / 2 };
 

@@ -134,8 +134,10 @@ zt_fate PER_ISA(draw_large)(zt_canvas *canvas, const zt_large *triangle, bool fi
         return ZT_FATE_NO_SAMPLE;
     /* Twice the area, over the longer span, is the greatest thickness across it. */
     const int64_t area = (int64_t)s.edges[0].step_x * s.edges[1].step_y - (int64_t)s.edges[0].step_y * s.edges[1].step_x;
-    if (area < (int64_t)(span_x > span_y ? span_x : span_y) * SLIVER_THICKNESS)
-        return PER_ISA(draw_sliver)(canvas, &s, pixels, span_x > span_y, filtered);
+    if (!filtered && area < (int64_t)(span_x > span_y ? span_x : span_y) * SLIVER_THICKNESS) {
+        PER_ISA(queue_sliver)(canvas, &s, pixels, span_x > span_y);
+        return ZT_FATE_LARGE;
+    }
     if (RARELY(filtered || canvas->sink.tally))
         return draw_cells(canvas, s, cells_of(pixels), filtered, canvas->sink.tally);
     return draw_cells(canvas, s, cells_of(pixels), false, NULL);

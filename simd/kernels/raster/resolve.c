@@ -1,5 +1,6 @@
 /* A tile's beginning and end: clearing its samples, and turning them into depth and numbers. */
 #include "simd/kernels/raster/entries.h"
+#include "simd/kernels/rows.h"
 
 void PER_ISA(clear)(const zt_tile *tile) {
     const zt_rectangle region = tile->region;
@@ -36,32 +37,8 @@ LANE_INLINE numbers numbers_of(const zt_numbering *numbering, vint tags, vmask w
                      in_page + gather_ints(&numbering->pages->first_triangle, at)};
 }
 
-LANE_INLINE char *pixel_at(zt_plane plane, int x, int y) {
+LANE_INLINE char *pixel_at(zt_patch plane, int x, int y) {
     return plane.pixels + (size_t)y * plane.stride + (size_t)x * sizeof(int32_t);
-}
-
-/* Whole cache lines are written without being read first, and so without being taken from another
- * core's cache. */
-LANE_INLINE void stream_row(char *to, const int32_t *values, int count) {
-    enum { LINE = 64 / sizeof *values };
-    const int to_line = (int)(-(uintptr_t)to % 64 / sizeof *values);
-    const int head = (uintptr_t)to % sizeof *values || to_line > count ? count : to_line;
-    const int end = head + (count - head) / LINE * LINE;
-    if (head)
-        memcpy(to, values, (size_t)head * sizeof *values);
-    for (int x = head; x < end; x += LANES)
-        stream_ints(to + (size_t)x * sizeof *values, load_ints(values + x));
-    if (end < count)
-        memcpy(to + (size_t)end * sizeof *values, values + end, (size_t)(count - end) * sizeof *values);
-}
-
-LANE_INLINE void write_row(const zt_planes *planes, zt_plane plane, int y, const int32_t *values, int count) {
-    if (!plane.pixels)
-        return;
-    if (planes->bypass_cache)
-        stream_row(pixel_at(plane, 0, y), values, count);
-    else
-        memcpy(pixel_at(plane, 0, y), values, (size_t)count * sizeof *values);
 }
 
 typedef struct row {
@@ -69,11 +46,11 @@ typedef struct row {
     int32_t keys[ZT_TILE_SIZE], instances[ZT_TILE_SIZE], triangles[ZT_TILE_SIZE];
 } row;
 
-LANE_INLINE void write_rows(const zt_planes *planes, int y, const row *values, int width) {
-    write_row(planes, planes->depth, y, values->depth, width);
-    write_row(planes, planes->keys, y, values->keys, width);
-    write_row(planes, planes->instances, y, values->instances, width);
-    write_row(planes, planes->triangles, y, values->triangles, width);
+LANE_INLINE void write_rows(const zt_patches *planes, int y, const row *values, int width) {
+    write_row(planes->depth, y, values->depth, width);
+    write_row(planes->keys, y, values->keys, width);
+    write_row(planes->instances, y, values->instances, width);
+    write_row(planes->triangles, y, values->triangles, width);
 }
 
 LANE_INLINE void find_depths(const int64_t *samples, int width, bool perspective, row *values) {
@@ -87,7 +64,7 @@ LANE_INLINE void find_depths(const int64_t *samples, int width, bool perspective
 }
 
 LANE_INLINE void find_numbers(const int64_t *samples, int y, int width, zt_numbering numbering,
-                              const zt_planes *earlier, row *values) {
+                              const zt_patches *earlier, row *values) {
     for (int x = 0; x < width; x += LANES) {
         vint keys, tags;
         load_samples(samples + x, &keys, &tags);
@@ -104,7 +81,7 @@ LANE_INLINE void find_numbers(const int64_t *samples, int y, int width, zt_numbe
 }
 
 void PER_ISA(resolve)(const zt_tile *tile, bool perspective, const zt_numbering *numbering,
-                      const zt_planes *earlier, const zt_planes *planes) {
+                      const zt_patches *earlier, const zt_patches *planes) {
     const zt_rectangle region = tile->region;
     const int width = region.right - region.left;
     const bool wants_numbers = planes->instances.pixels || planes->triangles.pixels;
@@ -119,18 +96,14 @@ void PER_ISA(resolve)(const zt_tile *tile, bool perspective, const zt_numbering 
             find_numbers(samples, y, width, *numbering, earlier, &values);
         write_rows(planes, y, &values, width);
     }
-    if (planes->bypass_cache)
-        finish_streaming();
+    finish_streaming();
 }
 
-void PER_ISA(resolve_nothing)(const zt_planes *planes, int width, int height) {
-    row values;
-    for (int x = 0; x < ZT_TILE_SIZE; x++) {
-        values.depth[x] = values.keys[x] = 0;
-        values.instances[x] = values.triangles[x] = -1;
-    }
-    for (int y = 0; y < height; y++)
-        write_rows(planes, y, &values, width);
-    if (planes->bypass_cache)
-        finish_streaming();
+void PER_ISA(fill)(zt_patch plane, int width, int height, int32_t value) {
+    _Alignas(64) int32_t values[ZT_TILE_SIZE];
+    for (int x = 0; x < ZT_TILE_SIZE; x += LANES)
+        store_ints(values + x, ints(value));
+    for (int y = 0; plane.pixels && y < height; y++)
+        write_row(plane, y, values, width);
+    finish_streaming();
 }

@@ -3,92 +3,121 @@
  * exact edge functions then judge the list. */
 #include "simd/kernels/raster/edges.h"
 
-enum { LIST_LENGTH = 256 };
+enum { LIST_LENGTH = 1024 };
 _Static_assert(LIST_LENGTH + 2 * LANES <= ZT_FRAGMENT_ROOM, "room for a list");
 
-/* On the line at `along`, samples lie past at_centre + slope * along. Both count pixels from the
- * tile's centre. */
-typedef struct limit {
-    float at_centre, slope;
-} limit;
-
-/* Steps across sum to zero, so at most two edges bound each side. The upper limits are negated,
- * which makes them lower ones. Six roundings are far within the margin. */
-LANE_INLINE void find_limits(const tile_triangle *s, bool along_x, limit limits[2][2]) {
+/* Steps across sum to zero, so at most two edges bound each side. Six roundings are far within the
+ * margin. */
+LANE_INLINE void find_limits(const tile_triangle *s, bool along_x, zt_limit limits[2][2]) {
     size_t counts[2] = {0, 0};
-    UNROLLED for (int k = 0; k < 4; k++) limits[k / 2][k % 2] = (limit){-ZT_TILE_SIZE, 0};
+    UNROLLED for (int k = 0; k < 4; k++) limits[k / 2][k % 2] = (zt_limit){-ZT_TILE_SIZE, 0};
     UNROLLED for (int k = 0; k < 3; k++) {
         const edge *e = &s->edges[k];
         const int32_t across = along_x ? e->step_y : e->step_x, along = along_x ? e->step_x : e->step_y;
         if (!across)
             continue;
-        const float scale = -1 / __builtin_fabsf((float)across);
+        const float scale = -1 / fabsf((float)across);
         const float at_centre = (float)edge_at(e, TILE_CENTRE, TILE_CENTRE) * scale, slope = (float)along * scale;
-        const float margin = 0x1p-20F * (__builtin_fabsf(at_centre) + __builtin_fabsf(slope) * TILE_CENTRE);
-        limits[across < 0][counts[across < 0]++] = (limit){at_centre - margin, slope};
+        const float margin = 0x1p-20F * (fabsf(at_centre) + fabsf(slope) * TILE_CENTRE);
+        limits[across < 0][counts[across < 0]++] = (zt_limit){at_centre - margin, slope};
     }
 }
 
-LANE_INLINE vfloat greatest_limit(const limit limits[2], vfloat along, int32_t least) {
-    return max_floats(max_floats(along * limits[0].slope + limits[0].at_centre, along * limits[1].slope + limits[1].at_centre),
-                      floats((float)least));
+void PER_ISA(queue_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels, bool along_x) {
+    zt_slivers *slivers = &canvas->slivers;
+    const zt_large *whole = triangle->whole;
+    const int i = slivers->count++;
+    UNROLLED for (int k = 0; k < 3; k++) {
+        slivers->edges[k][0][i] = triangle->edges[k].at_zero;
+        slivers->edges[k][1][i] = triangle->edges[k].step_x;
+        slivers->edges[k][2][i] = triangle->edges[k].step_y;
+    }
+    slivers->from_anchor[0][i] = triangle->from_anchor_x;
+    slivers->from_anchor[1][i] = triangle->from_anchor_y;
+    slivers->level[i] = whole->level;
+    slivers->slopes[0][i] = whole->slope_x;
+    slivers->slopes[1][i] = whole->slope_y;
+    slivers->level_range[0][i] = whole->least_level;
+    slivers->level_range[1][i] = whole->greatest_level;
+    slivers->tags[i] = whole->tag;
+    find_limits(triangle, along_x, slivers->limits[i]);
+    slivers->pixels[i] = along_x ? pixels : (zt_rectangle){pixels.top, pixels.left, pixels.bottom, pixels.right};
+    slivers->along_x[i] = along_x;
+    if (slivers->count == LANES)
+        PER_ISA(draw_slivers)(canvas);
 }
 
-/* The list holds `along` in the low half of each word, and `across` in the high. */
-LANE_INLINE void draw_list(zt_canvas *canvas, const tile_triangle *s, const int32_t *list, int count, bool along_x, bool filtered) {
+/* A word of the list holds which sliver, and above that x and y. */
+enum { X_SHIFT = 8, Y_SHIFT = 20 };
+
+LANE_INLINE vint own_ints(const void *values, vint words) { return permute_ints(load_ints(values), words); }
+LANE_INLINE vfloat own_floats(const void *values, vint words) { return bits_float(own_ints(values, words)); }
+
+static void draw_list(zt_canvas *canvas, const int32_t *list, int count) {
+    const zt_slivers *s = &canvas->slivers;
     zt_fragments *fragments = &canvas->fragments;
     int found = 0;
     for (int i = 0; i < count; i += LANES) {
-        const vint words = load_ints(list + i);
-        const vint x = along_x ? words & 0xFFFF : words >> 16, y = along_x ? words >> 16 : words & 0xFFFF;
+        const vint words = load_ints(list + i), x = words >> X_SHIFT & (ZT_TILE_SIZE - 1), y = words >> Y_SHIFT;
         vint coverage = (count - 1 - i) - lane_numbers();
         UNROLLED for (int k = 0; k < 3; k++)
-            coverage |= x * s->edges[k].step_x + y * s->edges[k].step_y + s->edges[k].at_zero;
+            coverage |= own_ints(s->edges[k][0], words) + x * own_ints(s->edges[k][1], words) + y * own_ints(s->edges[k][2], words);
+        const vfloat levels = (own_floats(s->level, words) + axis_terms(y, own_ints(s->from_anchor[1], words), own_floats(s->slopes[1], words))) +
+                              axis_terms(x, own_ints(s->from_anchor[0], words), own_floats(s->slopes[0], words));
+        const vfloat held = clamp_floats(levels, own_floats(s->level_range[0], words), own_floats(s->level_range[1], words));
         const unsigned covered = sign_bits(~coverage);
         const vpacker how = packer(covered);
         store_packed(fragments->places + found, how, y * ZT_TILE_STRIDE + x);
-        store_packed(fragments->keys + found, how, keys_of(s, row_terms(s, y) + column_terms(s, x)));
-        store_ints(fragments->tags + found, ints(s->whole->tag));
+        store_packed(fragments->keys + found, how, float_bits(held) ^ canvas->sink.view.key_flip);
+        store_packed(fragments->tags + found, how, own_ints(s->tags, words));
         found += count_bits(covered);
     }
     fragments->count = found;
-    PER_ISA(merge_fragments)(canvas, filtered);
+    PER_ISA(merge_fragments)(canvas, false);
 }
 
-zt_fate PER_ISA(draw_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels, bool along_x, bool filtered) {
-    limit limits[2][2];
-    find_limits(triangle, along_x, limits);
-    /* As if it ran along x. */
-    const zt_rectangle box = along_x ? pixels : (zt_rectangle){pixels.top, pixels.left, pixels.bottom, pixels.right};
-    int32_t list[LIST_LENGTH + LANES];
-    int count = 0, lanes = 0;
-    bool drawn = false;
+/* The first whole number past the limits, negated. */
+LANE_INLINE vint negated_limit(const zt_limit limits[2], vfloat along, int32_t least) {
+    const vfloat greatest = max_floats(along * limits[0].slope + limits[0].at_centre, along * limits[1].slope + limits[1].at_centre);
+    return truncate_to_ints(floor_floats(-clamp_floats(greatest, floats((float)least), floats(ZT_TILE_SIZE))));
+}
+
+LANE_INLINE int list_samples(zt_canvas *canvas, int sliver, int32_t *list, int count) {
+    const zt_slivers *s = &canvas->slivers;
+    const zt_rectangle box = s->pixels[sliver];
+    const int along_shift = s->along_x[sliver] ? X_SHIFT : Y_SHIFT, across_shift = X_SHIFT + Y_SHIFT - along_shift;
+    uint64_t lanes = 0;
     for (int first = box.left; first < box.right; first += LANES) {
         const vint lines = lane_numbers() + first;
         const vfloat along = to_floats(lines - TILE_CENTRE);
-        const vfloat low = min_floats(greatest_limit(limits[0], along, box.top - TILE_CENTRE), floats(ZT_TILE_SIZE));
-        const vfloat high = -min_floats(greatest_limit(limits[1], along, TILE_CENTRE + 1 - box.bottom), floats(ZT_TILE_SIZE));
-        const vint before = truncate_to_ints(floor_floats(-low));
-        vint more = (truncate_to_ints(floor_floats(high)) + before) | ((box.right - 1 - lines) >> 31);
-        vint words = lines | (TILE_CENTRE - before) << 16;
+        const vint before = negated_limit(s->limits[sliver][0], along, box.top - TILE_CENTRE);
+        const vint last = negated_limit(s->limits[sliver][1], along, TILE_CENTRE + 1 - box.bottom);
+        vint more = (last + before) | (box.right - 1 - lines) >> 31;
+        vint words = sliver | lines << along_shift | (TILE_CENTRE - before) << across_shift;
         unsigned open = sign_bits(~more);
         do {
             store_packed(list + count, packer(open), words);
             count += count_bits(open);
             lanes += LANES;
             if (RARELY(count >= LIST_LENGTH)) {
-                draw_list(canvas, triangle, list, count, along_x, filtered);
+                draw_list(canvas, list, count);
                 count = 0;
-                drawn = true;
             }
-            words += 1 << 16;
+            words += 1 << across_shift;
             more -= 1;
             open = sign_bits(~more);
         } while (open);
     }
     if (RARELY(canvas->sink.tally))
-        canvas->sink.tally->lanes += (uint64_t)lanes;
-    if (count)
-        draw_list(canvas, triangle, list, count, along_x, filtered);
-    return drawn || count ? ZT_FATE_LARGE : ZT_FATE_NO_SAMPLE;
+        canvas->sink.tally->lanes += lanes;
+    return count;
+}
+
+void PER_ISA(draw_slivers)(zt_canvas *canvas) {
+    int32_t list[LIST_LENGTH + LANES];
+    int count = 0;
+    for (int sliver = 0; sliver < canvas->slivers.count; sliver++)
+        count = list_samples(canvas, sliver, list, count);
+    draw_list(canvas, list, count);
+    canvas->slivers.count = 0;
 }

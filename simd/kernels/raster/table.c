@@ -12,5 +12,5 @@ const zt_raster_kernels PER_ISA(raster_kernels) = {
     .is_hidden = PER_ISA(is_hidden),
     .finish_drawing = PER_ISA(finish_drawing),
     .resolve = PER_ISA(resolve),
-    .resolve_nothing = PER_ISA(resolve_nothing),
+    .fill = PER_ISA(fill),
 };

@@ -49,7 +49,7 @@ void PER_ISA(blend_background)(const zt_shading_frame *frame, const zt_surface *
 }
 
 void PER_ISA(resolve_planes)(int samples, const zt_color_plane *planes, int width, int height,
-                             zt_canvas color) {
+                             zt_patch color) {
     vcolor found[ZT_MOST_SAMPLES] = {0};
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x += LANES) {

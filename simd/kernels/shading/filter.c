@@ -49,6 +49,7 @@ typedef struct taps {
 
 typedef struct lookup {
     taps levels[2];
+    vint level;
     vfloat coarser; /* the second level's share */
     bool two_levels;
 } lookup;
@@ -68,15 +69,18 @@ LANE_INLINE void find_taps(const struct zt_texture *texture, const vfloat at[2],
     store_ints(found->texels, start + first[1] * texture->pitch + first[0]);
 }
 
+LANE_INLINE void find_levels(const struct zt_texture *texture, const footprint *f, lookup *found) {
+    const vfloat detail = level_of_detail(texture, f);
+    found->level = truncate_to_ints(detail);
+    found->coarser = detail - to_floats(found->level);
+    found->two_levels = any(less_floats(floats(0), found->coarser));
+}
+
 LANE_INLINE void find_texels(const struct zt_texture *texture, const footprint *f, lookup *found) {
     const vfloat at[2] = {wrap(f->at[0], texture->edges[0]), wrap(f->at[1], texture->edges[1])};
-    const vfloat detail = level_of_detail(texture, f);
-    const vint level = truncate_to_ints(detail);
-    found->coarser = detail - to_floats(level);
-    found->two_levels = any(less_floats(floats(0), found->coarser));
-    find_taps(texture, at, level, &found->levels[0]);
+    find_taps(texture, at, found->level, &found->levels[0]);
     if (found->two_levels)
-        find_taps(texture, at, min_ints(level + 1, ints(texture->last_level)), &found->levels[1]);
+        find_taps(texture, at, min_ints(found->level + 1, ints(texture->last_level)), &found->levels[1]);
 }
 
 /* Neighbouring lanes mostly share their cache lines, and more so in the coarser level. */
@@ -125,6 +129,8 @@ LANE_INLINE void filter(const struct zt_texture *texture, const lookup *l, bool 
 /* In separate loops, so that the texels are on their way long before they are needed. */
 void PER_ISA(apply_textures)(texture_queue *queue) {
     lookup lookups[TEXTURE_JOBS];
+    for (int i = 0; i < queue->count; i++)
+        find_levels(queue->jobs[i].texture, &queue->jobs[i].print, &lookups[i]);
     for (int i = 0; i < queue->count; i++)
         find_texels(queue->jobs[i].texture, &queue->jobs[i].print, &lookups[i]);
     for (int i = 0; i < queue->count; i++)

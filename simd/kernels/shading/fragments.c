@@ -249,7 +249,7 @@ unsigned PER_ISA(test_alpha)(zt_shading_work *work, unsigned wanted, const int32
 }
 
 static void write_triples(const workspace *w, int first, int count, const zt_surface *centre,
-                          triple values, zt_canvas to) {
+                          triple values, zt_patch to) {
     float columns[3][LANES];
     store_floats(columns[0], values.x);
     store_floats(columns[1], values.y);
@@ -263,8 +263,8 @@ static void write_triples(const workspace *w, int first, int count, const zt_sur
     }
 }
 
-void PER_ISA(write_geometry)(workspace *w, int count, const zt_surface *centre, zt_canvas normals,
-                             zt_canvas barycentrics) {
+void PER_ISA(write_geometry)(workspace *w, int count, const zt_surface *centre, zt_patch normals,
+                             zt_patch barycentrics) {
     const float(*world)[3] = w->head.frame->world_rows;
     size_t runs = 0;
     PER_ISA(find_facets)(w, count);

@@ -2,6 +2,7 @@
  *
  * A whole pixel, with one triangle in all its samples, is one fragment and needs no averaging.
  * Mixed pixels are packed into vectors of their own, and give a fragment for each triangle. */
+#include "simd/kernels/rows.h"
 #include "simd/kernels/shading/colors.h"
 #include "simd/kernels/shading/work.h"
 
@@ -122,7 +123,7 @@ LANE_INLINE void color_mixed(const workspace *w, const band *b, int samples, int
 }
 
 /* Encoded pixels take the place of the first word of their colours. */
-LANE_INLINE void write_pixels(workspace *w, const band *b, int samples, zt_canvas canvas) {
+LANE_INLINE void write_pixels(workspace *w, const band *b, int samples, zt_patch canvas) {
     for (int i = 0, next = b->whole; i < b->mixed; i += LANES) {
         vcolor found[ZT_MOST_SAMPLES];
         color_mixed(w, b, samples, i, &next, found);
@@ -134,7 +135,7 @@ LANE_INLINE void write_pixels(workspace *w, const band *b, int samples, zt_canva
     const int32_t *whole = w->red_green, *mixed = w->mixed_red_green[0];
     const pixel_kinds *kinds = w->kinds;
     for (int y = b->top; y < b->bottom; y++) {
-        char *row = canvas.pixels + (size_t)y * canvas.stride;
+        _Alignas(64) int32_t row[ZT_TILE_SIZE];
         for (int x = 0; x < b->width; x += LANES, kinds++) {
             vint pixels = background;
             if (kinds->whole == ALL_LANES) {
@@ -145,8 +146,9 @@ LANE_INLINE void write_pixels(workspace *w, const band *b, int samples, zt_canva
             }
             whole += count_bits(kinds->whole);
             mixed += count_bits(kinds->mixed);
-            store_first(row + 4 * x, pixels, b->width - x);
+            store_ints(row + x, pixels);
         }
+        write_row(canvas, y, row, b->width);
     }
 }
 
@@ -171,22 +173,14 @@ LANE_INLINE void write_samples(workspace *w, const band *b, int samples, zt_colo
         }
 }
 
-/* The image is not in the cache, and has the time that shading takes to get there. */
-static void prefetch_band(const band *b, zt_canvas canvas) {
-    for (int y = b->top; y < b->bottom; y++)
-        for (int byte = 0; byte < 4 * b->width; byte += 64)
-            __builtin_prefetch(canvas.pixels + (size_t)y * canvas.stride + byte, 1);
-}
-
 /* Writes the planes if there are any, and else the canvas. Returns whether it met a clear colour.
  */
 LANE_INLINE bool shade_bands(workspace *w, const zt_surface *surfaces, int samples,
-                             zt_canvas canvas, zt_color_plane *planes) {
+                             zt_patch canvas, zt_color_plane *planes) {
     bool clear = false;
     for (int top = 0; top < surfaces->height && (planes || !clear);) {
         band b = band_from(surfaces, samples, top);
-        if (!planes)
-            prefetch_band(&b, canvas);
+        
         list_fragments(w, &b, samples);
         clear |= PER_ISA(shade_fragments)(w, b.fragments);
         if (planes)
@@ -195,11 +189,12 @@ LANE_INLINE bool shade_bands(workspace *w, const zt_surface *surfaces, int sampl
             write_pixels(w, &b, samples, canvas);
         top = b.bottom;
     }
+    finish_streaming();
     return clear;
 }
 
 /* With the number of samples a constant, their loops unroll and their vectors stay in registers. */
-static bool shade_tile(zt_shading_work *work, const zt_surface *surfaces, zt_canvas canvas,
+static bool shade_tile(zt_shading_work *work, const zt_surface *surfaces, zt_patch canvas,
                        zt_color_plane *planes) {
     switch (work->frame->samples) {
     case 1:
@@ -211,17 +206,17 @@ static bool shade_tile(zt_shading_work *work, const zt_surface *surfaces, zt_can
     }
 }
 
-bool PER_ISA(shade_pixels)(zt_shading_work *work, const zt_surface *surfaces, zt_canvas color) {
+bool PER_ISA(shade_pixels)(zt_shading_work *work, const zt_surface *surfaces, zt_patch color) {
     return !shade_tile(work, surfaces, color, NULL);
 }
 
 __attribute__((nonnull)) bool
 PER_ISA(shade_samples)(zt_shading_work *work, const zt_surface *surfaces, zt_color_plane *planes) {
-    return shade_tile(work, surfaces, (zt_canvas){0}, planes);
+    return shade_tile(work, surfaces, (zt_patch){0}, planes);
 }
 
-void PER_ISA(shade_geometry)(zt_shading_work *work, const zt_surface *centre, zt_canvas normals,
-                             zt_canvas barycentrics) {
+void PER_ISA(shade_geometry)(zt_shading_work *work, const zt_surface *centre, zt_patch normals,
+                             zt_patch barycentrics) {
     for (int top = 0; top < centre->height; top += BAND_ROWS) {
         band b = band_from(centre, 1, top);
         list_fragments(workspace_of(work), &b, 1);

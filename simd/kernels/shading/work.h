@@ -105,8 +105,8 @@ void PER_ISA(set_up_facets)(workspace *w, int32_t instance, const int32_t *numbe
 bool PER_ISA(shade_fragments)(workspace *w, int count);
 
 /* Writes the normals and barycentrics of the first `count` fragments, where they are wanted. */
-void PER_ISA(write_geometry)(workspace *w, int count, const zt_surface *centre, zt_canvas normals,
-                             zt_canvas barycentrics);
+void PER_ISA(write_geometry)(workspace *w, int count, const zt_surface *centre, zt_patch normals,
+                             zt_patch barycentrics);
 
 zt_shade_pixels_kernel PER_ISA(shade_pixels);
 zt_shade_samples_kernel PER_ISA(shade_samples);
