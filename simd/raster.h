@@ -181,7 +181,7 @@ typedef struct zt_canvas {
 
 typedef struct zt_patches {
     zt_patch depth, keys, instances, triangles;
-    
+
 } zt_patches;
 
 typedef struct zt_raster_kernels {

@@ -77,7 +77,7 @@ static inline zt_numbers zt_numbers_of(const zt_numbering *numbering, int32_t ta
 typedef struct zt_patch {
     char *pixels; /* NULL if not wanted */
     size_t stride;
-    
+
 } zt_patch;
 
 /* What is seen at one sample position over a tile's region. Rows are ZT_TILE_SIZE long, begin at

@@ -40,9 +40,11 @@ typedef struct zt_placement {
     bool has_cutouts;
 } zt_placement;
 
-/* Sets the errors for what lies in a box. A vertex or a box's centre passes about six roundings, each within half an epsilon of the sum of
- * its terms' magnitudes. The factor covers both of those, the division and the box's own reach. */
-static inline void zt_bound_errors(const float centre[3], const float extent[3], zt_placement *placement) {
+/* Sets the errors for what lies in a box. A vertex or a box's centre passes about six roundings,
+ * each within half an epsilon of the sum of its terms' magnitudes. The factor covers both of those,
+ * the division and the box's own reach. */
+static inline void zt_bound_errors(const float centre[3], const float extent[3],
+                                   zt_placement *placement) {
     for (int row = 0; row < 3; row++) {
         float terms = fabsf(placement->rows[row][3]);
         for (int axis = 0; axis < 3; axis++)

@@ -126,8 +126,8 @@ static void ask_hiz(kernel_rig *rig) {
 static void resolve(kernel_rig *rig) {
     const size_t stride = ZT_TILE_SIZE * sizeof(int32_t);
     const zt_patches planes = {.depth = {(char *)rig->output.values, stride},
-                              .instances = {(char *)rig->output.instances, stride},
-                              .triangles = {(char *)rig->output.triangles, stride}};
+                               .instances = {(char *)rig->output.instances, stride},
+                               .triangles = {(char *)rig->output.triangles, stride}};
     rig->kernels->resolve(&rig->canvas.tile, true, &rig->numbering, NULL, &planes);
 }
 

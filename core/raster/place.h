@@ -35,7 +35,6 @@ zt_numbering zt_span_numbering(const zt_scene *scene, zt_span span);
 void zt_place_transform(const zt_viewing *viewing, const double transform[12],
                         zt_placement *placement);
 
-
 /* `hierarchy` may be NULL, which leaves the error bounds out. */
 void zt_place(const zt_viewing *viewing, zt_span span, size_t instance,
               const zt_hierarchy *hierarchy, zt_placement *placement);

@@ -55,7 +55,12 @@ static char *take_slab(zt_pool *pool) {
     return slab;
 }
 
-static void extend(zt_chunk_source *source, zt_list *list, size_t record_bytes) {
+/* The instruction that takes a line for writing is a no-op on any x86-64 that lacks it. */
+#if defined(__x86_64__)
+__attribute__((target("prfchw")))
+#endif
+static void
+extend(zt_chunk_source *source, zt_list *list, size_t record_bytes) {
     zt_pool_tap *tap = (zt_pool_tap *)source;
     if (tap->next == tap->end) {
         tap->pool->filled_bytes += tap->filled_bytes;
@@ -71,9 +76,9 @@ static void extend(zt_chunk_source *source, zt_list *list, size_t record_bytes) 
     }
     char *chunk = tap->next;
     tap->next += ZT_CHUNK_BYTES;
-    /* Another core read these lines last. */
+    /* Another core may have read the next chunk last, and takes a while to give it up. */
     for (int at = 0; at < ZT_CHUNK_BYTES; at += ZT_CACHE_LINE)
-        __builtin_prefetch(chunk + at, 1);
+        __builtin_prefetch((tap->next < tap->end ? tap->next : chunk) + at, 1);
     if (list->cursor) {
         memcpy(list->cursor - ZT_CHUNK_BYTES, &chunk, sizeof chunk);
         tap->filled_bytes += ZT_CHUNK_BYTES;

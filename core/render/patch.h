@@ -4,10 +4,9 @@
 
 #include "simd/tile.h"
 
-
 #include <ztile/ztile.h>
 
-static inline zt_patch zt_patch_at( zt_image image, size_t pixel_bytes, int x, int y) {
+static inline zt_patch zt_patch_at(zt_image image, size_t pixel_bytes, int x, int y) {
     char *first = image.pixels;
     return (zt_patch){first ? first + (size_t)y * image.row_stride + (size_t)x * pixel_bytes : NULL,
                       image.row_stride};

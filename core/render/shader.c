@@ -4,10 +4,10 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "render/patch.h"
-#include "simd/raster.h"
 #include "render/shaded_instance.h"
 #include "scene/lens.h"
 #include "scene/texture.h"
+#include "simd/raster.h"
 
 #include <stdlib.h>
 
@@ -165,7 +165,8 @@ void zt_shade_nothing(zt_shader *shader, zt_rectangle pixels) {
     clear_geometry(shader->images, pixels);
     int32_t background;
     memcpy(&background, shader->viewing->frame.background, sizeof background);
-    shader->fill(zt_patch_at(shader->images->color, 4, pixels.left, pixels.top), pixels.right - pixels.left, pixels.bottom - pixels.top, background);
+    shader->fill(zt_patch_at(shader->images->color, 4, pixels.left, pixels.top),
+                 pixels.right - pixels.left, pixels.bottom - pixels.top, background);
     fill(shader->images->sample_colors, pixels, &shader->frame.background, sizeof(zt_sample_color),
          (size_t)shader->frame.samples);
 }

@@ -70,7 +70,7 @@ static zt_patches earlier_numbers(const visit *v, int position) {
                      2 * saved_offset(v, position) + region.top * ZT_TILE_STRIDE + region.left;
     const size_t stride = ZT_TILE_STRIDE * sizeof *first;
     return (zt_patches){.instances = {(char *)first, stride},
-                       .triangles = {(char *)(first + saved_length(v->frame)), stride}};
+                        .triangles = {(char *)(first + saved_length(v->frame)), stride}};
 }
 
 static void resolve(const visit *v, int position, zt_span span, const zt_patches *planes) {
@@ -153,14 +153,16 @@ static void draw(const visit *v, const zt_tile *tile) {
 static zt_patches surface_planes(const zt_surface *surface) {
     const size_t stride = ZT_TILE_SIZE * sizeof(int32_t);
     return (zt_patches){.instances = {(char *)surface->instances, stride},
-                       .triangles = {(char *)surface->triangles, stride}};
+                        .triangles = {(char *)surface->triangles, stride}};
 }
 
 static zt_patches image_planes(const zt_frame *frame, zt_rectangle pixels) {
     const zt_images *images = &frame->images;
-    
-    return (zt_patches){zt_patch_at(images->depth, 4, pixels.left, pixels.top), zt_patch_at(images->keys, 4, pixels.left, pixels.top),
-                       zt_patch_at(images->instances, 4, pixels.left, pixels.top), zt_patch_at(images->ids, 4, pixels.left, pixels.top)};
+
+    return (zt_patches){zt_patch_at(images->depth, 4, pixels.left, pixels.top),
+                        zt_patch_at(images->keys, 4, pixels.left, pixels.top),
+                        zt_patch_at(images->instances, 4, pixels.left, pixels.top),
+                        zt_patch_at(images->ids, 4, pixels.left, pixels.top)};
 }
 
 /* `tile` and `surface` are NULL where nothing is seen. */

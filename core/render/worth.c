@@ -2,8 +2,9 @@
 #include "scene/camera.h"
 #include "scene/scene.h"
 
-/* Nanoseconds of one core, measured on the standard scenes. Only their ratios matter. */
-static const double to_prepare = 45, to_stream = 2, to_walk = 1.5, to_walk_a_sample = 25;
+/* Nanoseconds of one core for a triangle: what preparing costs, and what it then saves in a frame.
+ * Only their ratio matters. It saves nothing while triangles are few beside the pixels. */
+static const double to_prepare = 50, saved = 2.5, pixels_per_triangle = 8;
 
 /* Each distinct mesh counts once. A small table of those seen lately does for that, since a mesh
  * that is counted again only makes preparing look dearer. */
@@ -29,8 +30,7 @@ bool zt_worth_preparing(const zt_scene *scene, const zt_frame_desc *frame, size_
     const double triangles = (double)scene->triangle_count;
     const double pixels = (double)frame->camera.width * frame->camera.height;
     const double positions = frame->samples > 1 ? frame->samples : 1;
-    /* Streaming bins once for all sample positions, and a hierarchy is walked for each. */
-    const double streamed = triangles * to_stream * (1 + (positions - 1) / 2);
-    const double walked = fmin(triangles * to_walk, pixels * to_walk_a_sample) * positions;
-    return (double)frame_count * (streamed - walked) > to_prepare * triangles_to_prepare(scene);
+    /* Each further sample position costs both front ends, but streaming more. */
+    const double saving = (triangles - pixels / pixels_per_triangle) * saved * (1 + positions) / 2;
+    return (double)frame_count * saving > to_prepare * triangles_to_prepare(scene);
 }

@@ -20,7 +20,8 @@ LANE_INLINE void stream_row(char *to, const int32_t *values, int count) {
     for (int x = head; x < end; x += LANES)
         stream_ints(to + (size_t)x * sizeof *values, load_ints(values + x));
     if (end < count)
-        memcpy(to + (size_t)end * sizeof *values, values + end, (size_t)(count - end) * sizeof *values);
+        memcpy(to + (size_t)end * sizeof *values, values + end,
+               (size_t)(count - end) * sizeof *values);
 }
 
 /* Other threads may rely on it after finish_streaming. */

@@ -107,6 +107,16 @@ static void files_that_cannot_be_read_are_warnings(void **state) {
     assert_refused("a.obj", ZT_ERROR_LIMIT, "junk.png: the texture is 16385x1");
 }
 
+static void a_texture_header_cannot_claim_more_than_its_file_holds(void **state) {
+    (void)state;
+    /* A TGA header for 16000x16000 pixels of 24 bits, and no pixels. */
+    static const unsigned char header[18] = {[2] = 2, [12] = 0x80, 0x3E, 0x80, 0x3E, 24};
+    save("claim.tga", header, sizeof header);
+    save_text("a.mtl", "newmtl a\nmap_Kd claim.tga\n");
+    load_text("a.obj", "mtllib a.mtl\n" POINTS "usemtl a\nf 1 2 3\n");
+    assert_contains(last.warnings, "18 bytes are too few for 16000x16000 pixels");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(corners_keep_their_normals_and_flipped_uvs),
@@ -114,6 +124,7 @@ int main(void) {
         cmocka_unit_test(mtl_gives_colour_opacity_and_textures),
         cmocka_unit_test(ply_takes_a_texture_file),
         cmocka_unit_test(files_that_cannot_be_read_are_warnings),
+        cmocka_unit_test(a_texture_header_cannot_claim_more_than_its_file_holds),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -88,7 +88,8 @@ LANE_INLINE screen_boxes project_boxes(const zt_sink *sink, const zt_placement *
 }
 
 /* A vector of a node's children, from the `first`. */
-LANE_INLINE screen_boxes project_children(const zt_sink *sink, const zt_placement *placement, const zt_node *node, int first) {
+LANE_INLINE screen_boxes project_children(const zt_sink *sink, const zt_placement *placement,
+                                          const zt_node *node, int first) {
     vfloat centre[3], extent[3];
     UNROLLED for (int axis = 0; axis < 3; axis++) {
         centre[axis] = load_floats(node->centre[axis] + first);

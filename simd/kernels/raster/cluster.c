@@ -31,8 +31,10 @@ LANE_INLINE vint tags_of(const cluster_input *in, int first) {
     return in->placement->first_tag - load_ints(in->cluster->ids + first);
 }
 
-LANE_INLINE cluster_input open_cluster(const zt_placement *placement, const zt_hierarchy *hierarchy, cluster_entry entry) {
-    return (cluster_input){placement, zt_cluster_at(hierarchy, entry.offset), entry.vertex_count, entry.triangle_count};
+LANE_INLINE cluster_input open_cluster(const zt_placement *placement, const zt_hierarchy *hierarchy,
+                                       cluster_entry entry) {
+    return (cluster_input){placement, zt_cluster_at(hierarchy, entry.offset), entry.vertex_count,
+                           entry.triangle_count};
 }
 
 /* This many are transformed whatever a cluster has, which saves mispredicting a loop's end. */
@@ -42,14 +44,17 @@ typedef struct compact_vertices {
     vertex_table corners, levels;
 } compact_vertices;
 
-LANE_INLINE void transform_compact(const zt_view *view, const cluster_input *in, vpair shift, int first, compact_vertices *out) {
+LANE_INLINE void transform_compact(const zt_view *view, const cluster_input *in, vpair shift,
+                                   int first, compact_vertices *out) {
     const screen_points p = to_screen(view, transform_vertices(in, first));
     store_ints(out->corners.values + first, pair_bits(subtract_pairs(make_pairs(p.x, p.y), shift)));
     store_floats(out->levels.values + first, p.level);
 }
 
-LANE_INLINE void transform_clusters(const zt_canvas *canvas, bool perspective, zt_placement placement, const zt_hierarchy *hierarchy,
-                                    const cluster_entry *list, int count, int known, compact_vertices *vertices) {
+LANE_INLINE void transform_clusters(const zt_canvas *canvas, bool perspective,
+                                    zt_placement placement, const zt_hierarchy *hierarchy,
+                                    const cluster_entry *list, int count, int known,
+                                    compact_vertices *vertices) {
     const zt_view view = {.perspective = perspective};
     const vpair shift = tile_shift(canvas);
     for (int i = 0; i < count; i++) {
@@ -71,10 +76,11 @@ typedef struct kept_vector {
     unsigned lanes;
 } kept_vector;
 
-LANE_INLINE bool cull_vector(const cluster_input *in, const vertex_table *corners, int first, pair_boxes region,
-                             zt_tally *tally, kept_vector *kept) {
+LANE_INLINE bool cull_vector(const cluster_input *in, const vertex_table *corners, int first,
+                             pair_boxes region, zt_tally *tally, kept_vector *kept) {
     vpair found[3];
-    UNROLLED for (int k = 0; k < 3; k++) kept->corners[k] = found[k] = bits_pair(corner_values(in, corners, first, k));
+    UNROLLED for (int k = 0; k < 3; k++) kept->corners[k] = found[k] =
+        bits_pair(corner_values(in, corners, first, k));
     const pair_boxes box = covered_box(region, found);
     unsigned lanes = sampled_lanes(box, present_lanes(in, first), tally);
     if (LANES > 1 || lanes)
@@ -85,10 +91,12 @@ LANE_INLINE bool cull_vector(const cluster_input *in, const vertex_table *corner
     return lanes;
 }
 
-/* The usual case, where all positions fit pairs and nothing needs clipping. Each step is a loop over
- * all the clusters with hardly a branch in it, so that their long chains of arithmetic overlap. */
-void PER_ISA(draw_compact_clusters)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy,
-                                    const cluster_entry *list, int count, int known) {
+/* The usual case, where all positions fit pairs and nothing needs clipping. Each step is a loop
+ * over all the clusters with hardly a branch in it, so that their long chains of arithmetic
+ * overlap. */
+void PER_ISA(draw_compact_clusters)(zt_canvas *canvas, const zt_placement *placement,
+                                    const zt_hierarchy *hierarchy, const cluster_entry *list,
+                                    int count, int known) {
     compact_vertices vertices[CLUSTER_BATCH];
     if (canvas->sink.view.perspective)
         transform_clusters(canvas, true, *placement, hierarchy, list, count, known, vertices);
@@ -100,7 +108,8 @@ void PER_ISA(draw_compact_clusters)(zt_canvas *canvas, const zt_placement *place
     kept_vector kept[CLUSTER_BATCH * ZT_CLUSTER_TRIANGLES / LANES], *end = kept;
     for (int i = 0; i < count; i++) {
         const cluster_input in = open_cluster(placement, hierarchy, list[i]);
-        for (int first = 0; first < (LANES > 1 ? ZT_CLUSTER_TRIANGLES : in.triangle_count); first += LANES) {
+        for (int first = 0; first < (LANES > 1 ? ZT_CLUSTER_TRIANGLES : in.triangle_count);
+             first += LANES) {
             end->cluster = i;
             end += cull_vector(&in, &vertices[i].corners, first, region, tally, end);
         }
@@ -111,7 +120,8 @@ void PER_ISA(draw_compact_clusters)(zt_canvas *canvas, const zt_placement *place
         compact_triangles t = {.tags = tags_of(&in, vector->first)};
         UNROLLED for (int k = 0; k < 3; k++) {
             t.corners[k] = vector->corners[k];
-            t.levels[k] = bits_float(corner_values(&in, &vertices[vector->cluster].levels, vector->first, k));
+            t.levels[k] =
+                bits_float(corner_values(&in, &vertices[vector->cluster].levels, vector->first, k));
         }
         queue_by_size(canvas, &t, vector->box, vector->lanes);
     }
@@ -152,16 +162,18 @@ static unsigned beside_box(const zt_window *window, const screen_points p[3], pi
     vmask beside = less_ints(ints(0), ints(0));
     UNROLLED for (int k = 0; k < 3; k++) {
         const vint run = p[(k + 1) % 3].x - p[k].x, rise = p[(k + 1) % 3].y - p[k].y;
-        const vint inward_x = select_ints(wound.clockwise, -rise, rise), inward_y = select_ints(wound.clockwise, run, -run);
+        const vint inward_x = select_ints(wound.clockwise, -rise, rise),
+                   inward_y = select_ints(wound.clockwise, run, -run);
         const vint x = select_ints(less_ints(inward_x, ints(0)), left, right);
         const vint y = select_ints(less_ints(inward_y, ints(0)), top, bottom);
-        beside |= less_floats(to_floats(inward_x) * to_floats(x - p[k].x), to_floats(inward_y) * to_floats(p[k].y - y));
+        beside |= less_floats(to_floats(inward_x) * to_floats(x - p[k].x),
+                              to_floats(inward_y) * to_floats(p[k].y - y));
     }
     return mask_bits(beside & (wound.clockwise | wound.counter_clockwise));
 }
 
-static void hand_over(zt_sink *sink, const cluster_input *in, int first, const screen_triangles *spilled,
-                      unsigned lanes) {
+static void hand_over(zt_sink *sink, const cluster_input *in, int first,
+                      const screen_triangles *spilled, unsigned lanes) {
     const zt_cluster *cluster = in->cluster;
     for (; lanes; lanes &= lanes - 1) {
         const int lane = lowest_bit(lanes);
@@ -176,7 +188,8 @@ static void hand_over(zt_sink *sink, const cluster_input *in, int first, const s
     }
 }
 
-void PER_ISA(draw_any_cluster)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy, cluster_entry entry) {
+void PER_ISA(draw_any_cluster)(zt_canvas *canvas, const zt_placement *placement,
+                               const zt_hierarchy *hierarchy, cluster_entry entry) {
     const cluster_input opened = open_cluster(placement, hierarchy, entry), *in = &opened;
     zt_sink *sink = &canvas->sink;
     if (RARELY(sink->tally))
@@ -222,4 +235,3 @@ void PER_ISA(draw_any_cluster)(zt_canvas *canvas, const zt_placement *placement,
         }
     }
 }
-

@@ -144,8 +144,10 @@ LANE_INLINE void store_triangles(const screen_points p[3], screen_triangles *lan
 
 /* All but `inside`. */
 LANE_INLINE void load_triangles(const screen_triangles *lanes, screen_points p[3]) {
-    UNROLLED for (int k = 0; k < 3; k++)
-        p[k] = (screen_points){.x = load_ints(lanes->x[k]), .y = load_ints(lanes->y[k]), .level = load_floats(lanes->levels[k])};
+    UNROLLED for (int k = 0; k < 3; k++) p[k] =
+        (screen_points){.x = load_ints(lanes->x[k]),
+                        .y = load_ints(lanes->y[k]),
+                        .level = load_floats(lanes->levels[k])};
 }
 
 LANE_INLINE void read_stray(const screen_triangles *lanes, int lane, zt_stray *stray) {

@@ -33,7 +33,8 @@ LANE_INLINE tile_triangle set_up_in_tile(const zt_canvas *canvas, const zt_large
         const int32_t step_x = t->y[k] - t->y[(k + 1) % 3], step_y = t->x[(k + 1) % 3] - t->x[k];
         const bool top_left = (int64_t)step_x * ((int64_t)1 << 32) + step_y > 0;
         int64_t value = (int64_t)step_x * (first_x + TILE_CENTRE * ZT_SUBPIXELS - t->x[k]) +
-                        (int64_t)step_y * (first_y + TILE_CENTRE * ZT_SUBPIXELS - t->y[k]) - !top_left;
+                        (int64_t)step_y * (first_y + TILE_CENTRE * ZT_SUBPIXELS - t->y[k]) -
+                        !top_left;
         value >>= ZT_SUBPIXEL_BITS;
         value = value < -EDGE_REACH ? -EDGE_REACH : value > EDGE_REACH ? EDGE_REACH : value;
         s.edges[k] = (edge){(int32_t)value - TILE_CENTRE * (step_x + step_y), step_x, step_y};
@@ -56,12 +57,17 @@ LANE_INLINE vfloat column_terms(const tile_triangle *s, vint x) {
 }
 
 LANE_INLINE vint keys_of(const tile_triangle *s, vfloat levels) {
-    return float_bits(clamp_floats(levels, floats(s->whole->least_level), floats(s->whole->greatest_level))) ^ s->key_flip;
+    return float_bits(clamp_floats(levels, floats(s->whole->least_level),
+                                   floats(s->whole->greatest_level))) ^
+           s->key_flip;
 }
 
-LANE_INLINE int32_t edge_at(const edge *e, int32_t x, int32_t y) { return e->at_zero + x * e->step_x + y * e->step_y; }
+LANE_INLINE int32_t edge_at(const edge *e, int32_t x, int32_t y) {
+    return e->at_zero + x * e->step_x + y * e->step_y;
+}
 
 /* sliver.c */
-void PER_ISA(queue_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels, bool along_x);
+void PER_ISA(queue_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels,
+                           bool along_x);
 
 #endif

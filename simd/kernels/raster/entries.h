@@ -26,9 +26,11 @@ typedef struct cluster_entry {
 
 enum { CLUSTER_BATCH = 8 };
 
-void PER_ISA(draw_compact_clusters)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy,
-                                    const cluster_entry *list, int count, int known);
-void PER_ISA(draw_any_cluster)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy, cluster_entry entry);
+void PER_ISA(draw_compact_clusters)(zt_canvas *canvas, const zt_placement *placement,
+                                    const zt_hierarchy *hierarchy, const cluster_entry *list,
+                                    int count, int known);
+void PER_ISA(draw_any_cluster)(zt_canvas *canvas, const zt_placement *placement,
+                               const zt_hierarchy *hierarchy, cluster_entry entry);
 
 /* compact.c. Unless told to empty it, draw_queue leaves what does not fill a vector. */
 void PER_ISA(draw_compact)(zt_canvas *canvas, const zt_compact *triangles, int count);
@@ -61,9 +63,9 @@ LANE_INLINE void count_fate(zt_tally *tally, zt_fate fate, unsigned lanes) {
     tally->fates[fate] += (uint64_t)count_bits(lanes);
 }
 
-
 LANE_INLINE void prefetch_lines(const void *memory, int lines) {
-    UNROLLED for (int line = 0; line < lines; line++) __builtin_prefetch((const char *)memory + 64 * line);
+    UNROLLED for (int line = 0; line < lines; line++)
+        __builtin_prefetch((const char *)memory + 64 * line);
 }
 
 enum { NODE_LINES = sizeof(zt_node) / 64, CLUSTER_LINES = 10 };

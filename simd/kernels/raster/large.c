@@ -3,7 +3,7 @@
 #include "simd/kernels/raster/edges.h"
 #include "simd/kernels/raster/hiz.h"
 
-enum {  BLOCKS_DOWN = ZT_CELL_SIZE / BLOCK_HEIGHT };
+enum { BLOCKS_DOWN = ZT_CELL_SIZE / BLOCK_HEIGHT };
 
 /* A triangle thinner than this would leave its cells mostly empty. */
 enum { SLIVER_THICKNESS = 2 * ZT_SUBPIXELS };
@@ -91,7 +91,8 @@ LANE_INLINE void draw_row(zt_canvas *canvas, const tile_triangle *s, int row, un
 
 _Static_assert(ZT_TILE_SIZE *ZT_CELL_SIZE + LANES <= ZT_FRAGMENT_ROOM, "room for a row of cells");
 
-LANE_INLINE zt_fate draw_cells(zt_canvas *canvas, tile_triangle s, zt_rectangle cells, bool filtered, zt_tally *tally) {
+LANE_INLINE zt_fate draw_cells(zt_canvas *canvas, tile_triangle s, zt_rectangle cells,
+                               bool filtered, zt_tally *tally) {
     const zt_large copy = *s.whole; /* which stores to samples cannot be thought to change */
     s.whole = &copy;
     unsigned touched = 0, shown = 0;
@@ -126,14 +127,16 @@ zt_fate PER_ISA(draw_large)(zt_canvas *canvas, const zt_large *triangle, bool fi
     int32_t best = 0, span_x = 0, span_y = 0;
     UNROLLED for (int k = 0; k < 3; k++) {
         const edge *e = &s.edges[k];
-        best |= edge_at(e, e->step_x > 0 ? pixels.right - 1 : pixels.left, e->step_y > 0 ? pixels.bottom - 1 : pixels.top);
+        best |= edge_at(e, e->step_x > 0 ? pixels.right - 1 : pixels.left,
+                        e->step_y > 0 ? pixels.bottom - 1 : pixels.top);
         span_x += e->step_y > 0 ? e->step_y : 0;
         span_y += e->step_x > 0 ? e->step_x : 0;
     }
     if (best < 0)
         return ZT_FATE_NO_SAMPLE;
     /* Twice the area, over the longer span, is the greatest thickness across it. */
-    const int64_t area = (int64_t)s.edges[0].step_x * s.edges[1].step_y - (int64_t)s.edges[0].step_y * s.edges[1].step_x;
+    const int64_t area = (int64_t)s.edges[0].step_x * s.edges[1].step_y -
+                         (int64_t)s.edges[0].step_y * s.edges[1].step_x;
     if (!filtered && area < (int64_t)(span_x > span_y ? span_x : span_y) * SLIVER_THICKNESS) {
         PER_ISA(queue_sliver)(canvas, &s, pixels, span_x > span_y);
         return ZT_FATE_LARGE;

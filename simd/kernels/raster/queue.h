@@ -11,7 +11,7 @@ typedef struct compact_triangles {
     vint tags;
 } compact_triangles;
 
-enum {  SMALL_PIXELS = 4, MEDIUM_PIXELS = 16 };
+enum { SMALL_PIXELS = 4, MEDIUM_PIXELS = 16 };
 
 LANE_INLINE void push_triangles(zt_queue *queue, const compact_triangles *t, unsigned lanes) {
     const vpacker how = packer(lanes);

@@ -72,8 +72,10 @@ LANE_INLINE void find_numbers(const int64_t *samples, int y, int width, zt_numbe
         const vmask old = equal_ints(tags, ints(ZT_EARLIER_TAG));
         numbers found = numbers_of(&numbering, tags, but_not(seen, old) & first_lanes(width - x));
         if (earlier) {
-            found.instances = select_ints(old, load_ints(pixel_at(earlier->instances, x, y)), found.instances);
-            found.triangles = select_ints(old, load_ints(pixel_at(earlier->triangles, x, y)), found.triangles);
+            found.instances =
+                select_ints(old, load_ints(pixel_at(earlier->instances, x, y)), found.instances);
+            found.triangles =
+                select_ints(old, load_ints(pixel_at(earlier->triangles, x, y)), found.triangles);
         }
         store_ints(values->instances + x, select_ints(seen, found.instances, ints(-1)));
         store_ints(values->triangles + x, select_ints(seen, found.triangles, ints(-1)));

@@ -7,22 +7,28 @@ enum { PROBE_HEIGHT = LANES > 1 ? 4 : 1, TWIGS_AHEAD = 2 };
 
 /* Whether something this near could show in a box's corner, of a block's width and a few rows. That
  * settles most boxes, and takes no branch. */
-LANE_INLINE bool corner_may_show(const int64_t *samples, int last_left, zt_rectangle box, int32_t nearest_key) {
+LANE_INLINE bool corner_may_show(const int64_t *samples, int last_left, zt_rectangle box,
+                                 int32_t nearest_key) {
     /* The lanes of a block's first so many columns. */
     static const uint16_t columns[9] = {0, 0x5, 0xF, 0x5F, 0xFF, 0x5FF, 0xFFF, 0x5FFF, 0xFFFF};
-    const int left = box.left < last_left ? box.left : last_left, last_row = box.bottom - box.top - 1;
+    const int left = box.left < last_left ? box.left : last_left,
+              last_row = box.bottom - box.top - 1;
     const int64_t *corner = samples + box.top * ZT_TILE_STRIDE + left;
     vint farthest = ints(INT32_MAX);
     UNROLLED for (int row = 0; row < PROBE_HEIGHT; row += BLOCK_HEIGHT) {
-        const int upper = row < last_row ? row : last_row, lower = row + 1 < last_row ? row + 1 : last_row;
-        farthest = min_ints(farthest, block_keys(corner + upper * ZT_TILE_STRIDE, (lower - upper) * ZT_TILE_STRIDE));
+        const int upper = row < last_row ? row : last_row,
+                  lower = row + 1 < last_row ? row + 1 : last_row;
+        farthest = min_ints(farthest, block_keys(corner + upper * ZT_TILE_STRIDE,
+                                                 (lower - upper) * ZT_TILE_STRIDE));
     }
     const int right = box.right - left < BLOCK_WIDTH ? box.right - left : BLOCK_WIDTH;
-    return ~mask_bits(less_ints(ints(nearest_key), farthest)) & columns[right] & ~columns[box.left - left] & ALL_LANES;
+    return ~mask_bits(less_ints(ints(nearest_key), farthest)) & columns[right] &
+           ~columns[box.left - left] & ALL_LANES;
 }
 
 LANE_INLINE zt_rectangle box_at(const sieve *s, int i) {
-    return (zt_rectangle){s->firsts[i] & 0xFFFF, s->firsts[i] >> 16, s->ends[i] & 0xFFFF, s->ends[i] >> 16};
+    return (zt_rectangle){s->firsts[i] & 0xFFFF, s->firsts[i] >> 16, s->ends[i] & 0xFFFF,
+                          s->ends[i] >> 16};
 }
 
 /* A bit for each box. */
@@ -32,10 +38,15 @@ LANE_INLINE uint64_t test_boxes(const sieve *s) {
     const int last_left = ((tile->region.right + BLOCK_WIDTH - 1) & -BLOCK_WIDTH) - BLOCK_WIDTH;
     uint64_t shown = 0, larger = 0;
     for (int i = s->box_count; i--;)
-        shown = 2 * shown + corner_may_show(tile->samples, last_left, box_at(s, i), s->nearest_keys[i]);
+        shown =
+            2 * shown + corner_may_show(tile->samples, last_left, box_at(s, i), s->nearest_keys[i]);
     for (int i = 0; i < s->box_count; i += LANES) {
-        const vpair size = subtract_pairs(bits_pair(load_ints(s->ends + i)), bits_pair(load_ints(s->firsts + i)));
-        larger |= (uint64_t)mask_bits(but_not(first_lanes(s->box_count - i), both_less(size, pairs(BLOCK_WIDTH + 1, PROBE_HEIGHT + 1)))) << i;
+        const vpair size =
+            subtract_pairs(bits_pair(load_ints(s->ends + i)), bits_pair(load_ints(s->firsts + i)));
+        larger |=
+            (uint64_t)mask_bits(but_not(first_lanes(s->box_count - i),
+                                        both_less(size, pairs(BLOCK_WIDTH + 1, PROBE_HEIGHT + 1))))
+            << i;
     }
     for (uint64_t open = larger & ~shown; open; open &= open - 1) {
         const int i = __builtin_ctzll(open);
@@ -63,10 +74,12 @@ static void sift_boxes(sieve *s) {
     s->cluster_count = clusters;
     s->twig_count = twigs;
     s->box_count = 0;
-    for (uint64_t rest = present & ~shown; RARELY(s->canvas->sink.tally) && rest; rest &= rest - 1) {
+    for (uint64_t rest = present & ~shown; RARELY(s->canvas->sink.tally) && rest;
+         rest &= rest - 1) {
         const int i = __builtin_ctzll(rest);
         s->canvas->sink.tally->fates[ZT_FATE_BOX_HIDDEN] +=
-            s->counts[i] ? (uint32_t)s->counts[i] >> 16 : s->hierarchy->nodes[s->children[i]].triangles;
+            s->counts[i] ? (uint32_t)s->counts[i] >> 16
+                         : s->hierarchy->nodes[s->children[i]].triangles;
     }
 }
 
@@ -75,7 +88,8 @@ static void draw_clusters(sieve *s, bool empty) {
     int done = 0;
     for (int left; (left = s->cluster_count - done) >= (empty ? 1 : 2 * CLUSTER_BATCH);) {
         const int count = left < CLUSTER_BATCH ? left : CLUSTER_BATCH;
-        PER_ISA(draw_compact_clusters)(s->canvas, &s->placement, s->hierarchy, s->clusters + done, count, left);
+        PER_ISA(draw_compact_clusters)
+        (s->canvas, &s->placement, s->hierarchy, s->clusters + done, count, left);
         done += count;
     }
     s->cluster_count -= done;

@@ -13,7 +13,6 @@ typedef struct sieve {
     const zt_hierarchy *hierarchy;
     zt_placement placement; /* with errors that hold for every twig that has come in */
 
-
     /* Compact clusters and twigs that have a sample in their box, yet to be tested. */
     int32_t firsts[SIEVE_ROOM], ends[SIEVE_ROOM]; /* pixels, as pairs */
     int32_t nearest_keys[SIEVE_ROOM], children[SIEVE_ROOM];
@@ -27,14 +26,18 @@ typedef struct sieve {
 } sieve;
 
 /* There is room for one node's children between calls of run_sieve. */
-LANE_INLINE void add_to_sieve(sieve *s, const zt_node *node, int first, const screen_boxes *boxes, unsigned lanes) {
+LANE_INLINE void add_to_sieve(sieve *s, const zt_node *node, int first, const screen_boxes *boxes,
+                              unsigned lanes) {
     const vpacker how = packer(lanes);
     const int at = s->box_count;
     store_packed(s->firsts + at, how, pair_bits(make_pairs(boxes->pixels.left, boxes->pixels.top)));
-    store_packed(s->ends + at, how, pair_bits(make_pairs(boxes->pixels.right, boxes->pixels.bottom)));
+    store_packed(s->ends + at, how,
+                 pair_bits(make_pairs(boxes->pixels.right, boxes->pixels.bottom)));
     store_packed(s->nearest_keys + at, how, boxes->nearest_keys);
     store_packed(s->children + at, how, load_ints(node->child + first));
-    store_packed(s->counts + at, how, load_bytes(node->vertex_count + first) | load_bytes(node->triangle_count + first) << 16);
+    store_packed(s->counts + at, how,
+                 load_bytes(node->vertex_count + first) | load_bytes(node->triangle_count + first)
+                                                              << 16);
     s->box_count = at + count_bits(lanes);
 }
 
@@ -42,18 +45,22 @@ LANE_INLINE void add_to_sieve(sieve *s, const zt_node *node, int first, const sc
 void PER_ISA(run_sieve)(sieve *s, bool empty);
 
 /* Adds the triangles under some of a node's children to a fate. */
-static inline void count_children(const sieve *s, const zt_node *node, unsigned which, zt_fate fate) {
+static inline void count_children(const sieve *s, const zt_node *node, unsigned which,
+                                  zt_fate fate) {
     for (which &= (1U << node->count) - 1; which; which &= which - 1) {
         const int i = lowest_bit(which);
-        s->canvas->sink.tally->fates[fate] +=
-            node->vertex_count[i] ? node->triangle_count[i] : s->hierarchy->nodes[node->child[i]].triangles;
+        s->canvas->sink.tally->fates[fate] += node->vertex_count[i]
+                                                  ? node->triangle_count[i]
+                                                  : s->hierarchy->nodes[node->child[i]].triangles;
     }
 }
 
-LANE_INLINE void count_unsampled(const sieve *s, const zt_node *node, int first, const screen_boxes *boxes) {
+LANE_INLINE void count_unsampled(const sieve *s, const zt_node *node, int first,
+                                 const screen_boxes *boxes) {
     if (RARELY(s->canvas->sink.tally)) {
         count_children(s, node, boxes->outside << first, ZT_FATE_BOX_OUTSIDE);
-        count_children(s, node, (ALL_LANES & ~boxes->outside & ~boxes->sampled) << first, ZT_FATE_BOX_NO_SAMPLE);
+        count_children(s, node, (ALL_LANES & ~boxes->outside & ~boxes->sampled) << first,
+                       ZT_FATE_BOX_NO_SAMPLE);
     }
 }
 

@@ -13,17 +13,20 @@ LANE_INLINE void find_limits(const tile_triangle *s, bool along_x, zt_limit limi
     UNROLLED for (int k = 0; k < 4; k++) limits[k / 2][k % 2] = (zt_limit){-ZT_TILE_SIZE, 0};
     UNROLLED for (int k = 0; k < 3; k++) {
         const edge *e = &s->edges[k];
-        const int32_t across = along_x ? e->step_y : e->step_x, along = along_x ? e->step_x : e->step_y;
+        const int32_t across = along_x ? e->step_y : e->step_x,
+                      along = along_x ? e->step_x : e->step_y;
         if (!across)
             continue;
         const float scale = -1 / fabsf((float)across);
-        const float at_centre = (float)edge_at(e, TILE_CENTRE, TILE_CENTRE) * scale, slope = (float)along * scale;
+        const float at_centre = (float)edge_at(e, TILE_CENTRE, TILE_CENTRE) * scale,
+                    slope = (float)along * scale;
         const float margin = 0x1p-20F * (fabsf(at_centre) + fabsf(slope) * TILE_CENTRE);
         limits[across < 0][counts[across < 0]++] = (zt_limit){at_centre - margin, slope};
     }
 }
 
-void PER_ISA(queue_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels, bool along_x) {
+void PER_ISA(queue_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_rectangle pixels,
+                           bool along_x) {
     zt_slivers *slivers = &canvas->slivers;
     const zt_large *whole = triangle->whole;
     const int i = slivers->count++;
@@ -41,7 +44,8 @@ void PER_ISA(queue_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_
     slivers->level_range[1][i] = whole->greatest_level;
     slivers->tags[i] = whole->tag;
     find_limits(triangle, along_x, slivers->limits[i]);
-    slivers->pixels[i] = along_x ? pixels : (zt_rectangle){pixels.top, pixels.left, pixels.bottom, pixels.right};
+    slivers->pixels[i] =
+        along_x ? pixels : (zt_rectangle){pixels.top, pixels.left, pixels.bottom, pixels.right};
     slivers->along_x[i] = along_x;
     if (slivers->count == LANES)
         PER_ISA(draw_slivers)(canvas);
@@ -50,21 +54,30 @@ void PER_ISA(queue_sliver)(zt_canvas *canvas, const tile_triangle *triangle, zt_
 /* A word of the list holds which sliver, and above that x and y. */
 enum { X_SHIFT = 8, Y_SHIFT = 20 };
 
-LANE_INLINE vint own_ints(const void *values, vint words) { return permute_ints(load_ints(values), words); }
-LANE_INLINE vfloat own_floats(const void *values, vint words) { return bits_float(own_ints(values, words)); }
+LANE_INLINE vint own_ints(const void *values, vint words) {
+    return permute_ints(load_ints(values), words);
+}
+LANE_INLINE vfloat own_floats(const void *values, vint words) {
+    return bits_float(own_ints(values, words));
+}
 
 static void draw_list(zt_canvas *canvas, const int32_t *list, int count) {
     const zt_slivers *s = &canvas->slivers;
     zt_fragments *fragments = &canvas->fragments;
     int found = 0;
     for (int i = 0; i < count; i += LANES) {
-        const vint words = load_ints(list + i), x = words >> X_SHIFT & (ZT_TILE_SIZE - 1), y = words >> Y_SHIFT;
+        const vint words = load_ints(list + i), x = words >> X_SHIFT & (ZT_TILE_SIZE - 1),
+                   y = words >> Y_SHIFT;
         vint coverage = (count - 1 - i) - lane_numbers();
-        UNROLLED for (int k = 0; k < 3; k++)
-            coverage |= own_ints(s->edges[k][0], words) + x * own_ints(s->edges[k][1], words) + y * own_ints(s->edges[k][2], words);
-        const vfloat levels = (own_floats(s->level, words) + axis_terms(y, own_ints(s->from_anchor[1], words), own_floats(s->slopes[1], words))) +
-                              axis_terms(x, own_ints(s->from_anchor[0], words), own_floats(s->slopes[0], words));
-        const vfloat held = clamp_floats(levels, own_floats(s->level_range[0], words), own_floats(s->level_range[1], words));
+        UNROLLED for (int k = 0; k < 3; k++) coverage |= own_ints(s->edges[k][0], words) +
+                                                         x * own_ints(s->edges[k][1], words) +
+                                                         y * own_ints(s->edges[k][2], words);
+        const vfloat levels =
+            (own_floats(s->level, words) +
+             axis_terms(y, own_ints(s->from_anchor[1], words), own_floats(s->slopes[1], words))) +
+            axis_terms(x, own_ints(s->from_anchor[0], words), own_floats(s->slopes[0], words));
+        const vfloat held = clamp_floats(levels, own_floats(s->level_range[0], words),
+                                         own_floats(s->level_range[1], words));
         const unsigned covered = sign_bits(~coverage);
         const vpacker how = packer(covered);
         store_packed(fragments->places + found, how, y * ZT_TILE_STRIDE + x);
@@ -78,14 +91,17 @@ static void draw_list(zt_canvas *canvas, const int32_t *list, int count) {
 
 /* The first whole number past the limits, negated. */
 LANE_INLINE vint negated_limit(const zt_limit limits[2], vfloat along, int32_t least) {
-    const vfloat greatest = max_floats(along * limits[0].slope + limits[0].at_centre, along * limits[1].slope + limits[1].at_centre);
-    return truncate_to_ints(floor_floats(-clamp_floats(greatest, floats((float)least), floats(ZT_TILE_SIZE))));
+    const vfloat greatest = max_floats(along * limits[0].slope + limits[0].at_centre,
+                                       along * limits[1].slope + limits[1].at_centre);
+    return truncate_to_ints(
+        floor_floats(-clamp_floats(greatest, floats((float)least), floats(ZT_TILE_SIZE))));
 }
 
 LANE_INLINE int list_samples(zt_canvas *canvas, int sliver, int32_t *list, int count) {
     const zt_slivers *s = &canvas->slivers;
     const zt_rectangle box = s->pixels[sliver];
-    const int along_shift = s->along_x[sliver] ? X_SHIFT : Y_SHIFT, across_shift = X_SHIFT + Y_SHIFT - along_shift;
+    const int along_shift = s->along_x[sliver] ? X_SHIFT : Y_SHIFT,
+              across_shift = X_SHIFT + Y_SHIFT - along_shift;
     uint64_t lanes = 0;
     for (int first = box.left; first < box.right; first += LANES) {
         const vint lines = lane_numbers() + first;

@@ -29,11 +29,14 @@ LANE_INLINE unsigned missing_only_sample(const zt_window *window, const compact_
     const vpair b = wrap_pairs(subtract_pairs(t->corners[1], t->corners[0]));
     const vpair c = wrap_pairs(subtract_pairs(t->corners[2], t->corners[0]));
     const vpair low = min_pairs(min_pairs(b, c), zero), high = max_pairs(max_pairs(b, c), zero);
-    const vpair shifted = add_pairs(add_pairs(t->corners[0], low), pairs(window->to_first_x, window->to_first_y));
+    const vpair shifted =
+        add_pairs(add_pairs(t->corners[0], low), pairs(window->to_first_x, window->to_first_y));
     const vpair sample = add_pairs(low, subtract_pairs(fraction, and_pairs(shifted, fraction)));
-    const vmask alone = both_less(subtract_pairs(high, sample), pairs(ZT_SUBPIXELS + 1, ZT_SUBPIXELS + 1));
+    const vmask alone =
+        both_less(subtract_pairs(high, sample), pairs(ZT_SUBPIXELS + 1, ZT_SUBPIXELS + 1));
     const vpair to_b = subtract_pairs(b, sample), to_c = subtract_pairs(c, sample);
-    const vint sides[3] = {dot_pairs(perpendiculars(to_b), sample), dot_pairs(perpendiculars(to_b), to_c),
+    const vint sides[3] = {dot_pairs(perpendiculars(to_b), sample),
+                           dot_pairs(perpendiculars(to_b), to_c),
                            dot_pairs(perpendiculars(sample), to_c)};
     return mask_bits(alone) & sign_bits(sides[0] | sides[1] | sides[2]) &
            sign_bits(-max_ints(max_ints(sides[0], sides[1]), sides[2]));
@@ -56,11 +59,14 @@ LANE_INLINE void bin_vector(zt_binner *binner, int at, int count) {
     char *records[LANES], *levels[LANES];
     UNROLLED for (int lane = 0; lane < LANES; lane++) records[lane] = (char *)&nowhere;
     for (unsigned lanes = wanted; lanes; lanes &= lanes - 1)
-        records[lowest_bit(lanes)] =
-            zt_list_append(&binner->lists[lists[lowest_bit(lanes)]], binner->chunks, sizeof(zt_compact));
-    UNROLLED for (int lane = 0; lane < LANES; lane++) levels[lane] = records[lane] + offsetof(zt_compact, levels);
-    store_rows(records, (const vint[4]){pair_bits(t.corners[0]), pair_bits(t.corners[1]), pair_bits(t.corners[2]), t.tags});
-    store_rows(levels, (const vint[4]){float_bits(t.levels[0]), float_bits(t.levels[1]), float_bits(t.levels[2]), tiles});
+        records[lowest_bit(lanes)] = zt_list_append(&binner->lists[lists[lowest_bit(lanes)]],
+                                                    binner->chunks, sizeof(zt_compact));
+    UNROLLED for (int lane = 0; lane < LANES; lane++) levels[lane] =
+        records[lane] + offsetof(zt_compact, levels);
+    store_rows(records, (const vint[4]){pair_bits(t.corners[0]), pair_bits(t.corners[1]),
+                                        pair_bits(t.corners[2]), t.tags});
+    store_rows(levels, (const vint[4]){float_bits(t.levels[0]), float_bits(t.levels[1]),
+                                       float_bits(t.levels[2]), tiles});
     const unsigned spanning = wanted & ~mask_bits(equal_ints(tiles, pair_bits(first)));
     for (unsigned lanes = spanning; lanes; lanes &= lanes - 1) {
         const int lane = lowest_bit(lanes);
@@ -122,7 +128,8 @@ LANE_INLINE uint32_t index_at(const zt_run *run, size_t corner) {
 
 LANE_INLINE const char *position_at(const zt_run *run, size_t corner) {
     const uint32_t index = index_at(run, corner);
-    return run->positions + (index < run->vertex_count ? index : run->vertex_count - 1) * run->stride;
+    return run->positions +
+           (index < run->vertex_count ? index : run->vertex_count - 1) * run->stride;
 }
 
 /* For the end of a run, the last vertex, which has no 16 bytes behind it, and bad indices. */
@@ -147,7 +154,7 @@ LANE_INLINE corner_source find_corners(const zt_run *run, size_t triangle, int c
         UNROLLED for (size_t i = 0; i < CORNERS; i++) room->indices[i] = index_at(run, corner + i);
     else
         indices = (const uint32_t *)run->indices + corner;
-    
+
     const vint a = load_ints(indices), b = load_ints(indices + LANES),
                c = load_ints(indices + 2 * LANES);
     const vint last_safe = ints((int32_t)run->vertex_count - 2);
@@ -160,7 +167,7 @@ LANE_INLINE corner_source find_corners(const zt_run *run, size_t triangle, int c
 typedef struct in_flight {
     vfloat positions[3][3]; /* by corner and axis */
     screen_triangles triangles;
-    } in_flight;
+} in_flight;
 
 LANE_INLINE int triangles_from(const zt_run *run, uint32_t done) {
     return run->count - done < LANES ? (int)(run->count - done) : LANES;
@@ -168,45 +175,55 @@ LANE_INLINE int triangles_from(const zt_run *run, uint32_t done) {
 
 LANE_INLINE void fetch_triangles(const zt_run *run, uint32_t done, in_flight *vector) {
     fetch_room room;
-    const corner_source source = find_corners(run, run->first + done, triangles_from(run, done), &room);
+    const corner_source source =
+        find_corners(run, run->first + done, triangles_from(run, done), &room);
     _Pragma("GCC unroll 1") for (size_t k = 0; k < 3; k++) {
         const char *rows[LANES];
-        UNROLLED for (size_t lane = 0; lane < LANES; lane++)
-            rows[lane] = source.positions + source.indices[3 * lane + k] * source.stride;
+        UNROLLED for (size_t lane = 0; lane < LANES; lane++) rows[lane] =
+            source.positions + source.indices[3 * lane + k] * source.stride;
         vint columns[4];
         load_rows(rows, columns);
-        UNROLLED for (int axis = 0; axis < 3; axis++) vector->positions[k][axis] = bits_float(columns[axis]);
+        UNROLLED for (int axis = 0; axis < 3; axis++) vector->positions[k][axis] =
+            bits_float(columns[axis]);
     }
 }
 
-static __attribute__((noinline)) void hand_over(zt_sink *sink, const zt_placement *placement, const zt_run *run,
-                      uint32_t done, const screen_triangles *triangles, unsigned lanes) {
+static __attribute__((noinline)) void hand_over(zt_sink *sink, const zt_placement *placement,
+                                                const zt_run *run, uint32_t done,
+                                                const screen_triangles *triangles, unsigned lanes) {
     for (; lanes; lanes &= lanes - 1) {
         const int lane = lowest_bit(lanes);
         const uint32_t triangle = run->first + done + (uint32_t)lane;
         zt_stray stray;
         read_stray(triangles, lane, &stray);
         for (size_t k = 0; k < 3; k++)
-            memcpy(stray.positions[k], position_at(run, 3 * (size_t)triangle + k), sizeof stray.positions[k]);
+            memcpy(stray.positions[k], position_at(run, 3 * (size_t)triangle + k),
+                   sizeof stray.positions[k]);
         stray.tag = placement->first_tag - (int32_t)triangle;
         stray.rank = run->ranks ? run->ranks[triangle - run->first] : 0;
         sink->take(sink, placement, &stray);
     }
 }
 
-LANE_INLINE view_points corner_in_view(const zt_placement *placement, const in_flight *vector, int k) {
-    return to_view(placement, vector->positions[k][0], vector->positions[k][1], vector->positions[k][2]);
+LANE_INLINE view_points corner_in_view(const zt_placement *placement, const in_flight *vector,
+                                       int k) {
+    return to_view(placement, vector->positions[k][0], vector->positions[k][1],
+                   vector->positions[k][2]);
 }
 
-static unsigned worth_clipping(const zt_view *view, const zt_placement *placement, const in_flight *vector, unsigned wanted) {
-    const view_points corners[3] = {corner_in_view(placement, vector, 0), corner_in_view(placement, vector, 1),
+static unsigned worth_clipping(const zt_view *view, const zt_placement *placement,
+                               const in_flight *vector, unsigned wanted) {
+    const view_points corners[3] = {corner_in_view(placement, vector, 0),
+                                    corner_in_view(placement, vector, 1),
                                     corner_in_view(placement, vector, 2)};
     return may_reach_image(view, corners, wanted);
 }
 
-LANE_INLINE void transform_triangles(const zt_view *view, const zt_placement *placement, in_flight *vector) {
+LANE_INLINE void transform_triangles(const zt_view *view, const zt_placement *placement,
+                                     in_flight *vector) {
     screen_points p[3];
-    UNROLLED for (int k = 0; k < 3; k++) p[k] = to_screen(view, corner_in_view(placement, vector, k));
+    UNROLLED for (int k = 0; k < 3; k++) p[k] =
+        to_screen(view, corner_in_view(placement, vector, k));
     store_triangles(p, &vector->triangles);
 }
 
@@ -218,10 +235,12 @@ enum { BATCH = 128 };
 LANE_INLINE void prefetch_ahead(const zt_run *run, uint32_t done) {
     if (!run->indices || run->short_indices || done + BATCH + LANES > run->count)
         return;
-    const uint32_t *indices = (const uint32_t *)run->indices + 3 * (size_t)(run->first + done + BATCH);
+    const uint32_t *indices =
+        (const uint32_t *)run->indices + 3 * (size_t)(run->first + done + BATCH);
     _Pragma("GCC unroll 48") for (size_t corner = 0; corner < CORNERS; corner += 2)
         __builtin_prefetch(run->positions + indices[corner] * run->stride);
-    UNROLLED for (size_t corner = 0; corner < CORNERS; corner += 16) __builtin_prefetch(indices + 6 * BATCH + corner);
+    UNROLLED for (size_t corner = 0; corner < CORNERS; corner += 16)
+        __builtin_prefetch(indices + 6 * BATCH + corner);
 }
 
 /* With the projection fixed the loop is one straight block, and its constants stay in registers. It
@@ -239,10 +258,13 @@ LANE_INLINE void cull_and_bin(zt_binner *binner, const zt_placement *placement, 
                               uint32_t done, const in_flight *from) {
     zt_sink *sink = &binner->sink;
     const unsigned present = ALL_LANES >> (LANES - triangles_from(run, done));
-    const unsigned wanted = run->ranks ? present & sign_bits(-load_ints(run->ranks + done)) : present;
+    const unsigned wanted =
+        run->ranks ? present & sign_bits(-load_ints(run->ranks + done)) : present;
     const unsigned *corners_inside = from->triangles.inside;
-    const unsigned inside = run->all_stray ? 0 : wanted & corners_inside[0] & corners_inside[1] & corners_inside[2];
-    const unsigned to_clip = wanted != inside ? worth_clipping(&sink->view, placement, from, wanted & ~inside) : 0;
+    const unsigned inside =
+        run->all_stray ? 0 : wanted & corners_inside[0] & corners_inside[1] & corners_inside[2];
+    const unsigned to_clip =
+        wanted != inside ? worth_clipping(&sink->view, placement, from, wanted & ~inside) : 0;
     if (RARELY(sink->tally))
         count_fate(sink->tally, ZT_FATE_OUTSIDE, present & ~inside & ~to_clip);
     screen_points p[3];
@@ -251,10 +273,12 @@ LANE_INLINE void cull_and_bin(zt_binner *binner, const zt_placement *placement, 
     if (left.compact) {
         compact_triangles t = {{left.corners[0], left.corners[1], left.corners[2]},
                                {p[0].level, p[1].level, p[2].level},
-                               placement->first_tag - (int32_t)(run->first + done) - lane_numbers()};
+                               placement->first_tag - (int32_t)(run->first + done) -
+                                   lane_numbers()};
         if (run->ranks)
-            t.levels[0] = t.levels[1] = t.levels[2] = bits_float(load_ints(run->ranks + done) + ZT_RANK_LEVEL);
-        
+            t.levels[0] = t.levels[1] = t.levels[2] =
+                bits_float(load_ints(run->ranks + done) + ZT_RANK_LEVEL);
+
         queue_for_bins(binner, &t, left.pixels, left.compact);
     }
     if (RARELY(to_clip | left.large))
@@ -266,7 +290,8 @@ LANE_INLINE void cull_and_bin(zt_binner *binner, const zt_placement *placement, 
 void PER_ISA(bin_run)(zt_binner *binner, const zt_placement *placement, const zt_run *run) {
     in_flight batch[BATCH / LANES];
     for (uint32_t first = 0; first < run->count; first += BATCH) {
-        const uint32_t vectors = ((run->count - first < BATCH ? run->count - first : BATCH) + LANES - 1) / LANES;
+        const uint32_t vectors =
+            ((run->count - first < BATCH ? run->count - first : BATCH) + LANES - 1) / LANES;
         for (uint32_t i = 0; i < vectors; i++)
             fetch_triangles(run, first + i * LANES, &batch[i]);
         if (binner->sink.view.perspective)

@@ -26,7 +26,8 @@ typedef struct children {
     unsigned to_visit, compact;
 } children;
 
-LANE_INLINE void divide_children(sieve *s, const zt_placement *placement, const zt_node *node, children *found) {
+LANE_INLINE void divide_children(sieve *s, const zt_placement *placement, const zt_node *node,
+                                 children *found) {
     found->to_visit = found->compact = 0;
     for (int first = 0; first < (int)node->count; first += LANES) {
         const screen_boxes boxes = project_children(&s->canvas->sink, placement, node, first);
@@ -37,8 +38,9 @@ LANE_INLINE void divide_children(sieve *s, const zt_placement *placement, const 
         add_to_sieve(s, node, first, &boxes, fine);
         count_unsampled(s, node, first, &boxes);
         if (fine & node->twigs >> first)
-            UNROLLED for (int k = 0; k < 3; k++)
-                s->placement.error[k] = placement->error[k] > s->placement.error[k] ? placement->error[k] : s->placement.error[k];
+            UNROLLED for (int k = 0; k < 3; k++) s->placement.error[k] =
+                placement->error[k] > s->placement.error[k] ? placement->error[k]
+                                                            : s->placement.error[k];
         store_ints(found->left + first, pixels->left);
         store_ints(found->top + first, pixels->top);
         store_ints(found->right + first, pixels->right);
@@ -69,7 +71,8 @@ LANE_INLINE int sort_near_to_far(const children *found, unsigned which, int coun
 
 LANE_INLINE void prefetch_child(const zt_hierarchy *hierarchy, const zt_node *node, int i) {
     prefetch_lines(node->vertex_count[i] ? (const void *)zt_cluster_at(hierarchy, node->child[i])
-                                         : &hierarchy->nodes[node->child[i]], NODE_LINES);
+                                         : &hierarchy->nodes[node->child[i]],
+                   NODE_LINES);
 }
 
 /* The errors for one child alone. Those of a whole mesh can be far too wide for a part that is near
@@ -77,7 +80,8 @@ LANE_INLINE void prefetch_child(const zt_hierarchy *hierarchy, const zt_node *no
 static zt_placement narrow_errors(const zt_placement *placement, const zt_node *node, int i) {
     zt_placement narrowed = *placement;
     zt_bound_errors((const float[3]){node->centre[0][i], node->centre[1][i], node->centre[2][i]},
-                    (const float[3]){node->extent[0][i], node->extent[1][i], node->extent[2][i]}, &narrowed);
+                    (const float[3]){node->extent[0][i], node->extent[1][i], node->extent[2][i]},
+                    &narrowed);
     return narrowed;
 }
 
@@ -86,7 +90,7 @@ static void visit(sieve *s, const zt_placement *placement, const zt_node *node) 
     const zt_hierarchy *hierarchy = s->hierarchy;
     children found;
     divide_children(s, placement, node, &found);
-    
+
     if (s->box_count >= SIEVE_BATCH)
         PER_ISA(run_sieve)(s, false);
 
@@ -97,7 +101,8 @@ static void visit(sieve *s, const zt_placement *placement, const zt_node *node) 
         if (k + 1 < count)
             prefetch_child(hierarchy, node, order[k + 1]);
         const zt_rectangle pixels = {found.left[i], found.top[i], found.right[i], found.bottom[i]};
-        const cluster_entry cluster = {node->child[i], node->vertex_count[i], node->triangle_count[i]};
+        const cluster_entry cluster = {node->child[i], node->vertex_count[i],
+                                       node->triangle_count[i]};
         const bool compact = found.compact >> i & 1;
         if (canvas->hiz && PER_ISA(is_hidden)(canvas, pixels, found.nearest_keys[i])) {
             if (RARELY(canvas->sink.tally))
@@ -115,7 +120,8 @@ static void visit(sieve *s, const zt_placement *placement, const zt_node *node) 
     }
 }
 
-void PER_ISA(draw_hierarchy)(zt_canvas *canvas, const zt_placement *placement, const zt_hierarchy *hierarchy) {
+void PER_ISA(draw_hierarchy)(zt_canvas *canvas, const zt_placement *placement,
+                             const zt_hierarchy *hierarchy) {
     sieve s;
     s.canvas = canvas;
     s.hierarchy = hierarchy;
@@ -123,6 +129,6 @@ void PER_ISA(draw_hierarchy)(zt_canvas *canvas, const zt_placement *placement, c
     memset(s.placement.error, 0, sizeof s.placement.error);
     s.box_count = s.cluster_count = s.twig_count = 0;
     visit(&s, placement, hierarchy->nodes);
-    
+
     PER_ISA(run_sieve)(&s, true);
 }

@@ -80,7 +80,8 @@ LANE_INLINE void find_texels(const struct zt_texture *texture, const footprint *
     const vfloat at[2] = {wrap(f->at[0], texture->edges[0]), wrap(f->at[1], texture->edges[1])};
     find_taps(texture, at, found->level, &found->levels[0]);
     if (found->two_levels)
-        find_taps(texture, at, min_ints(found->level + 1, ints(texture->last_level)), &found->levels[1]);
+        find_taps(texture, at, min_ints(found->level + 1, ints(texture->last_level)),
+                  &found->levels[1]);
 }
 
 /* Neighbouring lanes mostly share their cache lines, and more so in the coarser level. */

@@ -175,12 +175,12 @@ LANE_INLINE void write_samples(workspace *w, const band *b, int samples, zt_colo
 
 /* Writes the planes if there are any, and else the canvas. Returns whether it met a clear colour.
  */
-LANE_INLINE bool shade_bands(workspace *w, const zt_surface *surfaces, int samples,
-                             zt_patch canvas, zt_color_plane *planes) {
+LANE_INLINE bool shade_bands(workspace *w, const zt_surface *surfaces, int samples, zt_patch canvas,
+                             zt_color_plane *planes) {
     bool clear = false;
     for (int top = 0; top < surfaces->height && (planes || !clear);) {
         band b = band_from(surfaces, samples, top);
-        
+
         list_fragments(w, &b, samples);
         clear |= PER_ISA(shade_fragments)(w, b.fragments);
         if (planes)
