@@ -3,7 +3,7 @@ file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
 add_library(ztile_base OBJECT ${base_sources})
 ztile_use_internals(ztile_base)
 
-file(GLOB sources CONFIGURE_DEPENDS geometry/*.c scene/*.c raster/*.c methods/*.c render/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS geometry/*.c scene/*.c raster/*.c methods/*.c render/*.c)
 add_library(ztile_core OBJECT ${sources})
 ztile_use_internals(ztile_core)
 

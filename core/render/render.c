@@ -1,7 +1,7 @@
 /* A frame, from its descriptor to its images. */
 #include "base/error.h"
 #include "base/parallel.h"
-#include "methods/priority.h"
+#include "methods/priority/priority.h"
 #include "methods/ranks.h"
 #include "render/renderer.h"
 

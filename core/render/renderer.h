@@ -2,7 +2,7 @@
 #ifndef ZT_RENDER_RENDERER_H
 #define ZT_RENDER_RENDERER_H
 
-#include "methods/raycast.h"
+#include "methods/raycast/raycast.h"
 #include "raster/pass.h"
 #include "render/occlusion.h"
 #include "render/schedule.h"

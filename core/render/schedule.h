@@ -2,7 +2,7 @@
 #ifndef ZT_RENDER_SCHEDULE_H
 #define ZT_RENDER_SCHEDULE_H
 
-#include "methods/raycast.h"
+#include "methods/raycast/raycast.h"
 #include "raster/bins.h"
 
 typedef struct zt_job {

@@ -2,7 +2,7 @@
 #include "soup.h"
 
 #include "geometry/facet.h"
-#include "methods/priority.h"
+#include "methods/priority/priority.h"
 #include "scene/camera.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What holds for every ray: no cracks, true depths, the tie rule, and the tile's own conditions. */
 #include "stage.h"
 
-#include "methods/raycast.h"
+#include "methods/raycast/raycast.h"
 #include "render/renderer.h"
 #include "scene/camera.h"
 

@@ -1,9 +1,9 @@
-/* The state of a sort, private to its walk (facet_order.c) and its splitting (facet_splits.c). */
-#ifndef ZT_METHODS_FACET_SORTER_H
-#define ZT_METHODS_FACET_SORTER_H
+/* The state of a sort, private to its walk (order.c) and its splitting (splits.c). */
+#ifndef ZT_METHODS_PRIORITY_SORTER_H
+#define ZT_METHODS_PRIORITY_SORTER_H
 
-#include "methods/facet_order.h"
-#include "methods/object_space.h"
+#include "methods/object_space/limits.h"
+#include "methods/priority/order.h"
 
 #define NONE UINT32_MAX
 

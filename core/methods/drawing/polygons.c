@@ -2,10 +2,10 @@
  *
  * To see whether a facet shows, find a later one over its middle, cut that away, and do the same
  * with each remnant. It shows as soon as some remnant's middle is bare. */
-#include "methods/drawing.h"
+#include "methods/drawing/drawing.h"
 
-#include "methods/drawing_color.h"
-#include "methods/facet_order.h"
+#include "methods/drawing/color.h"
+#include "methods/priority/order.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Shading a triangle of a drawing. The light depends on the normal alone, so that the triangles of
  * a flat face look like one. */
-#include "methods/drawing_color.h"
+#include "methods/drawing/color.h"
 
 #include "geometry/facet.h"
 #include "scene/texture.h"

@@ -1,6 +1,6 @@
 /* Lists of unknown length, and filling one from many threads in an order that does not vary. */
-#ifndef ZT_METHODS_COLLECT_H
-#define ZT_METHODS_COLLECT_H
+#ifndef ZT_METHODS_OBJECT_SPACE_COLLECT_H
+#define ZT_METHODS_OBJECT_SPACE_COLLECT_H
 
 #include "base/memory.h"
 

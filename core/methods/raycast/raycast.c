@@ -1,10 +1,10 @@
 /* Ray casting: places the instances once a frame, and sends each tile's rays at those in their way.
  */
-#include "methods/raycast.h"
+#include "methods/raycast/raycast.h"
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "methods/raycast_index.h"
+#include "methods/raycast/index.h"
 #include "scene/lens.h"
 #include "scene/prepare.h"
 

@@ -1,5 +1,5 @@
 /* Chaining strokes into long paths, so that a pen is seldom lifted. */
-#include "methods/drawing.h"
+#include "methods/drawing/drawing.h"
 
 #include "base/sort.h"
 

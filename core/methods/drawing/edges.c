@@ -1,6 +1,6 @@
 /* The edges worth drawing: silhouettes, borders and creases of the scene with its vertices welded.
  */
-#include "methods/drawing.h"
+#include "methods/drawing/drawing.h"
 
 #include <stdlib.h>
 

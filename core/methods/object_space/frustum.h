@@ -1,6 +1,6 @@
 /* From a scene's triangles to clipped polygons in image space. */
-#ifndef ZT_METHODS_FRUSTUM_H
-#define ZT_METHODS_FRUSTUM_H
+#ifndef ZT_METHODS_OBJECT_SPACE_FRUSTUM_H
+#define ZT_METHODS_OBJECT_SPACE_FRUSTUM_H
 
 #include "geometry/facet.h"
 #include "scene/scene.h"

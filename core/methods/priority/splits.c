@@ -1,5 +1,5 @@
 /* Splitting facets that have no far-to-near order: those that cross, and those in a cycle. */
-#include "methods/facet_sorter.h"
+#include "methods/priority/sorter.h"
 
 /* Room for the two parts of a facet, just past the set's corners. */
 static bool make_room(sorter *sort, uint32_t facet, zt_facet_part parts[2]) {

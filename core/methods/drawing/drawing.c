@@ -1,5 +1,5 @@
 /* Making a drawing. */
-#include "methods/drawing.h"
+#include "methods/drawing/drawing.h"
 
 #include "base/error.h"
 #include "base/parallel.h"

@@ -1,5 +1,5 @@
 /* Which instances a beam may meet. */
-#include "methods/raycast_index.h"
+#include "methods/raycast/index.h"
 
 #include "base/sort.h"
 

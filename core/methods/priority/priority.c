@@ -1,9 +1,9 @@
 /* The priority method: the facets' order, as ranks and cuts for the rasterizer. */
-#include "methods/priority.h"
+#include "methods/priority/priority.h"
 
 #include "base/parallel.h"
-#include "methods/facet_order.h"
-#include "methods/object_space.h"
+#include "methods/object_space/limits.h"
+#include "methods/priority/order.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* The facets in view: convex polygons in image space, with a tree of their boxes. */
-#ifndef ZT_METHODS_FACET_SET_H
-#define ZT_METHODS_FACET_SET_H
+#ifndef ZT_METHODS_OBJECT_SPACE_FACET_SET_H
+#define ZT_METHODS_OBJECT_SPACE_FACET_SET_H
 
-#include "methods/box_tree.h"
-#include "methods/frustum.h"
+#include "methods/object_space/box_tree.h"
+#include "methods/object_space/frustum.h"
 
 typedef struct zt_facet_record {
     uint32_t first_corner, corner_count;

@@ -1,5 +1,5 @@
 /* Reading, culling, clipping and projecting triangles in double precision. */
-#include "methods/frustum.h"
+#include "methods/object_space/frustum.h"
 
 /* Nearer to the eye than this fraction of a triangle's size, a clipped corner is mere rounding. */
 #define LEAST_RELATIVE_DEPTH 1e-11

@@ -1,5 +1,5 @@
 /* The lines that are no mesh's edges: where facets cut each other, or the near or far plane. */
-#include "methods/drawing.h"
+#include "methods/drawing/drawing.h"
 
 /* Within half a degree, two facets may be one surface laid down twice. */
 #define NEARLY_PARALLEL_COSINE 0.99996

@@ -1,5 +1,5 @@
 /* The refusals of the priority order and the drawings. */
-#include "methods/object_space.h"
+#include "methods/object_space/limits.h"
 
 #include "base/error.h"
 #include "scene/camera.h"

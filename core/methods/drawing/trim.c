@@ -1,7 +1,7 @@
 /* Trimming strokes to what is drawn. Three passes each take stretches out of them: where two
  * borders meet in a smooth surface, where a facet hides them, and where another stroke runs
  * already. */
-#include "methods/drawing.h"
+#include "methods/drawing/drawing.h"
 
 #include <stdlib.h>
 

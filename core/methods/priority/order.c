@@ -5,10 +5,10 @@
  * split at the other's plane, and in a cycle one is split between its two neighbours. Pieces take
  * over what is left of their parent's list, and a link to a split facet turns into links to its
  * pieces when it is reached. */
-#include "methods/facet_order.h"
+#include "methods/priority/order.h"
 
 #include "base/sort.h"
-#include "methods/facet_sorter.h"
+#include "methods/priority/sorter.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Sorting facets from far to near, splitting those that have no such order. */
-#ifndef ZT_METHODS_FACET_ORDER_H
-#define ZT_METHODS_FACET_ORDER_H
+#ifndef ZT_METHODS_PRIORITY_ORDER_H
+#define ZT_METHODS_PRIORITY_ORDER_H
 
-#include "methods/facet_set.h"
+#include "methods/object_space/facet_set.h"
 #include "raster/order.h"
 
 /* Split number k makes facets whole_count + 2 k, which is inside the cut, and the one after. */

@@ -1,6 +1,6 @@
 /* The tolerances and limits that the priority order and the drawings share. */
-#ifndef ZT_METHODS_OBJECT_SPACE_H
-#define ZT_METHODS_OBJECT_SPACE_H
+#ifndef ZT_METHODS_OBJECT_SPACE_LIMITS_H
+#define ZT_METHODS_OBJECT_SPACE_LIMITS_H
 
 #include <stdatomic.h>
 #include <ztile/drawing.h>

@@ -1,5 +1,5 @@
 /* Filling a list from many threads. */
-#include "methods/collect.h"
+#include "methods/object_space/collect.h"
 
 #include "base/parallel.h"
 

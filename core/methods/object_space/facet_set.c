@@ -1,8 +1,8 @@
 /* Gathering the facets in view. */
-#include "methods/facet_set.h"
+#include "methods/object_space/facet_set.h"
 
 #include "base/parallel.h"
-#include "methods/object_space.h"
+#include "methods/object_space/limits.h"
 
 #include <stdlib.h>
 

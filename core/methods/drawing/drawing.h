@@ -3,8 +3,8 @@
 #ifndef ZT_METHODS_DRAWING_H
 #define ZT_METHODS_DRAWING_H
 
-#include "methods/facet_set.h"
-#include "methods/object_space.h"
+#include "methods/object_space/facet_set.h"
+#include "methods/object_space/limits.h"
 
 /* Lines this close are one line. Float positions put a vertex about 1e-3 pixel off its edge. */
 #define ZT_SAME_LINE_PIXELS (1.0 / 256)

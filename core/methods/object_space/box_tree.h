@@ -1,8 +1,8 @@
 /* A binary tree of boxes in image space, which finds the few things worth comparing. */
-#ifndef ZT_METHODS_BOX_TREE_H
-#define ZT_METHODS_BOX_TREE_H
+#ifndef ZT_METHODS_OBJECT_SPACE_BOX_TREE_H
+#define ZT_METHODS_OBJECT_SPACE_BOX_TREE_H
 
-#include "methods/collect.h"
+#include "methods/object_space/collect.h"
 
 #include <math.h>
 #include <ztile/geometry.h>

@@ -1,7 +1,7 @@
 /* The pairs of boxes in a tree that meet, found by walking the tree against itself. */
-#include "methods/box_tree.h"
+#include "methods/object_space/box_tree.h"
 
-#include "methods/object_space.h"
+#include "methods/object_space/limits.h"
 
 #include <stdlib.h>
 

@@ -2,11 +2,11 @@
  *
  * A box is taken as a point with six coordinates, and a node is halved across the one that varies
  * most. That parts large boxes from small ones as well as left from right. */
-#include "methods/box_tree.h"
+#include "methods/object_space/box_tree.h"
 
 #include "base/parallel.h"
 #include "geometry/facet.h"
-#include "methods/object_space.h"
+#include "methods/object_space/limits.h"
 
 #include <float.h>
 #include <stdlib.h>
