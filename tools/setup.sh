@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(build-essential cmake pkg-config libsimde-dev libassimp-dev libdeflate-dev
-  libfast-float-dev libjansson-dev libspng-dev libstb-dev libtinyexr-dev
+  libfast-float-dev libjansson-dev libspng-dev libstb-dev libtinyexr-dev libturbojpeg0-dev
   libbenchmark-dev libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri libembree-dev "$@")
 
 missing=()

@@ -1,5 +1,5 @@
 # The file library.
-set(modules assimp libdeflate spng jansson)
+set(modules assimp libdeflate libturbojpeg spng jansson)
 ztile_can_build("The file library" ZTILE_IO MODULES ${modules}
                 HEADERS fast_float/fast_float.h stb/stb_image_write.h tinyexr.h)
 if(NOT can_build)

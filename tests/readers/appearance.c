@@ -117,6 +117,23 @@ static void a_texture_header_cannot_claim_more_than_its_file_holds(void **state)
     assert_contains(last.warnings, "18 bytes are too few for 16000x16000 pixels");
 }
 
+static void a_jpeg_is_read_and_one_with_too_many_codes_is_left_out(void **state) {
+    (void)state;
+    static const uint8_t pixels[8][8][4];
+    const zt_image_file_desc image = {.image = {.pixels = (void *)pixels}, .width = 8, .height = 8};
+    assert_int_equal(zt_write_image("a.jpg", &image, NULL), ZT_OK);
+    save_text("a.mtl", "newmtl a\nmap_Kd a.jpg\n");
+    load_text("a.obj", "mtllib a.mtl\n" POINTS "vt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
+    assert_non_null(last.mesh->materials[0].texture);
+
+    /* A Huffman table that claims 255 codes of each length. */
+    uint8_t damaged[64] = {0xFF, 0xD8, 0xFF, 0xC4, 0, 60, 0};
+    memset(damaged + 7, 255, 16);
+    save("a.jpg", damaged, sizeof damaged);
+    load_text("a.obj", "mtllib a.mtl\n" POINTS "vt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
+    assert_contains(last.warnings, "a.jpg: cannot be decoded");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(corners_keep_their_normals_and_flipped_uvs),
@@ -124,6 +141,7 @@ int main(void) {
         cmocka_unit_test(mtl_gives_colour_opacity_and_textures),
         cmocka_unit_test(ply_takes_a_texture_file),
         cmocka_unit_test(files_that_cannot_be_read_are_warnings),
+        cmocka_unit_test(a_jpeg_is_read_and_one_with_too_many_codes_is_left_out),
         cmocka_unit_test(a_texture_header_cannot_claim_more_than_its_file_holds),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
