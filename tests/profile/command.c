@@ -63,8 +63,9 @@ static void every_instruction_set_has_a_column(void **state) {
     const char *text = run(0, PROFILE KNOT);
     for (zt_isa isa = ZT_ISA_SCALAR; isa < ZT_ISA_COUNT; isa++)
         assert_int_equal(strstr(text, zt_isa_name(isa)) != NULL, zt_isa_available(isa));
-    static const char *const rows[] = {"\nshade",        "\nlane occupancy", "\nhierarchical z",
-                                       "\nload balance", "\nmemory",         "\ncost of measuring"};
+    static const char *const rows[] = {"\nshade",        "\nlane occupancy",   "\nhierarchical z",
+                                       "\nload balance", "\nserial share",     "\nheaviest job",
+                                       "\nmemory",       "\ncost of measuring"};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         assert_contains(text, rows[i]);
 }

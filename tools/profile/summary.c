@@ -1,6 +1,8 @@
 /* Turns counters and times into the funnel and a few stated facts. */
 #include "profile/summary.h"
 
+#include "profile/scaling.h"
+
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>
@@ -135,6 +137,24 @@ static void state_balance(const trial *chosen, summary *said) {
              "the mean thread works %.2f ms, and the busiest %.2f ms", mean_ms, most_ms);
 }
 
+/* Both are shares of the work, which is what one thread would take over the frame. */
+static void state_scaling(const trial *chosen, summary *said) {
+    const zt_profile *profile = &chosen->profile;
+    const double alone_ms = serial_ms(profile);
+    double work_ms = alone_ms + profile->stage_ms[ZT_STAGE_PLACE] + profile->stage_ms[ZT_STAGE_BIN];
+    tile_cost heaviest = {0};
+    for (size_t i = 0; i < chosen->tile_count; i++) {
+        work_ms += chosen->tiles[i].ms;
+        if (chosen->tiles[i].ms > heaviest.ms)
+            heaviest = chosen->tiles[i];
+    }
+    add_fact(said, "serial share", "%.1f%%", 100 * ratio(alone_ms, work_ms),
+             "of %.2f ms of work; %.3f ms lie outside the parallel phases", work_ms, alone_ms);
+    add_fact(said, "heaviest job", "%.1f%%", 100 * ratio(heaviest.ms, work_ms),
+             "of that work: %.3f ms for the %dx%d pixels at (%d, %d)", heaviest.ms, heaviest.width,
+             heaviest.height, heaviest.x, heaviest.y);
+}
+
 static void state_memory(const subject *what, const zt_profile *profile, summary *said) {
     const double mebibyte = 1 << 20;
     size_t prepared = 0;
@@ -180,6 +200,7 @@ void summarize(const subject *what, const study *results, summary *said) {
     if (results->without_hiz.frames)
         state_hiz(chosen, &results->without_hiz, said);
     state_balance(chosen, said);
+    state_scaling(chosen, said);
     state_memory(what, &chosen->profile, said);
     add_fact(said, "cost of measuring", "%+.1f%%",
              100 * (ratio(chosen->best_ms[ZT_MEASURE_ALL], frame_ms) - 1),

@@ -18,7 +18,7 @@ typedef struct fact {
     char figure[48], detail[208];
 } fact;
 
-enum { FUNNEL_ROWS = 18, MOST_FACTS = 8 };
+enum { FUNNEL_ROWS = 18, MOST_FACTS = 10 };
 
 typedef struct summary {
     char title[1024]; /* valid UTF-8 with no control characters */
