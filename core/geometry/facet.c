@@ -1,4 +1,4 @@
-/* A facet's normal, plane and outline, and splitting it. */
+/* A facet's normal, plane, size and outline, and splitting it. */
 #include "geometry/facet.h"
 
 static zt_plane fan_triangle(zt_facet facet, size_t last) {
@@ -31,6 +31,30 @@ zt_plane zt_facet_plane(zt_facet facet) {
         }
     }
     return fan_triangle(facet, best);
+}
+
+double zt_facet_width(zt_facet facet) {
+    double area = 0, extent = 0;
+    for (size_t i = 1; i < facet.count; i++) {
+        const zt_vector d = zt_subtract(facet.corners[i], facet.corners[0]);
+        area += zt_turn_area(facet.corners[0], facet.corners[i - 1], facet.corners[i]);
+        extent = zt_greater(extent, zt_greater(fabs(d.x), fabs(d.y)));
+    }
+    return extent > 0 ? fabs(area) / extent : 0;
+}
+
+zt_vector zt_facet_middle(zt_facet facet) {
+    zt_vector sum = {0, 0, 0};
+    for (size_t i = 0; i < facet.count; i++)
+        sum = zt_add(sum, facet.corners[i]);
+    return zt_scale(sum, 1 / (double)facet.count);
+}
+
+zt_image_function zt_depth_function(zt_facet facet) {
+    const zt_plane plane = zt_facet_plane(facet);
+    const zt_vector normal = zt_plane_normal(&plane);
+    return (zt_image_function){-normal.x / normal.z, -normal.y / normal.z,
+                               zt_dot(normal, plane.points[0]) / normal.z};
 }
 
 double zt_outline_distance(zt_facet facet, zt_vector point) {

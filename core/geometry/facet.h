@@ -14,8 +14,22 @@ typedef struct zt_stretch {
     double from, to;
 } zt_stretch;
 
+/* a x + b y + c */
+typedef struct zt_image_function {
+    double a, b, c;
+} zt_image_function;
+
 /* Through three well-spread corners, wound as the facet is. */
 zt_plane zt_facet_plane(zt_facet facet);
+
+/* Twice the area over the greatest extent, by x and y: about the width of a convex facet. */
+double zt_facet_width(zt_facet facet);
+
+/* The mean of the corners. */
+zt_vector zt_facet_middle(zt_facet facet);
+
+/* The z of the plane of a facet that is not edge-on. */
+zt_image_function zt_depth_function(zt_facet facet);
 
 /* How near the point comes to the outline, by x and y. */
 double zt_outline_distance(zt_facet facet, zt_vector point);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { SIZE = 64, PIXELS = SIZE * SIZE, TRIALS = 160, TRIANGLES = 20 };
+enum { SIZE = 64, PIXELS = SIZE * SIZE, TRIALS = 175, TRIANGLES = 20 };
 
 typedef struct picture {
     float depth[PIXELS];
@@ -230,9 +230,10 @@ static bool shows_a_line(const trial *t, zt_vector point) {
     for (int i = 1; i < 9; i++)
         if (close.ids[i] != close.ids[0] || close.instances[i] != close.instances[0])
             return true;
+    const int count = (int)t->soup.triangle_count;
     for (int i = 0; i < (int)zt_scene_triangle_count(t->soup.scene); i++) {
         double edge_pixels;
-        const double depth = plane_depth(t, i / TRIANGLES, i % TRIANGLES, point, &edge_pixels);
+        const double depth = plane_depth(t, i / count, i % count, point, &edge_pixels);
         const bool on_outline = edge_pixels < 1.0 / 128 ||
                                 fabs(depth - camera->near_distance) < 1e-6 ||
                                 fabs(depth - camera->far_distance) < 1e-6;

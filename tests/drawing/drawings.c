@@ -228,6 +228,27 @@ static void of_level_facets_the_earlier_is_drawn_last(void **state) {
     release_order(order);
 }
 
+/* By their boxes alone, these would take more comparisons than are allowed. */
+static void a_fine_cone_on_a_fine_base_is_within_the_limits(void **state) {
+    (void)state;
+    enum { SIDES = 16000 };
+    const zt_vector radii[2] = {x_unit, y_unit}, centre = {0, 0, 0};
+    soup scenes[2] = {{0}};
+    for (int i = 0; i < 2; i++) {
+        add_fan(&scenes[i], (zt_vector){0.3, 0.4, 2}, centre, radii, SIDES);
+        add_fan(&scenes[i], centre, centre, radii, SIDES);
+    }
+    assert_ink(draw(&scenes[0], (zt_drawing_desc){.hidden_lines = true}), 2 * M_PI, 0);
+    const zt_order order = order_of(&scenes[1]);
+    for (int i = 0; i < SIDES; i++) { /* a side hides the base's facets that start under it */
+        const double angle = 2 * M_PI * i / SIDES, lean = 0.3 * sin(angle) - 0.4 * cos(angle);
+        const int under = (i + SIDES + (lean > 0 ? -40 : 40)) % SIDES;
+        if (fabs(lean) > 0.1 && order.ranks[i] && order.ranks[SIDES + under])
+            assert_true(order.ranks[i] > order.ranks[SIDES + under]);
+    }
+    release_order(order);
+}
+
 static void hopeless_scenes_and_senseless_options_are_refused(void **state) {
     (void)state;
     soup scene = {0};
@@ -273,6 +294,7 @@ int main(void) {
         cmocka_unit_test(threads_change_nothing),
         cmocka_unit_test(one_cut_opens_a_cycle),
         cmocka_unit_test(of_level_facets_the_earlier_is_drawn_last),
+        cmocka_unit_test(a_fine_cone_on_a_fine_base_is_within_the_limits),
         cmocka_unit_test(hopeless_scenes_and_senseless_options_are_refused),
         cmocka_unit_test(nothing_in_view_gives_an_empty_drawing)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,7 +47,29 @@ static zt_vector random_corner(soup_kind kind, size_t triangle, unsigned short s
     return p;
 }
 
+void add_fan(soup *to, zt_vector apex, zt_vector centre, const zt_vector radii[2], size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        zt_vector rim[2];
+        for (size_t k = 0; k < 2; k++) {
+            const double angle = 2 * M_PI * (double)((i + k) % count) / (double)count;
+            rim[k] = zt_add(centre,
+                            zt_add(zt_scale(radii[0], cos(angle)), zt_scale(radii[1], sin(angle))));
+        }
+        add_triangle(to, apex, rim[0], rim[1]);
+    }
+}
+
 void add_random_triangles(soup *to, soup_kind kind, size_t count, unsigned short seed[3]) {
+    if (kind == FANNED) { /* a cone with its base, fine enough to get hulls, and loose triangles */
+        const zt_vector centre = zt_scale(random_vector(seed), 0.3);
+        zt_vector radii[2];
+        for (int i = 0; i < 2; i++)
+            radii[i] = random_vector(seed);
+        add_fan(to, random_vector(seed), centre, radii, 3 * count);
+        add_fan(to, centre, centre, radii, 3 * count);
+        add_random_triangles(to, CROSSING, 4, seed);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         zt_vector corners[3];
         for (int j = 0; j < 3; j++)

@@ -20,13 +20,16 @@ typedef struct soup {
     zt_scene *scene;
 } soup;
 
-typedef enum soup_kind { CROSSING, COPLANAR, TOUCHING, WOVEN, SOUP_KINDS } soup_kind;
+typedef enum soup_kind { CROSSING, COPLANAR, TOUCHING, WOVEN, FANNED, SOUP_KINDS } soup_kind;
 
 void add_triangle(soup *to, zt_vector a, zt_vector b, zt_vector c);
 
 /* Two triangles with the sides `across` and `up`, facing along their cross product. */
 void add_rectangle(soup *to, zt_vector corner, zt_vector across, zt_vector up);
 void add_box(soup *to, zt_vector corner, zt_vector size);
+
+/* From an apex to the ellipse with this centre and these radii. */
+void add_fan(soup *to, zt_vector apex, zt_vector centre, const zt_vector radii[2], size_t count);
 
 /* Within about 1 of the origin. */
 void add_random_triangles(soup *to, soup_kind kind, size_t count, unsigned short seed[3]);

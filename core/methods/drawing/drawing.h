@@ -26,8 +26,11 @@ typedef struct zt_wing {
 } zt_wing;
 
 typedef struct zt_stroke {
-    zt_segment segment; /* in image space */
-    zt_wing border;     /* the only wing, if the stroke is a border */
+    union { /* in image space */
+        zt_segment segment;
+        zt_vector ends[2];
+    };
+    zt_wing border; /* the only wing, if the stroke is a border */
     bool hidden;
 } zt_stroke;
 

@@ -105,8 +105,9 @@ static zt_status add_stroke(const zt_frustum *frustum, const zt_vector ends[2], 
     /* Clipping repeats the ends, as it would the corners of a polygon with no width. */
     for (size_t i = 1; i < count; i++)
         if (!zt_same_place(corners[0], corners[i]))
-            return zt_list_append(found, &(zt_stroke){{corners[0], corners[i]}, border, false}, 1,
-                                  sizeof(zt_stroke));
+            return zt_list_append(
+                found, &(zt_stroke){.segment = {corners[0], corners[i]}, .border = border}, 1,
+                sizeof(zt_stroke));
     return ZT_OK;
 }
 

@@ -1,7 +1,10 @@
 /* The polygons of a drawing: the facets in priority order, less those that later ones cover.
  *
  * To see whether a facet shows, find a later one over its middle, cut that away, and do the same
- * with each remnant. It shows as soon as some remnant's middle is bare. */
+ * with each remnant. It shows as soon as some remnant's middle is bare.
+ *
+ * Where fans overlap, each facet needs thousands to cover it. So the facets share a limited number
+ * of comparisons, and one whose share runs out is kept, which does not change the picture. */
 #include "methods/drawing/drawing.h"
 
 #include "methods/drawing/color.h"
@@ -12,6 +15,10 @@
 /* A facet that leaves a remnant with more corners is kept, which does no harm. */
 enum { REMNANT_CORNERS = 24 };
 
+enum { FIRST_ALLOWANCE = 512 };
+
+enum { UNDECIDED, SHOWS, COVERED };
+
 typedef struct remnant {
     size_t count;
     zt_vector corners[REMNANT_CORNERS];
@@ -21,16 +28,14 @@ typedef struct cover_search {
     const zt_facet_set *set;
     const uint32_t *sequence;
     size_t count;
-    zt_box_tree tree; /* of places in the sequence */
-    zt_budget budget;
+    zt_box_tree tree;  /* of places in the sequence */
+    uint8_t *verdicts; /* for each place */
+    size_t allowance;  /* the comparisons that one facet gets */
 } cover_search;
 
-static zt_facet facet_in_place(const cover_search *search, size_t place) {
+static zt_facet facet_in_place(const void *context, size_t place) {
+    const cover_search *search = context;
     return zt_facet_at(search->set, search->sequence[place]);
-}
-
-static zt_box box_in_place(const void *search, size_t place) {
-    return zt_box_around(facet_in_place(search, place), 0);
 }
 
 /* A facet after `place` that lies over a point; it has no corners if there is none. */
@@ -80,52 +85,64 @@ static zt_status cut_away(remnant rest, zt_vector middle, zt_facet cover, zt_lis
     return ZT_OK;
 }
 
-static zt_status find_if_shown(cover_search *search, size_t place, zt_list *stack, bool *shows) {
+static zt_status judge(const cover_search *search, size_t place, zt_list *stack) {
     const zt_facet facet = facet_in_place(search, place);
-    *shows = facet.count > REMNANT_CORNERS;
-    if (*shows || zt_facet_width(facet) < ZT_EDGE_ON_PIXELS)
-        return ZT_OK;
-    const remnant whole = remnant_of(facet);
+    bool shows = facet.count > REMNANT_CORNERS;
+    zt_status status = ZT_OK;
     stack->count = 0;
-    zt_status status = zt_list_append(stack, &whole, 1, sizeof whole);
-    size_t cost = 0;
-    while (!status && !*shows && stack->count) {
+    if (!shows && zt_facet_width(facet) >= ZT_EDGE_ON_PIXELS) {
+        const remnant whole = remnant_of(facet);
+        status = zt_list_append(stack, &whole, 1, sizeof whole);
+    }
+    for (size_t cost = 0; !status && !shows && stack->count && cost < search->allowance;) {
         const remnant next = ((const remnant *)stack->items)[--stack->count];
         const zt_vector middle = zt_facet_middle((zt_facet){next.corners, next.count});
         const zt_facet cover = find_cover(search, place, middle, &cost);
         cost += cover.count;
-        *shows = cover.count == 0;
-        status = cut_away(next, middle, cover, stack, shows);
-        if (!status && (cost > 1024 || *shows || !stack->count)) {
-            status = zt_budget_spend(&search->budget, cost);
-            cost = 0;
-        }
+        shows = cover.count == 0;
+        status = cut_away(next, middle, cover, stack, &shows);
     }
+    search->verdicts[place] = shows ? SHOWS : stack->count ? UNDECIDED : COVERED;
     return status;
 }
 
-static zt_status keep_shown(void *context, size_t first, size_t end, zt_list *found) {
-    cover_search *search = context;
+static zt_status judge_batch(void *context, size_t first, size_t end, zt_list *found) {
+    (void)found;
+    const cover_search *search = context;
     zt_list stack = {0};
     zt_status status = ZT_OK;
-    for (size_t place = first; place < end && !status; place++) {
-        bool shows;
-        status = find_if_shown(search, place, &stack, &shows);
-        if (!status && shows)
-            status = zt_list_append(found, &search->sequence[place], 1, sizeof(uint32_t));
-    }
+    for (size_t place = first; place < end && !status; place++)
+        if (search->verdicts[place] == UNDECIDED)
+            status = judge(search, place, &stack);
     free(stack.items);
     return status;
 }
 
-static zt_status describe(const zt_drawing_job *job, const zt_list *shown, zt_list *polygons,
+/* In rounds, each with a larger share for the fewer facets that are left. */
+static zt_status judge_all(cover_search *search, int threads) {
+    for (size_t share = FIRST_ALLOWANCE; share > 2 * search->allowance;) {
+        search->allowance = share;
+        const zt_status status = zt_collect(threads, search->count, judge_batch, search, 0, NULL);
+        size_t undecided = 0;
+        for (size_t place = 0; place < search->count; place++)
+            undecided += search->verdicts[place] == UNDECIDED;
+        if (status || undecided == 0)
+            return status;
+        share = ZT_MAX_COMPARISONS(search->count) / 8 / undecided;
+    }
+    return ZT_OK;
+}
+
+static zt_status describe(const zt_drawing_job *job, const cover_search *search, zt_list *polygons,
                           zt_list *points) {
     zt_palette palette;
     zt_palette_init(&palette);
     zt_triangle_reader reader = {.scene = job->scene, .camera = &job->frustum.camera};
     zt_status status = ZT_OK;
-    for (size_t i = 0; i < shown->count && !status; i++) {
-        const uint32_t number = ((const uint32_t *)shown->items)[i];
+    for (size_t i = 0; i < search->count && !status; i++) {
+        if (search->verdicts[i] == COVERED)
+            continue;
+        const uint32_t number = search->sequence[i];
         const zt_facet facet = zt_facet_at(&job->facets, number);
         zt_vector corners[3];
         const size_t triangle =
@@ -146,21 +163,22 @@ static zt_status describe(const zt_drawing_job *job, const zt_list *shown, zt_li
 
 zt_status zt_find_polygons(zt_drawing_job *job, zt_list *polygons, zt_list *points) {
     zt_facet_order order;
-    zt_list shown = {0};
     zt_status status = zt_facet_order_find(&order, &job->facets, job->threads);
     zt_box_tree_release(&job->facets.tree);
     cover_search search = {
         .set = &job->facets, .sequence = order.sequence.items, .count = order.sequence.count};
-    zt_budget_start(&search.budget, search.count);
-    if (!status)
-        status = zt_box_tree_build(&search.tree, search.count, box_in_place, &search, job->threads);
+    search.verdicts = zt_allocate_zeroed(search.count, sizeof *search.verdicts);
+    if (!status && !search.verdicts)
+        status = ZT_ERROR_MEMORY;
     if (!status)
         status =
-            zt_collect(job->threads, search.count, keep_shown, &search, sizeof(uint32_t), &shown);
-    zt_box_tree_release(&search.tree);
-    zt_facet_order_release(&order);
+            zt_box_tree_build(&search.tree, search.count, facet_in_place, &search, job->threads);
     if (!status)
-        status = describe(job, &shown, polygons, points);
-    free(shown.items);
+        status = judge_all(&search, job->threads);
+    zt_box_tree_release(&search.tree);
+    if (!status)
+        status = describe(job, &search, polygons, points);
+    zt_facet_order_release(&order);
+    free(search.verdicts);
     return status;
 }

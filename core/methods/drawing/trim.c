@@ -166,9 +166,8 @@ static zt_status trim_batch(void *context, size_t first, size_t end, zt_list *fo
     return status;
 }
 
-static zt_box stroke_box(const void *strokes, size_t number) {
-    const zt_segment segment = ((const zt_stroke *)strokes)[number].segment;
-    return zt_box_around((zt_facet){(zt_vector[]){segment.from, segment.to}, 2}, 0);
+static zt_facet stroke_ends(const void *strokes, size_t number) {
+    return (zt_facet){((const zt_stroke *)strokes)[number].ends, 2};
 }
 
 static zt_status run_pass(pass *by, const zt_drawing_job *job, zt_list *strokes) {
@@ -181,7 +180,7 @@ static zt_status run_pass(pass *by, const zt_drawing_job *job, zt_list *strokes)
     zt_status status = strokes->count > INT32_MAX ? ZT_ERROR_LIMIT : ZT_OK;
     if (!status && !by->against_facets)
         status =
-            zt_box_tree_build(&stroke_tree, strokes->count, stroke_box, by->strokes, job->threads);
+            zt_box_tree_build(&stroke_tree, strokes->count, stroke_ends, by->strokes, job->threads);
     if (!status)
         status =
             zt_collect(job->threads, strokes->count, trim_batch, by, sizeof(zt_stroke), &trimmed);

@@ -1,6 +1,7 @@
 /* The pairs of boxes in a tree that meet, found by walking the tree against itself. */
 #include "methods/object_space/box_tree.h"
 
+#include "methods/object_space/hull.h"
 #include "methods/object_space/limits.h"
 
 #include <stdlib.h>
@@ -30,10 +31,24 @@ static float girth(const zt_box *box) {
     return box->max[0] - box->min[0] + box->max[1] - box->min[1];
 }
 
-/* The pairs one level down whose boxes meet; -1 for two leaves. */
+static inline zt_priority compare_hulls(const zt_box_tree *tree, node_pair pair) {
+    const zt_hull *a = zt_node_hull(tree, pair.a), *b = zt_node_hull(tree, pair.b);
+    if (a == b)
+        return ZT_FACETS_CROSS;
+    if (a && b)
+        return zt_compare_hulls(a, b);
+    return zt_hull_apart_from_box(a ? a : b, &tree->nodes[a ? pair.b : pair.a].box)
+               ? ZT_FACETS_DISJOINT
+               : ZT_FACETS_CROSS;
+}
+
+/* The pairs one level down that may overlap; -1 for two leaves, or one node before another. */
 static inline int descend(const pair_search *search, node_pair pair, node_pair below[3]) {
     const zt_box_entry *nodes = search->tree->nodes, *a = &nodes[pair.a], *b = &nodes[pair.b];
-    if (a->count && b->count)
+    const zt_priority hulls = compare_hulls(search->tree, pair);
+    if (hulls == ZT_FACETS_DISJOINT || (hulls != ZT_FACETS_CROSS && search->in_space))
+        return 0;
+    if (hulls != ZT_FACETS_CROSS || (a->count && b->count))
         return -1;
     int count = 0;
     uint32_t kept = pair.a, first = b->first, end = first + 2;
@@ -76,6 +91,23 @@ static zt_status pair_leaves(const pair_search *search, node_pair pair, size_t *
     return ZT_OK;
 }
 
+/* For a pair that the walk does not descend from. */
+static zt_status pair_items(const pair_search *search, node_pair pair, size_t *count,
+                            zt_list *found) {
+    const zt_priority hulls = compare_hulls(search->tree, pair);
+    if (hulls == ZT_FACETS_CROSS)
+        return pair_leaves(search, pair, count, found);
+    if (hulls == ZT_SECOND_IN_FRONT)
+        pair = (node_pair){pair.b, pair.a};
+    size_t front_count;
+    const zt_box_entry *front = zt_node_items(search->tree, pair.a, &front_count);
+    *count += front_count;
+    zt_status status = ZT_OK;
+    for (size_t i = 0; search->find && i < front_count && !status; i++)
+        status = search->find(search->context, front[i].first, ZT_TREE_NODE + pair.b, found);
+    return status;
+}
+
 static zt_status walk(void *context, size_t first, size_t end, zt_list *found) {
     pair_search *search = context;
     zt_status status = ZT_OK;
@@ -85,12 +117,13 @@ static zt_status walk(void *context, size_t first, size_t end, zt_list *found) {
         node_pair stack[2 * ZT_BOX_TREE_DEPTH + 3];
         stack[0] = ((const node_pair *)search->starts.items)[start];
         for (int depth = 1; depth > 0 && !status;) {
+            uncharged++;
             const node_pair pair = stack[--depth];
             const int count = descend(search, pair, stack + depth);
             if (count >= 0)
                 depth += count;
             else
-                status = pair_leaves(search, pair, &uncharged, found);
+                status = pair_items(search, pair, &uncharged, found);
             if (!search->find && (uncharged > 4096 || depth == 0)) {
                 status = zt_budget_spend(&search->budget, uncharged);
                 uncharged = 0;

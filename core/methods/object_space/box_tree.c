@@ -5,7 +5,7 @@
 #include "methods/object_space/box_tree.h"
 
 #include "base/parallel.h"
-#include "geometry/facet.h"
+#include "methods/object_space/hull.h"
 #include "methods/object_space/limits.h"
 
 #include <float.h>
@@ -13,6 +13,7 @@
 
 enum {
     LEAF_ITEMS = 12,
+    CROWD_ITEMS = 48, /* more boxes than share a point in a mesh of well-shaped triangles */
     /* From this depth on, nodes are halved by count, which 32 levels finish. */
     UNEVEN_DEPTH = ZT_BOX_TREE_DEPTH - 32,
     SUBTREES = 256
@@ -38,7 +39,7 @@ zt_box zt_box_around(zt_facet facet, double pixels) {
 
 typedef struct builder {
     zt_box_tree *tree;
-    zt_box_of *box_of;
+    zt_facet_of *facet_of;
     const void *context;
     atomic_uint node_count;
     float pixels_per_z; /* makes the typical box as deep as it is wide */
@@ -95,6 +96,10 @@ static bool divide(builder *build, zt_box_entry *node, int depth) {
     memcpy(node->box.max, greatest.max, sizeof greatest.max);
     if (node->count <= LEAF_ITEMS)
         return false;
+    uint32_t *has_hull = &build->tree->hull_numbers[node - build->tree->nodes];
+    if (node->count >= CROWD_ITEMS && greatest.min[0] <= least.max[0] &&
+        greatest.min[1] <= least.max[1])
+        *has_hull = true;
 
     int widest = 0;
     float widest_spread = 0;
@@ -115,6 +120,8 @@ static bool divide(builder *build, zt_box_entry *node, int depth) {
     zt_box_entry *children = build->tree->nodes + first;
     children[0] = (zt_box_entry){.first = node->first, .count = below};
     children[1] = (zt_box_entry){.first = node->first + below, .count = node->count - below};
+    if (*has_hull)
+        build->tree->hull_numbers[first] = build->tree->hull_numbers[first + 1] = true;
     node->first = first;
     node->count = 0;
     return true;
@@ -144,7 +151,8 @@ static zt_status fill_items(void *context, size_t first, size_t end, zt_list *fo
     (void)found;
     const builder *build = context;
     for (size_t i = first; i < end; i++)
-        build->tree->items[i] = (zt_box_entry){build->box_of(build->context, i), (uint32_t)i, 0};
+        build->tree->items[i] =
+            (zt_box_entry){zt_box_around(build->facet_of(build->context, i), 0), (uint32_t)i, 0};
     return ZT_OK;
 }
 
@@ -159,14 +167,51 @@ static float pixels_per_z(const zt_box_tree *tree) {
     return (float)zt_lesser(0.25 * width / depth, 1e30);
 }
 
-zt_status zt_box_tree_build(zt_box_tree *tree, size_t count, zt_box_of *box_of, const void *context,
-                            int threads) {
+const zt_box_entry *zt_node_items(const zt_box_tree *tree, uint32_t node, size_t *count) {
+    const zt_box_entry *left = &tree->nodes[node], *right = left;
+    while (left->count == 0)
+        left = &tree->nodes[left->first];
+    while (right->count == 0)
+        right = &tree->nodes[right->first + 1];
+    *count = right->first + right->count - left->first;
+    return tree->items + left->first;
+}
+
+static zt_status make_hulls(void *context, size_t first, size_t end, zt_list *found) {
+    (void)found;
+    const builder *build = context;
+    const zt_box_tree *tree = build->tree;
+    for (size_t i = first; i < end; i++) {
+        if (!tree->hull_numbers[i])
+            continue;
+        size_t count;
+        const zt_box_entry *items = zt_node_items(tree, (uint32_t)i, &count);
+        tree->hulls[tree->hull_numbers[i] - 1] =
+            zt_hull_around(&tree->nodes[i].box, items, count, build->facet_of, build->context);
+    }
+    return ZT_OK;
+}
+
+/* Until now the numbers only say which nodes are to have one. */
+static zt_status add_hulls(builder *build, int threads) {
+    zt_box_tree *tree = build->tree;
+    for (size_t i = 0; i < tree->node_count; i++)
+        if (tree->hull_numbers[i])
+            tree->hull_numbers[i] = (uint32_t)++tree->hull_count;
+    tree->hulls = zt_allocate(tree->hull_count, sizeof *tree->hulls);
+    return tree->hulls ? zt_collect(threads, tree->node_count, make_hulls, build, 0, NULL)
+                       : ZT_ERROR_MEMORY;
+}
+
+zt_status zt_box_tree_build(zt_box_tree *tree, size_t count, zt_facet_of *facet_of,
+                            const void *context, int threads) {
     *tree = (zt_box_tree){.items = zt_allocate(count, sizeof(zt_box_entry)),
                           .nodes = zt_allocate(2 * count, sizeof(zt_box_entry)),
+                          .hull_numbers = zt_allocate_zeroed(2 * count, sizeof(uint32_t)),
                           .item_count = count};
-    if (!tree->items || !tree->nodes)
+    if (!tree->items || !tree->nodes || !tree->hull_numbers)
         return ZT_ERROR_MEMORY;
-    builder build = {.tree = tree, .box_of = box_of, .context = context, .node_count = 1};
+    builder build = {.tree = tree, .facet_of = facet_of, .context = context, .node_count = 1};
     const zt_status status = zt_collect(threads, count, fill_items, &build, 0, NULL);
     if (status || count == 0)
         return status;
@@ -189,13 +234,20 @@ zt_status zt_box_tree_build(zt_box_tree *tree, size_t count, zt_box_of *box_of, 
     }
     zt_parallel_for(threads, subtree_count, finish_subtree, &build);
     tree->node_count = atomic_load(&build.node_count);
-    return ZT_OK;
+    return add_hulls(&build, threads);
 }
 
 void zt_box_tree_release(zt_box_tree *tree) {
     free(tree->items);
     free(tree->nodes);
+    free(tree->hulls);
+    free(tree->hull_numbers);
     *tree = (zt_box_tree){0};
+}
+
+size_t zt_box_tree_bytes(const zt_box_tree *tree) {
+    return (tree->item_count + tree->node_count) * sizeof(zt_box_entry) +
+           tree->node_count * sizeof *tree->hull_numbers + tree->hull_count * sizeof *tree->hulls;
 }
 
 /* ---- Searching along a segment ---- */
@@ -203,7 +255,10 @@ void zt_box_tree_release(zt_box_tree *tree) {
 void zt_box_search_start(zt_box_search *search, const zt_box_tree *tree, zt_segment segment,
                          double pixels, double nearest, double farthest) {
     search->tree = tree;
-    search->box = zt_box_around((zt_facet){(zt_vector[]){segment.from, segment.to}, 2}, pixels);
+    search->ends[0] = segment.from;
+    search->ends[1] = segment.to;
+    search->pixels = pixels + ZT_TOLERANCE.pixels; /* a hull's sides are rounded */
+    search->box = zt_box_around((zt_facet){search->ends, 2}, pixels);
     search->box.min[2] = rounded_down(nearest);
     search->box.max[2] = -rounded_down(-farthest);
     search->a = segment.from.y - segment.to.y;
@@ -235,8 +290,11 @@ bool zt_box_search_next(zt_box_search *search, uint32_t *item) {
         }
         if (search->depth == 0)
             return false;
-        const zt_box_entry *node = &search->tree->nodes[search->stack[--search->depth]];
-        if (!is_wanted(search, &node->box))
+        const uint32_t number = search->stack[--search->depth];
+        const zt_box_entry *node = &search->tree->nodes[number];
+        const zt_hull *hull = zt_node_hull(search->tree, number);
+        if (!is_wanted(search, &node->box) ||
+            (hull && zt_hull_excludes(hull, (zt_facet){search->ends, 2}, search->pixels)))
             continue;
         if (node->count) {
             search->item = node->first;

@@ -23,21 +23,34 @@ typedef struct zt_box_entry {
 typedef struct zt_box_tree {
     zt_box_entry *items, *nodes; /* node 0 is the root, unless there are no items */
     size_t item_count, node_count;
+    /* Nodes where many boxes share a point, and all below them, have a hull too. */
+    struct zt_hull *hulls;
+    uint32_t *hull_numbers; /* for each node, counting from 1; 0 for none */
+    size_t hull_count;
 } zt_box_tree;
 
 /* Around the corners and `pixels` beyond them, rounded outwards. */
 zt_box zt_box_around(zt_facet facet, double pixels);
 
-typedef zt_box zt_box_of(const void *context, size_t item);
+/* An item is a convex facet, or a segment. */
+typedef zt_facet zt_facet_of(const void *context, size_t item);
 
 /* The tree is to be released even if this fails. */
-zt_status zt_box_tree_build(zt_box_tree *tree, size_t count, zt_box_of *box_of, const void *context,
-                            int threads);
+zt_status zt_box_tree_build(zt_box_tree *tree, size_t count, zt_facet_of *facet_of,
+                            const void *context, int threads);
 void zt_box_tree_release(zt_box_tree *tree);
+size_t zt_box_tree_bytes(const zt_box_tree *tree);
+
+/* The first of the items under a node, and how many there are. */
+const zt_box_entry *zt_node_items(const zt_box_tree *tree, uint32_t node, size_t *count);
+
+/* Added to a node's number where it stands for the items under it. */
+enum { ZT_TREE_NODE = 1 << 30 };
 
 typedef zt_status zt_pair_finder(const void *context, uint32_t a, uint32_t b, zt_list *found);
 
-/* Collects over each pair of items whose boxes meet: on the image, or if `in_space`, in z too. */
+/* Collects over the pairs of items that may overlap: on the image, or if `in_space`, in z too.
+ * On the image, `b` may be a ZT_TREE_NODE whose items are behind `a` wherever they overlap it. */
 zt_status zt_box_tree_pairs(const zt_box_tree *tree, bool in_space, int threads,
                             zt_pair_finder *find, const void *context, size_t item_size,
                             zt_list *list);
@@ -59,6 +72,8 @@ static inline zt_box zt_box_at_any_depth(zt_box box) {
 typedef struct zt_box_search {
     const zt_box_tree *tree;
     zt_box box;
+    zt_vector ends[2];
+    double pixels;
     double a, b, c, reach; /* on the segment's line, a x + b y + c is 0 */
     uint32_t item, end;
     int depth;

@@ -16,23 +16,6 @@ enum { BATCH = 2048 };
 
 _Static_assert(ZT_MAX_FACETS < INT32_MAX / ZT_CLIPPED_CORNERS, "corners are numbered in 32 bits");
 
-double zt_facet_width(zt_facet facet) {
-    double area = 0, extent = 0;
-    for (size_t i = 1; i < facet.count; i++) {
-        const zt_vector d = zt_subtract(facet.corners[i], facet.corners[0]);
-        area += zt_turn_area(facet.corners[0], facet.corners[i - 1], facet.corners[i]);
-        extent = zt_greater(extent, zt_greater(fabs(d.x), fabs(d.y)));
-    }
-    return extent > 0 ? fabs(area) / extent : 0;
-}
-
-zt_vector zt_facet_middle(zt_facet facet) {
-    zt_vector sum = {0, 0, 0};
-    for (size_t i = 0; i < facet.count; i++)
-        sum = zt_add(sum, facet.corners[i]);
-    return zt_scale(sum, 1 / (double)facet.count);
-}
-
 static zt_vector farthest_corner(zt_facet facet, zt_vector from) {
     zt_vector farthest = from;
     for (size_t i = 0; i < facet.count; i++)
@@ -113,9 +96,7 @@ static void gather_batch(void *context, size_t batch, int thread) {
     job->starts[batch] = next;
 }
 
-static zt_box facet_box(const void *set, size_t number) {
-    return zt_box_around(zt_facet_at(set, number), 0);
-}
+static zt_facet facet_of(const void *set, size_t number) { return zt_facet_at(set, number); }
 
 zt_status zt_facet_set_gather(zt_facet_set *set, const zt_scene *scene, const zt_frustum *frustum,
                               zt_facet_use use, int threads) {
@@ -139,7 +120,7 @@ zt_status zt_facet_set_gather(zt_facet_set *set, const zt_scene *scene, const zt
     if (has_room)
         zt_parallel_for(threads, batch_count, gather_batch, &job);
     free(job.starts);
-    return has_room ? zt_box_tree_build(&set->tree, total.record, facet_box, set, threads)
+    return has_room ? zt_box_tree_build(&set->tree, total.record, facet_of, set, threads)
                     : ZT_ERROR_MEMORY;
 }
 

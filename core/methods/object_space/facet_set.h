@@ -30,12 +30,6 @@ zt_status zt_facet_set_gather(zt_facet_set *set, const zt_scene *scene, const zt
                               zt_facet_use use, int threads);
 void zt_facet_set_release(zt_facet_set *set);
 
-/* Twice the area over the greatest extent, by x and y: about the width of a convex facet. */
-double zt_facet_width(zt_facet facet);
-
-/* The mean of the corners. */
-zt_vector zt_facet_middle(zt_facet facet);
-
 static inline const zt_facet_record *zt_record_at(const zt_facet_set *set, size_t number) {
     return (const zt_facet_record *)set->records.items + number;
 }

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 static zt_status link_pair(const void *set, uint32_t a, uint32_t b, zt_list *found) {
-    const zt_priority priority = compare(set, a, b);
+    const zt_priority priority = b >= ZT_TREE_NODE ? ZT_FIRST_IN_FRONT : compare(set, a, b);
     const bool cross = priority == ZT_FACETS_CROSS;
     const link both[2] = {make_link(a, b, !cross), make_link(b, a, !cross)};
     return zt_list_append(found, &both[priority == ZT_SECOND_IN_FRONT],
@@ -29,6 +29,8 @@ static zt_status step_to(sorter *sort, uint32_t facet) {
 static zt_status follow_link(sorter *sort, uint32_t owner) {
     link *first = link_at(sort, node_at(sort, owner)->list);
     const uint32_t facet = first->facet;
+    if (facet >= ZT_TREE_NODE)
+        return zt_open_tree_node(sort, owner);
     const node *other = node_at(sort, facet);
     if (other->state == DRAWN) {
         (void)drop_link(sort, owner);
@@ -36,8 +38,8 @@ static zt_status follow_link(sorter *sort, uint32_t owner) {
     }
     if (other->state == SPLIT) {
         (void)drop_link(sort, owner);
-        const zt_status status = add_link(sort, owner, other->pieces);
-        return status ? status : add_link(sort, owner, other->pieces + 1);
+        const zt_status status = zt_add_link(sort, owner, other->pieces);
+        return status ? status : zt_add_link(sort, owner, other->pieces + 1);
     }
     if (!first->is_known) {
         sort->cost += DEPTH_TEST_COST;
@@ -101,7 +103,7 @@ static float earliness(const zt_facet_set *set, size_t number) {
     const zt_facet facet = zt_facet_at(set, number);
     if (set->use != ZT_FOR_DRAWING)
         return (float)zt_facet_middle(facet).z;
-    const zt_cut slope = depth_function(facet);
+    const zt_image_function slope = zt_depth_function(facet);
     return (float)(fabs(slope.a) + 0.75 * fabs(slope.b)); /* unequal, to part symmetrical faces */
 }
 
@@ -127,7 +129,8 @@ static zt_status link_facets(sorter *sort, int threads) {
         zt_box_tree_pairs(tree, false, threads, link_pair, sort->set, sizeof(link), &sort->links);
     if (status || sort->links.count >= NONE)
         return status ? status : ZT_ERROR_LIMIT;
-    if (!zt_list_reserve(&sort->nodes, tree->item_count, sizeof(node)))
+    sort->all_drawn = zt_allocate_zeroed(tree->node_count, sizeof(bool));
+    if (!sort->all_drawn || !zt_list_reserve(&sort->nodes, tree->item_count, sizeof(node)))
         return ZT_ERROR_MEMORY;
     sort->nodes.count = tree->item_count;
     for (size_t i = 0; i < tree->item_count; i++) {
@@ -152,10 +155,11 @@ zt_status zt_facet_order_find(zt_facet_order *order, zt_facet_set *set, int thre
     order->peak_bytes =
         set->records.count * (sizeof(zt_facet_record) + sizeof(node) + sizeof(uint32_t)) +
         set->corners.count * sizeof(zt_vector) + sort.links.count * sizeof(link) +
-        (set->tree.item_count + set->tree.node_count) * sizeof(zt_box_entry) +
-        order->whole_count * 2 * sizeof(uint64_t) + order->splits.count * sizeof(zt_split);
+        zt_box_tree_bytes(&set->tree) + order->whole_count * 2 * sizeof(uint64_t) +
+        order->splits.count * sizeof(zt_split);
     free(sort.nodes.items);
     free(sort.links.items);
+    free(sort.all_drawn);
     free(sort.path.items);
     free(sort.cycle.items);
     return status;

@@ -1,4 +1,4 @@
-/* The state of a sort, private to its walk (order.c) and its splitting (splits.c). */
+/* The state of a sort, private to its walk (order.c), lists (links.c) and splitting (splits.c). */
 #ifndef ZT_METHODS_PRIORITY_SORTER_H
 #define ZT_METHODS_PRIORITY_SORTER_H
 
@@ -12,7 +12,7 @@ enum { DEPTH_TEST_COST = 4 };
 
 typedef struct link {
     uint32_t next;         /* until the lists are threaded, the facet whose list this is on */
-    unsigned facet : 31;   /* may be behind the list's owner */
+    unsigned facet : 31;   /* may be behind the list's owner; or a ZT_TREE_NODE of such */
     unsigned is_known : 1; /* is behind it */
 } link;
 
@@ -33,8 +33,9 @@ typedef struct sorter {
     zt_list nodes; /* one for each facet of the set */
     zt_list links;
     uint32_t spare_link;
-    zt_list path;  /* of uint32_t: each facet waits for the next, which heads its list */
-    zt_list cycle; /* of uint32_t */
+    bool *all_drawn; /* for each node of the set's tree, once that is known */
+    zt_list path;    /* of uint32_t: each facet waits for the next, which heads its list */
+    zt_list cycle;   /* of uint32_t */
     size_t cost;
 } sorter;
 
@@ -65,30 +66,6 @@ static inline link make_link(uint32_t next, uint32_t facet, bool is_known) {
     return (link){next, facet & INT32_MAX, is_known};
 }
 
-/* Puts a facet on another's list, unless it is plainly of no concern. */
-static inline zt_status add_link(sorter *sort, uint32_t owner, uint32_t facet) {
-    node *from = node_at(sort, owner);
-    const node *to = node_at(sort, facet);
-    sort->cost++;
-    zt_box shadow = from->box; /* all that the owner could hide, or be level with */
-    shadow.min[2] -= 2 * (float)ZT_TOLERANCE.relative_depth * fabsf(shadow.min[2]);
-    shadow.max[2] = INFINITY;
-    if (to->state == DRAWN || !zt_boxes_meet(&shadow, &to->box))
-        return ZT_OK;
-    uint32_t number = sort->spare_link;
-    if (number != NONE)
-        sort->spare_link = link_at(sort, number)->next;
-    else if (sort->links.count >= NONE)
-        return ZT_ERROR_LIMIT;
-    else if (zt_list_reserve(&sort->links, 1, sizeof(link)))
-        number = (uint32_t)sort->links.count++;
-    else
-        return ZT_ERROR_MEMORY;
-    *link_at(sort, number) = make_link(from->list, facet, false);
-    from->list = number;
-    return ZT_OK;
-}
-
 /* Takes the first facet off another's list. */
 static inline uint32_t drop_link(sorter *sort, uint32_t owner) {
     const uint32_t number = node_at(sort, owner)->list;
@@ -111,13 +88,11 @@ static inline uint32_t parent_of(const sorter *sort, uint32_t piece) {
     return splits[(piece - sort->order->whole_count) / 2].parent;
 }
 
-/* A facet's plane as z = a x + b y + c. */
-static inline zt_cut depth_function(zt_facet facet) {
-    const zt_plane plane = zt_facet_plane(facet);
-    const zt_vector normal = zt_plane_normal(&plane);
-    return (zt_cut){-normal.x / normal.z, -normal.y / normal.z,
-                    zt_dot(normal, plane.points[0]) / normal.z};
-}
+/* Puts a facet or a ZT_TREE_NODE on a facet's list, unless it is plainly of no concern. */
+zt_status zt_add_link(sorter *sort, uint32_t owner, uint32_t facet);
+
+/* Replaces the ZT_TREE_NODE that heads a list by its children or its facets. */
+zt_status zt_open_tree_node(sorter *sort, uint32_t owner);
 
 /* Splits the smaller of two facets at the other's plane. If only rounding made them cross, nothing
  * changes and `priority` is put right. No plane cuts a facet twice, so this cannot go on for ever.

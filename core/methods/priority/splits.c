@@ -53,7 +53,7 @@ static zt_status split(sorter *sort, uint32_t facet, const zt_facet_part parts[2
     while (!status && node_at(sort, facet)->list != NONE) {
         const uint32_t behind = drop_link(sort, facet);
         for (uint32_t piece = first; piece < first + 2 && !status; piece++)
-            status = add_link(sort, piece, behind);
+            status = zt_add_link(sort, piece, behind);
     }
     return status;
 }
@@ -83,8 +83,9 @@ zt_status zt_mend_crossing(sorter *sort, uint32_t first, uint32_t second, zt_pri
             return ZT_ERROR_MEMORY;
         const zt_facet plane = zt_facet_at(sort->set, cutter);
         zt_split_facet(zt_facet_at(sort->set, facet), plane, &parts[0], &parts[1]);
-        const zt_cut own = depth_function(zt_facet_at(sort->set, node_at(sort, facet)->whole));
-        const zt_cut its = depth_function(plane);
+        const zt_image_function own =
+            zt_depth_function(zt_facet_at(sort->set, node_at(sort, facet)->whole));
+        const zt_image_function its = zt_depth_function(plane);
         const zt_cut cut = {its.a - own.a, its.b - own.b, its.c - own.c};
         if (parts[0].count && parts[1].count && isnormal(fabs(cut.a) + fabs(cut.b))) {
             node_at(sort, facet)->cutter = cutter;
