@@ -32,6 +32,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
                     $<$<BOOL:${ZTILE_WERROR}>:-Werror>)
+# Under sanitizers, clang complains of each `omp simd` loop that it cannot vectorise.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 add_compile_definitions(_GNU_SOURCE)
 if(ZTILE_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)

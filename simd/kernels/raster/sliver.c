@@ -109,7 +109,7 @@ LANE_INLINE int list_samples(zt_canvas *canvas, int sliver, int32_t *list, int c
         const vint before = negated_limit(s->limits[sliver][0], along, box.top - TILE_CENTRE);
         const vint last = negated_limit(s->limits[sliver][1], along, TILE_CENTRE + 1 - box.bottom);
         vint more = (last + before) | (box.right - 1 - lines) >> 31;
-        vint words = sliver | lines << along_shift | (TILE_CENTRE - before) << across_shift;
+        vint words = ints(sliver) | lines << along_shift | (TILE_CENTRE - before) << across_shift;
         unsigned open = sign_bits(~more);
         do {
             store_packed(list + count, packer(open), words);
