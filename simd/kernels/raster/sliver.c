@@ -119,7 +119,7 @@ LANE_INLINE int list_samples(zt_canvas *canvas, int sliver, int32_t *list, int c
                 draw_list(canvas, list, count);
                 count = 0;
             }
-            words += 1 << across_shift;
+            words += ints(1 << across_shift);
             more -= 1;
             open = sign_bits(~more);
         } while (open);
