@@ -249,6 +249,23 @@ static void a_fine_cone_on_a_fine_base_is_within_the_limits(void **state) {
     release_order(order);
 }
 
+static void a_silhouette_is_drawn_however_little_its_facets_turn(void **state) {
+    (void)state;
+    soup scene = {0};
+    const zt_vector radii[2] = {x_unit, {0, 0, 1}};
+    add_fan(&scene, y_unit, (zt_vector){0, 0, 0}, radii, 6001);
+    assert_ink(draw(&scene, (zt_drawing_desc){0}), 2 + 2 * sqrt(2), 0);
+}
+
+static void covered_pieces_are_not_split_further(void **state) {
+    (void)state;
+    soup scene = {0};
+    add_random_triangles(&scene, CROSSING, 400, (unsigned short[]){1, 2, 3});
+    const zt_order order = order_of(&scene);
+    assert_in_range(order.piece_count, 400, 100000);
+    release_order(order);
+}
+
 static void hopeless_scenes_and_senseless_options_are_refused(void **state) {
     (void)state;
     soup scene = {0};
@@ -295,6 +312,8 @@ int main(void) {
         cmocka_unit_test(one_cut_opens_a_cycle),
         cmocka_unit_test(of_level_facets_the_earlier_is_drawn_last),
         cmocka_unit_test(a_fine_cone_on_a_fine_base_is_within_the_limits),
+        cmocka_unit_test(a_silhouette_is_drawn_however_little_its_facets_turn),
+        cmocka_unit_test(covered_pieces_are_not_split_further),
         cmocka_unit_test(hopeless_scenes_and_senseless_options_are_refused),
         cmocka_unit_test(nothing_in_view_gives_an_empty_drawing)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,11 @@
 /* Within half a degree, two facets may be one surface laid down twice. */
 #define NEARLY_PARALLEL_COSINE 0.99996
 
+typedef struct cut_search {
+    const zt_drawing_job *job;
+    zt_budget *cuts_left;
+} cut_search;
+
 static zt_status add_stroke(zt_segment segment, zt_list *found) {
     return zt_list_append(found, &(zt_stroke){.segment = segment}, 1, sizeof(zt_stroke));
 }
@@ -47,7 +52,8 @@ static bool meet(zt_facet a, zt_facet b, zt_segment *cut) {
 }
 
 static zt_status cut_pair(const void *context, uint32_t first, uint32_t second, zt_list *found) {
-    const zt_drawing_job *job = context;
+    const cut_search *search = context;
+    const zt_drawing_job *job = search->job;
     const zt_facet a = zt_facet_at(&job->facets, first), b = zt_facet_at(&job->facets, second);
     zt_segment cut;
     if (zt_facets_apart(a, b, ZT_TOLERANCE.pixels) || share_an_edge(a, b) || !meet(a, b, &cut) ||
@@ -62,7 +68,8 @@ static zt_status cut_pair(const void *context, uint32_t first, uint32_t second, 
     if (cosine >= job->crease_cosine && zt_outline_distance(a, middle) < ZT_SAME_LINE_PIXELS &&
         zt_outline_distance(b, middle) < ZT_SAME_LINE_PIXELS)
         return ZT_OK;
-    return add_stroke(cut, found);
+    const zt_status status = zt_budget_spend(search->cuts_left, 1);
+    return status ? status : add_stroke(cut, found);
 }
 
 static bool faces_squarely(zt_facet facet) {
@@ -90,8 +97,11 @@ static zt_status find_sections(void *context, size_t first, size_t end, zt_list 
 }
 
 zt_status zt_find_cuts(const zt_drawing_job *job, zt_list *strokes) {
-    const zt_status status = zt_box_tree_pairs(&job->facets.tree, true, job->threads, cut_pair, job,
-                                               sizeof(zt_stroke), strokes);
+    zt_budget cuts_left;
+    zt_budget_start(&cuts_left, ZT_MAX_SPLITS(job->facets.records.count));
+    const zt_status status =
+        zt_box_tree_pairs(&job->facets.tree, true, job->threads, cut_pair,
+                          &(cut_search){job, &cuts_left}, sizeof(zt_stroke), strokes);
     return status ? status
                   : zt_collect(job->threads, job->facets.records.count, find_sections, (void *)job,
                                sizeof(zt_stroke), strokes);

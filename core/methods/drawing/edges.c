@@ -29,8 +29,7 @@ zt_wing zt_triangle_wing(const zt_frustum *frustum, const zt_vector corners[3]) 
 }
 
 bool zt_wings_continue(const zt_drawing_job *job, zt_wing a, zt_wing b) {
-    const double cosine = -zt_wing_cosine(a, b);
-    return cosine >= job->crease_cosine && (a.side == -b.side || cosine > PARALLEL_COSINE);
+    return -zt_wing_cosine(a, b) >= job->crease_cosine && a.side == -b.side;
 }
 
 /* Edge number 3 t + i of triangle t runs from its corner i to the next. */

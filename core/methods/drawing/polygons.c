@@ -163,7 +163,7 @@ static zt_status describe(const zt_drawing_job *job, const cover_search *search,
 
 zt_status zt_find_polygons(zt_drawing_job *job, zt_list *polygons, zt_list *points) {
     zt_facet_order order;
-    zt_status status = zt_facet_order_find(&order, &job->facets, job->threads);
+    zt_status status = zt_facet_order_find(&order, &job->facets, true, job->threads);
     zt_box_tree_release(&job->facets.tree);
     cover_search search = {
         .set = &job->facets, .sequence = order.sequence.items, .count = order.sequence.count};

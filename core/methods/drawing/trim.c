@@ -176,7 +176,7 @@ static zt_status run_pass(pass *by, const zt_drawing_job *job, zt_list *strokes)
     by->job = job;
     by->strokes = strokes->items;
     by->tree = by->against_facets ? &job->facets.tree : &stroke_tree;
-    zt_budget_start(&by->budget, job->facets.records.count);
+    zt_budget_start(&by->budget, ZT_MAX_COMPARISONS(job->facets.records.count));
     zt_status status = strokes->count > INT32_MAX ? ZT_ERROR_LIMIT : ZT_OK;
     if (!status && !by->against_facets)
         status =

@@ -156,7 +156,7 @@ zt_status zt_box_tree_pairs(const zt_box_tree *tree, bool in_space, int threads,
     if (tree->item_count == 0)
         return ZT_OK;
     pair_search search = {.tree = tree, .in_space = in_space, .context = context};
-    zt_budget_start(&search.budget, tree->item_count);
+    zt_budget_start(&search.budget, ZT_MAX_COMPARISONS(tree->item_count));
     zt_status status = find_starts(&search);
     /* Counting is far cheaper than comparing, so a hopeless scene is refused at once. */
     if (!status)

@@ -12,17 +12,17 @@
 /* In a narrower facet, rounding the corners could tilt the plane by more than the tolerance. */
 #define ZT_EDGE_ON_PIXELS 1e-5
 
-/* What one stage may still do: see ZT_MAX_COMPARISONS. */
+/* What one stage may still do: see ZT_MAX_COMPARISONS and ZT_MAX_SPLITS. */
 typedef struct zt_budget {
     atomic_llong left;
 } zt_budget;
 
-static inline void zt_budget_start(zt_budget *budget, size_t item_count) {
-    atomic_init(&budget->left, (long long)ZT_MAX_COMPARISONS(item_count));
+static inline void zt_budget_start(zt_budget *budget, size_t limit) {
+    atomic_init(&budget->left, (long long)limit);
 }
 
-static inline zt_status zt_budget_spend(zt_budget *budget, size_t comparisons) {
-    const long long cost = (long long)comparisons;
+static inline zt_status zt_budget_spend(zt_budget *budget, size_t amount) {
+    const long long cost = (long long)amount;
     const long long had = atomic_fetch_sub_explicit(&budget->left, cost, memory_order_relaxed);
     return had < cost ? ZT_ERROR_LIMIT : ZT_OK;
 }

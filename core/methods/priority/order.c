@@ -146,9 +146,9 @@ static zt_status link_facets(sorter *sort, int threads) {
     return ZT_OK;
 }
 
-zt_status zt_facet_order_find(zt_facet_order *order, zt_facet_set *set, int threads) {
+zt_status zt_facet_order_find(zt_facet_order *order, zt_facet_set *set, bool opaque, int threads) {
     *order = (zt_facet_order){.whole_count = set->records.count};
-    sorter sort = {.set = set, .order = order, .spare_link = NONE};
+    sorter sort = {.set = set, .order = order, .opaque = opaque, .spare_link = NONE};
     zt_status status = link_facets(&sort, threads);
     if (!status)
         status = draw_all(&sort);

@@ -5,6 +5,9 @@
 #include "methods/object_space/facet_set.h"
 #include "raster/order.h"
 
+/* Well beyond what snapping adds to a triangle, or takes from it. */
+#define ZT_PIECE_MARGIN_PIXELS (1.0 / 64)
+
 /* Split number k makes facets whole_count + 2 k, which is inside the cut, and the one after. */
 typedef struct zt_split {
     uint32_t parent;
@@ -19,8 +22,8 @@ typedef struct zt_facet_order {
 } zt_facet_order;
 
 /* Adds the pieces to the set, though not to its tree. The order is to be released even if this
- * fails. */
-zt_status zt_facet_order_find(zt_facet_order *order, zt_facet_set *set, int threads);
+ * fails. If the facets are `opaque`, a piece that one of them plainly covers is left out. */
+zt_status zt_facet_order_find(zt_facet_order *order, zt_facet_set *set, bool opaque, int threads);
 void zt_facet_order_release(zt_facet_order *order);
 
 #endif

@@ -7,9 +7,6 @@
 
 #include <stdlib.h>
 
-/* A piece's box takes in the samples that snapping adds to its triangle. */
-#define PIECE_MARGIN_PIXELS (1.0 / 64)
-
 _Static_assert(ZT_MAX_FACETS + ZT_MAX_SPLITS(ZT_MAX_FACETS) < ZT_MAX_RANK, "every rank fits");
 
 /* Appends the cuts that lead from a whole facet to one of its pieces. */
@@ -39,7 +36,7 @@ static zt_status assign_ranks(const zt_facet_set *set, const zt_facet_order *sor
         }
         const size_t first_cut = cuts.count;
         status = add_cuts(sorted, facet, &cuts);
-        const zt_box box = zt_box_around(zt_facet_at(set, facet), PIECE_MARGIN_PIXELS);
+        const zt_box box = zt_box_around(zt_facet_at(set, facet), ZT_PIECE_MARGIN_PIXELS);
         const zt_piece piece = {.triangle = triangle,
                                 .rank = rank,
                                 .first_cut = (uint32_t)first_cut,
@@ -69,7 +66,8 @@ zt_status zt_priority_order(const zt_scene *scene, const zt_frame_desc *frame, i
     status = zt_facet_set_gather(&set, scene, &frustum,
                                  frame->samples > 1 ? ZT_FOR_SAMPLES : ZT_FOR_CENTRES, threads);
     if (!status)
-        status = zt_facet_order_find(&sorted, &set, threads);
+        status = zt_facet_order_find(&sorted, &set, !scene->has_cutouts && !scene->has_blending,
+                                     threads);
     if (!status) {
         order->ranks = zt_allocate_zeroed(scene->triangle_count, sizeof *order->ranks);
         order->peak_bytes = sorted.peak_bytes + scene->triangle_count * sizeof *order->ranks;

@@ -30,6 +30,7 @@ typedef struct node {
 typedef struct sorter {
     zt_facet_set *set;
     zt_facet_order *order;
+    bool opaque;
     zt_list nodes; /* one for each facet of the set */
     zt_list links;
     uint32_t spare_link;

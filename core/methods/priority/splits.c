@@ -1,6 +1,8 @@
 /* Splitting facets that have no far-to-near order: those that cross, and those in a cycle. */
 #include "methods/priority/sorter.h"
 
+enum { COVER_TRIES = 256 };
+
 /* Room for the two parts of a facet, just past the set's corners. */
 static bool make_room(sorter *sort, uint32_t facet, zt_facet_part parts[2]) {
     zt_list *corners = &sort->set->corners;
@@ -11,6 +13,29 @@ static bool make_room(sorter *sort, uint32_t facet, zt_facet_part parts[2]) {
     parts[0] = (zt_facet_part){room, 0};
     parts[1] = (zt_facet_part){room + most, 0};
     return true;
+}
+
+static bool plainly_covers(zt_facet cover, zt_facet piece) {
+    for (size_t i = 0; i < piece.count; i++)
+        if (!zt_facet_hides(cover, piece.corners[i], ZT_TOLERANCE))
+            return false;
+    for (size_t i = 0; i < piece.count; i++)
+        if (zt_outline_distance(cover, piece.corners[i]) < ZT_PIECE_MARGIN_PIXELS)
+            return false;
+    return true;
+}
+
+/* Among many facets that cross, nearly all pieces are hidden, and would be split over and over. */
+static bool is_covered(sorter *sort, zt_facet piece, const zt_box *box) {
+    const zt_vector middle = zt_facet_middle(piece);
+    zt_box_search search;
+    zt_box_search_start(&search, &sort->set->tree, (zt_segment){middle, middle}, 0, -INFINITY,
+                        box->min[2]);
+    for (uint32_t item, tries = 0; tries < COVER_TRIES && zt_box_search_next(&search, &item);
+         tries++, sort->cost++)
+        if (plainly_covers(zt_facet_at(sort->set, item), piece))
+            return true;
+    return false;
 }
 
 static zt_status add_piece(sorter *sort, uint32_t parent, zt_facet_part part) {
@@ -27,6 +52,8 @@ static zt_status add_piece(sorter *sort, uint32_t parent, zt_facet_part part) {
         piece.state = DRAWN;
         if (zt_list_append(&sort->order->sequence, &number, 1, sizeof number))
             return ZT_ERROR_MEMORY;
+    } else if (sort->opaque && is_covered(sort, zt_part_facet(part), &piece.box)) {
+        piece.state = DRAWN;
     }
     memmove((zt_vector *)set->corners.items + set->corners.count, part.corners,
             part.count * sizeof(zt_vector));
@@ -53,7 +80,8 @@ static zt_status split(sorter *sort, uint32_t facet, const zt_facet_part parts[2
     while (!status && node_at(sort, facet)->list != NONE) {
         const uint32_t behind = drop_link(sort, facet);
         for (uint32_t piece = first; piece < first + 2 && !status; piece++)
-            status = zt_add_link(sort, piece, behind);
+            if (node_at(sort, piece)->state == WAITING)
+                status = zt_add_link(sort, piece, behind);
     }
     return status;
 }
