@@ -95,6 +95,20 @@ static void ids_follow_the_file_with_degenerate_faces_kept(void **state) {
     assert_true(area_of(last.mesh, 3).z == -0.5);
 }
 
+static void text_ply_lines_of_any_spacing_give_the_same_vertices(void **state) {
+    (void)state;
+    load_text("a.ply",
+              "ply\nformat ascii 1.0\nelement vertex 3\nproperty float quality\n"
+              "property int z\nproperty float y\nproperty float x\nproperty uchar red\n"
+              "property uchar green\nproperty uchar blue\nelement face 1\n"
+              "property list uchar int vertex_indices\nend_header\n"
+              "9 -3 2 1 10 20 30 \r\n9 -3.5 2 1 10.0 20 30\n9  -3\t2 1e1 10 20 30\n3 0 1 2\n");
+    assert_memory_equal(last.mesh->positions, ((float[]){1, 2, -3, 1, 2, -3.5f, 10, 2, -3}), 36);
+    for (size_t i = 0; i < 3; i++)
+        assert_memory_equal((const char *)last.mesh->colors.values + 4 * i, ((char[]){10, 20, 30}),
+                            3);
+}
+
 static void only_far_models_move_their_origin(void **state) {
     (void)state;
     load_text("far.obj", "v 0 0 0\nv 500000 4000000 0\nv 500000.01 4000000 0\n"
@@ -112,6 +126,7 @@ int main(void) {
         cmocka_unit_test(every_sample_is_the_rectangle),
         cmocka_unit_test(files_of_many_chunks_come_back_exactly),
         cmocka_unit_test(ids_follow_the_file_with_degenerate_faces_kept),
+        cmocka_unit_test(text_ply_lines_of_any_spacing_give_the_same_vertices),
         cmocka_unit_test(only_far_models_move_their_origin),
         cmocka_unit_test(a_decimal_comma_locale_changes_nothing),
     };

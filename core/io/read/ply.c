@@ -133,17 +133,30 @@ static inline bool take_line_end(zt_text *input, const char *at) {
     return true;
 }
 
-static inline bool take_plain_vertex(zt_text *input, double position[3]) {
+static inline bool take_plain_vertex(zt_polygons *polygons, const zt_ply_element *element,
+                                     size_t number, zt_text *input) {
+    double values[ZT_PLY_INDICES] = {0};
     const char *at = input->at;
-    for (int i = 0; i < 3; i++) {
+    for (size_t i = 0; i < element->property_count; i++) {
         if (i && (at == input->end || *at++ != ' '))
             return false;
-        const char *number = at;
-        at = zt_parse_number(number, input->end, &position[i]);
-        if (at == number)
+        const zt_ply_property *property = &element->properties[i];
+        const char *const word = at;
+        zt_text rest = {at, input->end};
+        int64_t whole;
+        if (property->type >= ZT_PLY_FLOAT32) {
+            at = zt_parse_number(word, input->end, &values[property->role]);
+        } else if (zt_text_digits(&rest, &whole)) {
+            values[property->role] = (double)whole;
+            at = rest.at;
+        }
+        if (at == word)
             return false;
     }
-    return take_line_end(input, at);
+    if (!take_line_end(input, at))
+        return false;
+    zt_ply_store_vertex(polygons, element, number, values);
+    return true;
 }
 
 static inline bool take_plain_triangle(zt_text *input, size_t vertex_count, zt_faces *faces) {
@@ -173,9 +186,8 @@ static inline bool take_plain_record(zt_polygons *polygons, const zt_ply_element
     if (element->kind == ZT_PLY_FACES)
         return element->property_count == 1 &&
                take_plain_triangle(input, polygons->vertex_count, faces);
-    return element->kind == ZT_PLY_VERTICES && element->property_count == 3 &&
-           element->properties[0].role == ZT_PLY_X && element->properties[1].role == ZT_PLY_Y &&
-           take_plain_vertex(input, polygons->wide_positions + 3 * number);
+    return element->kind == ZT_PLY_VERTICES && !element->list_count &&
+           take_plain_vertex(polygons, element, number, input);
 }
 
 /* ---- Chunks ---- */

@@ -90,6 +90,10 @@ struct zt_faces;
 zt_status zt_ply_read_record(const zt_ply_body *body, const zt_ply_element *element, size_t number,
                              zt_text *input, struct zt_faces *faces, zt_error *error);
 
+/* `values` are the vertex's properties, by role. */
+void zt_ply_store_vertex(struct zt_polygons *polygons, const zt_ply_element *element, size_t vertex,
+                         const double *values);
+
 /* Passes over one binary record. */
 zt_status zt_ply_skip_record(const zt_ply_body *body, const zt_ply_element *element, zt_text *input,
                              zt_error *error);

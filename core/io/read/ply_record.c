@@ -139,7 +139,7 @@ static uint32_t color_of(const zt_ply_element *element, const double *values) {
                                                                       : 255);
 }
 
-static void store_vertex(zt_polygons *polygons, const zt_ply_element *element, size_t vertex,
+void zt_ply_store_vertex(zt_polygons *polygons, const zt_ply_element *element, size_t vertex,
                          const double *values) {
     for (size_t i = 0; i < 3; i++) {
         if (polygons->positions)
@@ -193,7 +193,7 @@ zt_status zt_ply_read_record(const zt_ply_body *body, const zt_ply_element *elem
             return status;
     }
     if (element->kind == ZT_PLY_VERTICES)
-        store_vertex(body->polygons, element, number, values);
+        zt_ply_store_vertex(body->polygons, element, number, values);
     else if (element->kind == ZT_PLY_FACES)
         store_face(body, element, corners, values, faces);
     return ZT_OK;

@@ -11,6 +11,7 @@ enum { TITLE_BYTES = 80, HEADER_BYTES = 84, FACET_BYTES = 50, CHUNKS_PER_WAVE = 
 typedef struct part {
     char *points;
     size_t count, capacity;
+    uint32_t *numbers;               /* of the distinct points, in the whole file */
     bool has_solid_line, ends_solid; /* the second tells of the last such line */
 } part;
 
@@ -45,8 +46,10 @@ static void read_color(const stl *file, unsigned bits, zt_faces *faces) {
 static zt_status read_binary(const stl *file, zt_text facets, part *own, zt_faces *faces,
                              zt_error *error) {
     float corners[9];
-    own->points = zt_allocate(zt_text_size(facets) / FACET_BYTES, sizeof corners);
-    if (!own->points)
+    const size_t count = zt_text_size(facets) / FACET_BYTES;
+    zt_words *sizes = &faces->channels[ZT_FACE_SIZE];
+    own->points = zt_allocate(count, sizeof corners);
+    if (!own->points || !zt_grow(&sizes->items, &sizes->capacity, count, sizeof *sizes->items))
         return zt_out_of_memory(error);
     for (; facets.at < facets.end; facets.at += FACET_BYTES, own->count += 3) {
         uint16_t color;
@@ -122,18 +125,26 @@ static zt_status read_chunk(void *context, size_t index, zt_error *error) {
     return status;
 }
 
-static zt_status merge_part(stl *file, const part *own, zt_faces *faces) {
+static zt_status merge_part(stl *file, part *own) {
     if (file->welder.count + own->count > ZT_MAX_MESH_VERTICES)
         return zt_fail(file->reader->error, ZT_ERROR_LIMIT, "%s: has more than %d vertices",
                        file->reader->file.path, ZT_MAX_MESH_VERTICES);
-    uint32_t *numbers = zt_allocate(own->count, sizeof *numbers);
-    const bool welded = numbers && zt_weld(&file->welder, own->points, own->count, numbers);
-    const zt_words *corners = &faces->channels[ZT_CORNER_VERTEX];
-    for (size_t i = 0; welded && i < corners->count; i++)
-        corners->items[i] = numbers[corners->items[i]];
-    free(numbers);
+    own->numbers = zt_allocate(own->count, sizeof *own->numbers);
+    const bool welded =
+        own->numbers && zt_weld(&file->welder, own->points, own->count, own->numbers);
     file->inside_solid = own->has_solid_line ? !own->ends_solid : file->inside_solid;
     return welded ? ZT_OK : zt_out_of_memory(file->reader->error);
+}
+
+static zt_status renumber_chunk(void *context, size_t index, zt_error *error) {
+    (void)error;
+    const stl *file = context;
+    const uint32_t *numbers = file->parts[index].numbers;
+    const zt_words corners =
+        file->polygons->lists[file->first_chunk + index].channels[ZT_CORNER_VERTEX];
+    for (size_t i = 0; i < corners.count; i++)
+        corners.items[i] = numbers[corners.items[i]];
+    return ZT_OK;
 }
 
 static zt_status read_chunks(stl *file) {
@@ -142,13 +153,15 @@ static zt_status read_chunks(stl *file) {
     for (; file->first_chunk < total && !status; file->first_chunk += CHUNKS_PER_WAVE) {
         const size_t left = total - file->first_chunk;
         const size_t count = left < CHUNKS_PER_WAVE ? left : CHUNKS_PER_WAVE;
-        status = zt_reader_run(file->reader, count, read_chunk, file,
-                               0.85 * (double)(file->first_chunk + count) / (double)total);
+        const double progress = 0.85 * (double)(file->first_chunk + count) / (double)total;
+        status = zt_reader_run(file->reader, count, read_chunk, file, progress);
+        for (size_t i = 0; i < count && !status; i++)
+            status = merge_part(file, &file->parts[i]);
+        if (!status)
+            status = zt_reader_run(file->reader, count, renumber_chunk, file, progress);
         for (size_t i = 0; i < count; i++) {
-            if (!status)
-                status = merge_part(file, &file->parts[i],
-                                    &file->polygons->lists[file->first_chunk + i]);
             free(file->parts[i].points);
+            free(file->parts[i].numbers);
             file->parts[i] = (part){0};
         }
     }
@@ -188,7 +201,9 @@ static zt_status split(stl *file) {
         zt_reader_warn(reader, "%s: holds more data than its header declares", reader->file.path);
     file->magics_colors = memmem(text.at, TITLE_BYTES, "COLOR=", 6);
     const size_t step = (size_t)(ZT_CHUNK_BYTES / FACET_BYTES) * FACET_BYTES;
-    zt_status status = ZT_OK;
+    /* A closed surface has one vertex to two facets, and then the table never has to grow. */
+    zt_status status =
+        zt_welder_reserve(&file->welder, facets / 2) ? ZT_OK : zt_out_of_memory(reader->error);
     for (size_t at = HEADER_BYTES; at < end && !status; at += step)
         status = zt_chunks_add(
             &file->chunks, (zt_text){text.at + at, text.at + (end - at > step ? at + step : end)},

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NARROW = 3 * sizeof(float), WIDE = 3 * sizeof(double), PREFETCH_DISTANCE = 16 };
+enum { NARROW = 3 * sizeof(float), WIDE = 3 * sizeof(double), BATCH = 256, CACHED_SLOTS = 1 << 16 };
 
 static inline size_t first_slot(const zt_welder *welder, const char *point, size_t bytes) {
     uint64_t hash = 0;
@@ -20,7 +20,7 @@ static inline size_t first_slot(const zt_welder *welder, const char *point, size
 }
 
 /* Keeps the table at most half full. */
-static bool make_room(zt_welder *welder, size_t count) {
+bool zt_welder_reserve(zt_welder *welder, size_t count) {
     if (!zt_grow(&welder->points, &welder->capacity, count, welder->point_bytes))
         return false;
     if (2 * count <= welder->slot_count)
@@ -40,31 +40,45 @@ static bool make_room(zt_welder *welder, size_t count) {
     return welder->slots;
 }
 
-/* Inlined for each size of point, so that comparing and copying are a few instructions. */
+/* Inlined for each size of point, so that comparing and copying are a few instructions. A large
+ * table misses the cache at a slot and again at its point, so each is fetched in a loop of its own,
+ * where the misses overlap. */
 __attribute__((always_inline)) static inline void
-weld(zt_welder *welder, const char *point, size_t count, size_t bytes, uint32_t *numbers) {
-    for (size_t i = 0; i < count; i++, point += bytes) {
-        if (i + PREFETCH_DISTANCE < count)
-            __builtin_prefetch(
-                &welder->slots[first_slot(welder, point + PREFETCH_DISTANCE * bytes, bytes)]);
-        size_t slot = first_slot(welder, point, bytes);
-        while (welder->slots[slot] &&
-               memcmp(welder->points + (welder->slots[slot] - 1) * bytes, point, bytes) != 0)
-            slot = (slot + 1) & (welder->slot_count - 1);
-        if (!welder->slots[slot]) {
-            memcpy(welder->points + welder->count * bytes, point, bytes);
-            welder->slots[slot] = (uint32_t)++welder->count;
-        }
-        numbers[i] = welder->slots[slot] - 1;
+weld_batch(zt_welder *welder, const char *points, size_t count, size_t bytes, uint32_t *numbers) {
+    uint32_t *const slots = welder->slots;
+    char *const known = welder->points;
+    const size_t mask = welder->slot_count - 1;
+    size_t firsts[BATCH], known_count = welder->count;
+    for (size_t i = 0; i < count; i++) {
+        firsts[i] = first_slot(welder, points + i * bytes, bytes);
+        __builtin_prefetch(&slots[firsts[i]]);
     }
+    for (size_t i = 0; mask >= CACHED_SLOTS && i < count; i++)
+        __builtin_prefetch(known + (slots[firsts[i]] - !!slots[firsts[i]]) * bytes);
+    for (size_t i = 0; i < count; i++) {
+        const char *point = points + i * bytes;
+        size_t slot = firsts[i];
+        while (slots[slot] && memcmp(known + (slots[slot] - 1) * bytes, point, bytes) != 0)
+            slot = (slot + 1) & mask;
+        if (!slots[slot]) {
+            memcpy(known + known_count * bytes, point, bytes);
+            slots[slot] = (uint32_t)++known_count;
+        }
+        numbers[i] = slots[slot] - 1;
+    }
+    welder->count = known_count;
 }
 
 bool zt_weld(zt_welder *welder, const void *points, size_t count, uint32_t *numbers) {
-    if (!make_room(welder, welder->count + count))
+    if (!zt_welder_reserve(welder, welder->count + count))
         return false;
-    if (welder->point_bytes == WIDE)
-        weld(welder, points, count, WIDE, numbers);
-    else
-        weld(welder, points, count, NARROW, numbers);
+    for (size_t first = 0; first < count; first += BATCH) {
+        const char *batch = (const char *)points + first * welder->point_bytes;
+        const size_t size = count - first < BATCH ? count - first : BATCH;
+        if (welder->point_bytes == WIDE)
+            weld_batch(welder, batch, size, WIDE, numbers + first);
+        else
+            weld_batch(welder, batch, size, NARROW, numbers + first);
+    }
     return true;
 }

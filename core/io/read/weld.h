@@ -15,6 +15,9 @@ typedef struct zt_welder {
     size_t slot_count;
 } zt_welder;
 
+/* Makes room for `count` distinct points in all. False if memory runs out. */
+bool zt_welder_reserve(zt_welder *welder, size_t count);
+
 /* Gives each of `count` points its number. False if memory runs out. */
 bool zt_weld(zt_welder *welder, const void *points, size_t count, uint32_t *numbers);
 
