@@ -168,6 +168,11 @@ static void nerf_takes_its_size_from_the_caller_or_the_image(void **state) {
     assert_camera(&view.camera, (double[12]){3, 3, 3, 2}, pose);
     view = load_view("set/train.json", &(zt_cameras_desc){.width = 80, .height = 60}, 0, 1);
     assert_camera(&view.camera, (double[12]){40, 40, 40, 30}, pose);
+    assert_int_equal(zt_write_image("set/photo.jpg", &png, NULL), ZT_OK);
+    write_text("set/train.json",
+               "{\"fl_x\": 3, \"frames\": [{\"file_path\": \"photo.jpg\", " IDENTITY "}]}");
+    view = load_view("set/train.json", NULL, 0, 1);
+    assert_camera(&view.camera, (double[12]){3, 3, 3, 2}, pose);
 }
 
 static void bad_transforms_are_refused_with_place_and_cause(void **state) {

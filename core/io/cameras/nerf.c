@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "io/cameras/cameras.h"
+#include "io/read/materials.h"
 
-#include <endian.h>
 #include <errno.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -39,18 +39,14 @@ static bool read_image_size(const nerf *in, const char *image, double *width, do
     if (!zt_file_find(json, zt_text_of(image), path) &&
         !zt_file_find(json, zt_text_of(extended), path))
         return false;
-    struct {
-        char start[16]; /* the signature, and the first chunk's length and type */
-        uint32_t width, height;
-    } header = {0};
-    zt_camera_file png;
-    if (!zt_camera_file_open(path, true, in->desc, &png, NULL) &&
-        zt_text_size(png.rest) >= sizeof header)
-        memcpy(&header, png.rest.at, sizeof header);
-    zt_file_close(&png.source);
-    *width = be32toh(header.width);
-    *height = be32toh(header.height);
-    return !memcmp(header.start, "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", sizeof header.start);
+    zt_camera_file file;
+    int columns = 0, rows = 0;
+    const bool known = !zt_camera_file_open(path, true, in->desc, &file, NULL) &&
+                       zt_image_size(file.rest, &columns, &rows);
+    zt_file_close(&file.source);
+    *width = columns;
+    *height = rows;
+    return known;
 }
 
 static zt_status read_distortion(nerf *in, zt_distortion *terms) {
@@ -94,11 +90,10 @@ static zt_status read_lens(nerf *in, const char *image, zt_camera *camera) {
     double height = number_or(in, "h", in->desc->height);
     if (!find(in, "w") && !find(in, "h") && width == 0 &&
         !read_image_size(in, image, &width, &height))
-        return zt_camera_file_fail(
-            &in->file, ZT_ERROR_FORMAT,
-            "there are no \"w\" and \"h\", and no PNG image '%.200s' to take "
-            "them from, so a size must be given",
-            image);
+        return zt_camera_file_fail(&in->file, ZT_ERROR_FORMAT,
+                                   "there are no \"w\" and \"h\", and no image '%.200s' to take "
+                                   "them from, so a size must be given",
+                                   image);
     const double fx = focal_length(in, "fl_x", "camera_angle_x", width);
     const double fy = focal_length(in, "fl_y", "camera_angle_y", height);
     camera->fx = isnan(fx) ? fy : fx;

@@ -90,10 +90,33 @@ static zt_status decode_other(encoded file, zt_pixels *pixels, zt_error *error) 
     return undecodable(file, reason ? reason : "damaged", error);
 }
 
+static encoded encoded_of(zt_text bytes, const char *name) {
+    return (encoded){name, (const unsigned char *)bytes.at,
+                     zt_text_size(bytes) < INT_MAX ? (int)zt_text_size(bytes) : INT_MAX};
+}
+
+static bool is_jpeg(encoded file) {
+    return file.size >= 2 && file.data[0] == 0xFF && file.data[1] == 0xD8;
+}
+
+bool zt_image_size(zt_text bytes, int *width, int *height) {
+    const encoded file = encoded_of(bytes, "");
+    int channels, color_space;
+    if (!is_jpeg(file))
+        return stbi_info_from_memory(file.data, file.size, width, height, &channels);
+    *width = 0;
+    tjhandle decoder = tjInitDecompress();
+    if (decoder) {
+        (void)tjDecompressHeader3(decoder, file.data, (unsigned long)file.size, width, height,
+                                  &channels, &color_space);
+        (void)tjDestroy(decoder);
+    }
+    return *width > 0;
+}
+
 zt_status zt_decode_image(zt_text bytes, const char *name, zt_pixels *pixels, zt_error *error) {
-    const encoded file = {name, (const unsigned char *)bytes.at,
-                          zt_text_size(bytes) < INT_MAX ? (int)zt_text_size(bytes) : INT_MAX};
-    if (file.size < 2 || file.data[0] != 0xFF || file.data[1] != 0xD8)
+    const encoded file = encoded_of(bytes, name);
+    if (!is_jpeg(file))
         return decode_other(file, pixels, error);
     tjhandle decoder = tjInitDecompress();
     if (!decoder)

@@ -40,7 +40,10 @@ typedef struct zt_pixels {
     int width, height;
 } zt_pixels;
 
-/* Decodes PNG, JPEG, BMP, TGA, GIF, PSD or PNM. Messages start with `name`. */
+/* From the header of any image that zt_decode_image reads. False if there is none. */
+bool zt_image_size(zt_text bytes, int *width, int *height);
+
+/* Decodes PNG, JPEG, BMP or TGA. Messages start with `name`. */
 zt_status zt_decode_image(zt_text bytes, const char *name, zt_pixels *pixels, zt_error *error);
 
 #endif

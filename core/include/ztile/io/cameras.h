@@ -19,7 +19,7 @@ typedef struct zt_named_camera {
 } zt_named_camera;
 
 typedef struct zt_cameras_desc {
-    int width, height; /* for a NeRF file that states no size; default: that of each PNG image */
+    int width, height; /* for a NeRF file that states no size; default: that of each image */
     /* Hears the path of each file that is opened. */
     void (*opened)(void *context, const char *path);
     void *context;
