@@ -40,6 +40,11 @@ void save(const char *path, const void *bytes, size_t size) {
     assert_int_equal(fclose(file), 0);
 }
 
+void save_grey_image(const char *path, uint8_t width, uint8_t height) {
+    const uint8_t file[] = {[2] = 3, [12] = width, [14] = height, [16] = 8, 0, 90, 100, 110, 120};
+    save(path, file, sizeof file);
+}
+
 void save_text(const char *path, const char *text) { save(path, text, strlen(text)); }
 
 static void append(char list[4096], const char *line) {

@@ -30,6 +30,9 @@ int leave_scratch_folder(void **state);
 void save(const char *path, const void *bytes, size_t size);
 void save_text(const char *path, const char *text);
 
+/* A TGA of at most four pixels. */
+void save_grey_image(const char *path, uint8_t width, uint8_t height);
+
 /* `desc` lends its threads and no_appearance. */
 zt_status load_with(const char *path, zt_load_desc desc);
 

@@ -58,12 +58,12 @@ static void textures_are_found_and_placed(void **state) {
     (void)state;
     static const float buffer[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 0, 1, 0, 0};
     save("b.bin", buffer, sizeof buffer);
-    save_text("a b.pgm", "P5 1 1 255 a");
+    save_grey_image("a b.tga", 1, 1);
     load_text(
         "b.gltf",
         "{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{"
         "\"mesh\":0}],"
-        "\"extensionsUsed\":[\"KHR_texture_transform\"],\"images\":[{\"uri\":\"a%20b.pgm\"}],"
+        "\"extensionsUsed\":[\"KHR_texture_transform\"],\"images\":[{\"uri\":\"a%20b.tga\"}],"
         "\"textures\":[{\"source\":0}],\"buffers\":[{\"uri\":\"b.bin\",\"byteLength\":60}],"
         "\"bufferViews\":[{\"buffer\":0,\"byteLength\":60}],\"accessors\":["
         "{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"},"
@@ -78,6 +78,33 @@ static void textures_are_found_and_placed(void **state) {
     static const float expected[] = {5, 5, 8, 7, 5, 7};
     for (int i = 0; i < 6; i++)
         assert_float_equal(((const float *)last.mesh->uvs.values)[i], expected[i], 1e-5f);
+}
+
+static void bounds_are_those_of_every_placed_corner(void **state) {
+    (void)state;
+    load_text("a.obj", "v 9 9 9\nv 0 0 0\nv 1 0 .5\nv 0 1 0\nv -1 -2 1\nf 2 3 4\nf 2 4 5\n");
+    zt_scene *scene;
+    assert_int_equal(zt_scene_create(&scene, NULL), ZT_OK);
+    zt_bounds expected = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (int i = 0; i < 200; i++) {
+        const double angle = i % 3 ? i : 0, c = cos(angle), s = sin(angle), reach = 0.05 * i;
+        const double map[12] = {c, s, 0,  reach * sin(7 * i), s, -c, 0, reach * cos(5 * i),
+                                0, 0, -2, reach * sin(3 * i)};
+        assert_int_equal(zt_scene_add(scene, zt_model_mesh(last.model, 0), map, NULL), ZT_OK);
+        for (size_t corner = 0; corner < 6; corner++) {
+            const zt_vector p = zt_map_point(map, corner_of(last.mesh, corner));
+            for (int axis = 0; axis < 3; axis++) {
+                const double value = (double[]){p.x, p.y, p.z}[axis];
+                expected.min[axis] = fmin(expected.min[axis], value);
+                expected.max[axis] = fmax(expected.max[axis], value);
+            }
+        }
+        const zt_bounds bounds = zt_scene_bounds(scene, 1);
+        for (int axis = 0; axis < 3; axis++)
+            assert_true(bounds.min[axis] == expected.min[axis] &&
+                        bounds.max[axis] == expected.max[axis]);
+    }
+    zt_scene_destroy(scene);
 }
 
 static void save_chain(int depth) {
@@ -113,6 +140,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instances_are_numbered_depth_first_and_share_meshes),
         cmocka_unit_test(textures_are_found_and_placed),
+        cmocka_unit_test(bounds_are_those_of_every_placed_corner),
         cmocka_unit_test(nesting_has_a_limit),
         cmocka_unit_test(what_cannot_be_drawn_is_refused),
     };

@@ -42,9 +42,9 @@ static void every_failure_is_reported(void **state) {
         save(s->name, s->bytes, s->size);
         fail_each_allocation(s->name);
     }
-    save_text("a.pgm", "P5 2 1 255 ab");
-    save_text("b.pgm", "P5 1 2 255 ab");
-    save_text("a.mtl", "newmtl a\nmap_Kd a.pgm\nmap_d b.pgm\nnewmtl b\nmap_Kd gone.png\n");
+    save_grey_image("a.tga", 2, 1);
+    save_grey_image("b.tga", 1, 2);
+    save_text("a.mtl", "newmtl a\nmap_Kd a.tga\nmap_d b.tga\nnewmtl b\nmap_Kd gone.png\n");
     save_text("a.obj", "mtllib a.mtl\nv 0 0 0\nv 4 0 0\nv 1 1 0\nv 4 4 0\nv 0 4 0\nusemtl a\n"
                        "f 1 2 3 4 5\nusemtl b\nf 1 2 3\n");
     fail_each_allocation("a.obj");

@@ -85,6 +85,10 @@ static zt_wrap wrap_of(int mode) {
                                              : ZT_WRAP_CLAMP;
 }
 
+static float from_srgb(double value) {
+    return (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
+}
+
 static zt_material_source describe_material(const conversion *job, const struct aiMaterial *from) {
     const enum aiTextureType slot = color_slot(from);
     zt_material_source source = zt_plain_material();
@@ -100,6 +104,8 @@ static zt_material_source describe_material(const conversion *job, const struct 
         !aiGetMaterialColor(from, AI_MATKEY_COLOR_DIFFUSE, &color) ||
         !aiGetMaterialColor(from, AI_MATKEY_BASE_COLOR, &color))
         *material = (zt_material){.base_color = {color.r, color.g, color.b, color.a}};
+    for (int i = 0; i < 3 && zt_text_is(job->reader->extension, ".3mf"); i++)
+        material->base_color[i] = from_srgb(material->base_color[i]);
     const zt_text mode = string_of(from, AI_MATKEY_GLTF_ALPHAMODE);
     float value = 1;
     if (zt_text_is(mode, "mask")) {

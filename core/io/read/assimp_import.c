@@ -2,6 +2,7 @@
  * recurses as deep as a file nests, so it gets a thread with a stack to match. */
 #include "base/memory.h"
 #include "io/read/assimp.h"
+#include "io/read/gltf.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -13,15 +14,16 @@
 
 enum { LEAST_STACK = 16 << 20, MOST_STACK = 1 << 30, STACK_PER_FILE_BYTE = 128 };
 
-typedef struct import {
+typedef struct assimp_run {
     zt_reader *reader;
+    zt_plain_gltf gltf;
     const struct aiScene *scene;
     zt_status status;
     bool out_of_memory, dropped_faces;
     LIST_HEAD(, stream) streams; /* that are open, since Assimp forgets them when it fails */
     char *paths;                 /* of the files opened, each ended by a zero */
     size_t path_bytes, path_capacity, last_path;
-} import;
+} assimp_run;
 
 typedef struct stream {
     struct aiFile functions; /* first, so that Assimp's pointer to it is one to the stream */
@@ -55,7 +57,7 @@ static enum aiReturn stream_seek(struct aiFile *file, size_t offset, enum aiOrig
     return aiReturn_SUCCESS;
 }
 
-static bool remember_path(import *job, const char *path) {
+static bool remember_path(assimp_run *job, const char *path) {
     if (!strcmp(path, job->reader->file.path) ||
         (job->paths && !strcmp(path, job->paths + job->last_path)))
         return true;
@@ -74,12 +76,26 @@ static void close_stream(struct aiFileIO *files, struct aiFile *file) {
     free(file);
 }
 
+/* Whether `path` is a part of a rewritten glTF file, which is then lent as `file`. */
+static bool lend_rewritten(const assimp_run *job, const char *path, zt_file *file) {
+    const zt_plain_gltf *gltf = &job->gltf;
+    const char *floats = (const char *)gltf->floats;
+    if (gltf->file && !strcmp(path, job->reader->file.path))
+        *file = (zt_file){.bytes = {gltf->file, gltf->file + gltf->file_bytes}};
+    else if (gltf->float_count && !strcmp(basename(path), ZT_GLTF_FLOATS_NAME))
+        *file = (zt_file){.bytes = {floats, floats + gltf->float_count * sizeof(float)}};
+    else
+        return false;
+    return true;
+}
+
 static struct aiFile *open_stream(struct aiFileIO *files, const char *path, const char *mode) {
-    import *job = (void *)files->UserData;
+    assimp_run *job = (void *)files->UserData;
     zt_file file;
-    if (*mode != 'r' || zt_file_open(path, &file, NULL))
+    const bool lent = lend_rewritten(job, path, &file);
+    if (*mode != 'r' || (!lent && zt_file_open(path, &file, NULL)))
         return NULL;
-    stream *input = remember_path(job, path) ? zt_allocate(1, sizeof *input) : NULL;
+    stream *input = lent || remember_path(job, path) ? zt_allocate(1, sizeof *input) : NULL;
     if (!input) {
         job->out_of_memory = true;
         zt_file_close(&file);
@@ -98,7 +114,7 @@ static struct aiFile *open_stream(struct aiFileIO *files, const char *path, cons
 /* NOLINTNEXTLINE(readability-non-const-parameter): Assimp sets the signature */
 static void watch_log(const char *message, char *context) {
     if (strstr(message, "out-of-range indices"))
-        ((import *)(void *)context)->dropped_faces = true;
+        ((assimp_run *)(void *)context)->dropped_faces = true;
 }
 
 static bool nests_within(const struct aiNode *node, int depth) {
@@ -108,7 +124,7 @@ static bool nests_within(const struct aiNode *node, int depth) {
     return true;
 }
 
-static zt_status judge(const import *job) {
+static zt_status judge(const assimp_run *job) {
     const char *path = job->reader->file.path;
     zt_error *error = job->reader->error;
     if (job->out_of_memory || (!job->scene && strstr(aiGetErrorString(), "bad_alloc")))
@@ -126,7 +142,7 @@ static zt_status judge(const import *job) {
 static void *run_import(void *context) {
     /* Assimp's log and last error are global, so imports take turns. */
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    import *job = context;
+    assimp_run *job = context;
     struct aiFileIO files = {open_stream, close_stream, context};
     const struct aiLogStream log = {watch_log, context};
     (void)pthread_mutex_lock(&turn);
@@ -149,8 +165,8 @@ static void *run_import(void *context) {
     return NULL;
 }
 
-zt_status zt_assimp_import(zt_reader *reader, const struct aiScene **scene) {
-import job = {.reader = reader };
+static zt_status import_on_own_stack(assimp_run *job) {
+    const zt_reader *reader = job->reader;
     const size_t wanted = LEAST_STACK + STACK_PER_FILE_BYTE * zt_text_size(reader->file.bytes);
     /* The stack is only address space until it is used, but that too may be capped. */
     bool started = false;
@@ -160,17 +176,28 @@ import job = {.reader = reader };
         pthread_attr_t attributes;
         (void)pthread_attr_init(&attributes);
         (void)pthread_attr_setstacksize(&attributes, stack);
-        started = !pthread_create(&thread, &attributes, run_import, &job);
+        started = !pthread_create(&thread, &attributes, run_import, job);
         (void)pthread_attr_destroy(&attributes);
     }
     if (!started)
         return zt_out_of_memory(reader->error);
     (void)pthread_join(thread, NULL);
+    return job->status;
+}
+
+zt_status zt_assimp_import(zt_reader *reader, const struct aiScene **scene) {
+    assimp_run job = {.reader = reader};
+    zt_status status = ZT_OK;
+    if (zt_text_is(reader->extension, ".gltf") || zt_text_is(reader->extension, ".glb"))
+        status = zt_make_gltf_plain(reader, &job.gltf);
+    status = status ? status : import_on_own_stack(&job);
+    free(job.gltf.file);
+    free(job.gltf.floats);
     for (size_t at = 0; at < job.path_bytes; at += strlen(job.paths + at) + 1)
         zt_reader_opened(reader, job.paths + at);
     free(job.paths);
-    if (job.status && reader->error)
+    if (status && reader->error)
         zt_make_printable(reader->error->message);
     *scene = job.scene;
-    return job.status;
+    return status;
 }

@@ -40,6 +40,7 @@ static zt_status read_model(zt_reader *reader) {
         {".obj", zt_read_obj}, {".off", zt_read_off}, {".ply", zt_read_ply}, {".stl", zt_read_stl}};
     const char *path = reader->file.path, *dot = strrchr(path, '.');
     const zt_text extension = zt_text_of(dot && !strchr(dot, '/') ? dot : "");
+    reader->extension = extension;
     if (!zt_text_size(reader->file.bytes))
         return zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: is empty, so has no triangles", path);
     for (size_t i = 0; i < sizeof own / sizeof *own; i++)
@@ -55,6 +56,14 @@ static zt_status read_model(zt_reader *reader) {
             return ZT_OK;
     if (status)
         return status;
+    /* Slicers put their meshes there, and a ZIP archive lists its members' names as they are. */
+    static const char parts[] = "3D/Objects/";
+    if (zt_text_is(extension, ".3mf") &&
+        memmem(reader->file.bytes.at, zt_text_size(reader->file.bytes), parts, strlen(parts)))
+        return zt_fail(reader->error, ZT_ERROR_UNSUPPORTED,
+                       "%s: its meshes are in separate parts (3MF's production extension), which "
+                       "cannot be read; export it as generic 3MF or as STL",
+                       path);
     return zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: has no triangles", path);
 }
 

@@ -13,7 +13,8 @@ typedef struct zt_reader {
     zt_file file;
     zt_load_desc desc;
     zt_model *model;
-    double progress; /* as last reported */
+    zt_text extension; /* of the file, with its dot */
+    double progress;   /* as last reported */
     zt_error *error;
 } zt_reader;
 

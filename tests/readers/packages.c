@@ -1,0 +1,165 @@
+/* GLB and 3MF as optimisers and slicers write them. */
+#include "fixture.h"
+
+#include <libdeflate.h>
+#include <unistd.h>
+
+#define INSTANCING "\"extensions\":{\"EXT_mesh_gpu_instancing\":{\"attributes\":"
+
+static const struct {
+    struct {
+        int16_t position[4];
+        uint8_t uv[4];
+    } vertices[3];
+    float translations[2][3];
+    int8_t rotations[2][4];
+} buffer = {{{{0, 0, 0}, {0, 255}}, {{-300, 0, 0}, {255, 255}}, {{0, 200, 7}, {51, 0}}},
+            {{10, 0, 0}, {20, 0, 0}},
+            {{0, 0, 0, 127}, {0, 0, -128, 0}}};
+
+/* One triangle in integers. Accessors 2 and 3 hold two translations and two rotations. */
+static size_t save_glb(const char *nodes, const char *extension, int vertex_count) {
+    char json[2048];
+    int length = snprintf(
+        json, sizeof json,
+        "{\"asset\":{\"version\":\"2.0\"},\"extensionsRequired\":[\"%s\"],\"scenes\":[{\"nodes\":"
+        "[0]}],\"nodes\":[%s],\"buffers\":[{\"byteLength\":68}],\"bufferViews\":[{\"buffer\":0,"
+        "\"byteLength\":36,\"byteStride\":12},{\"buffer\":0,\"byteOffset\":36,\"byteLength\":32}],"
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5122,\"count\":%d,\"type\":\"VEC3\"},"
+        "{\"bufferView\":0,\"byteOffset\":8,\"componentType\":5121,\"normalized\":true,\"count\":3,"
+        "\"type\":\"VEC2\"},{\"bufferView\":1,\"componentType\":5126,\"count\":2,\"type\":\"VEC3\"}"
+        ","
+        "{\"bufferView\":1,\"byteOffset\":24,\"componentType\":5120,\"normalized\":true,"
+        "\"count\":2,\"type\":\"VEC4\"}],\"images\":[{\"uri\":\"a.tga\"}],\"textures\":"
+        "[{\"source\":0}],\"materials\":[{\"pbrMetallicRoughness\":{\"baseColorTexture\":"
+        "{\"index\":0}}}],\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0,"
+        "\"TEXCOORD_0\":1},\"material\":0}]}]}   ",
+        extension, nodes, vertex_count);
+    length -= length % 4;
+    const uint32_t size = 28 + (uint32_t)length + (uint32_t)sizeof buffer;
+    save_grey_image("a.tga", 1, 1);
+    FILE *file = fopen("a.glb", "w");
+    (void)fwrite((uint32_t[]){0x46546C67, 2, size, (uint32_t)length, 0x4E4F534A}, 4, 5, file);
+    (void)fwrite(json, 1, (size_t)length, file);
+    (void)fwrite((uint32_t[]){sizeof buffer, 0x4E4942}, 4, 2, file);
+    (void)fwrite(&buffer, sizeof buffer, 1, file);
+    assert_int_equal(fclose(file), 0);
+    return size;
+}
+
+static void integer_attributes_keep_their_values(void **state) {
+    (void)state;
+    save_glb("{\"mesh\":0}", "KHR_mesh_quantization", 3);
+    load("a.glb");
+    assert_memory_equal(last.mesh->positions, ((float[]){0, 0, 0, -300, 0, 0, 0, 200, 7}), 36);
+    assert_memory_equal(last.mesh->uvs.values, ((float[]){0, 1, 1, 1, 0.2f, 0}), 24);
+    assert_null(strstr(last.opened, "widened"));
+    save_glb("{\"mesh\":0}", "KHR_mesh_quantization", 4);
+    assert_refused("a.glb", ZT_ERROR_FORMAT, "past its buffer");
+}
+
+static void gpu_instances_come_before_their_nodes_children(void **state) {
+    (void)state;
+    save_glb("{\"mesh\":0,\"translation\":[1,0,0],\"children\":[1]," INSTANCING
+             "{\"TRANSLATION\":2,\"ROTATION\":3}}}},{\"mesh\":0}",
+             "EXT_mesh_gpu_instancing", 3);
+    load("a.glb");
+    assert_int_equal(zt_model_mesh_count(last.model), 1);
+    assert_int_equal(zt_scene_instance_count(last.scene), 3);
+    static const double expected[3][2] = {{1, 11}, {-1, 21}, {1, 1}};
+    for (size_t i = 0; i < 3; i++) {
+        const double *transform = zt_scene_instance(last.scene, i)->transform;
+        assert_true(transform[0] == expected[i][0] && transform[3] == expected[i][1]);
+    }
+}
+
+static void what_cannot_be_read_is_named(void **state) {
+    (void)state;
+    save_glb("{\"mesh\":0}", "KHR_texture_basisu", 3);
+    load("a.glb");
+    assert_contains(last.warnings, "KHR_texture_basisu");
+    size_t size = save_glb("{\"mesh\":0}", "EXT_meshopt_compression", 3);
+    assert_refused("a.glb", ZT_ERROR_UNSUPPORTED, "EXT_meshopt_compression");
+    while (--size >= 8) {
+        assert_int_equal(truncate("a.glb", (off_t)size), 0);
+        assert_refused("a.glb", ZT_ERROR_FORMAT, "cut off");
+    }
+    save_text("a.gltf", "{\"asset\":{\"version\":\"2.0\"},\n\"nodes\":[");
+    assert_refused("a.gltf", ZT_ERROR_FORMAT, "line 2: the file is cut off");
+}
+
+/* ---- 3MF ---- */
+
+static void put(FILE *file, uint64_t value, size_t bytes) { (void)fwrite(&value, bytes, 1, file); }
+
+/* The fields that a ZIP member's header shares with its entry in the directory. */
+static void put_member(FILE *file, const char *name, const char *text) {
+    put(file, 20, 6); /* the version; no flags, no compression */
+    put(file, 0, 4);
+    put(file, libdeflate_crc32(0, text, strlen(text)), 4);
+    put(file, strlen(text), 4);
+    put(file, strlen(text), 4);
+    put(file, strlen(name), 4);
+}
+
+static void save_3mf(const char *model) {
+    enum { COUNT = 3 };
+    const char *const members[COUNT][2] = {
+        {"_rels/.rels", "<Relationships><Relationship Target=\"/3D/3dmodel.model\" Id=\"a\" Type="
+                        "\"http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel\"/>"
+                        "</Relationships>"},
+        {"3D/3dmodel.model", model},
+        {"3D/Objects/a.model", "<model/>"}};
+    FILE *file = fopen("a.3mf", "w");
+    uint64_t starts[COUNT + 1] = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        put(file, 0x04034B50, 4);
+        put_member(file, members[i][0], members[i][1]);
+        (void)fprintf(file, "%s%s", members[i][0], members[i][1]);
+        starts[i + 1] = (uint64_t)ftell(file);
+    }
+    for (size_t i = 0; i < COUNT; i++) {
+        put(file, 0x02014B50, 6);
+        put_member(file, members[i][0], members[i][1]);
+        put(file, 0, 6);
+        put(file, starts[i] << 32, 8);
+        (void)fputs(members[i][0], file);
+    }
+    const uint64_t directory_bytes = (uint64_t)ftell(file) - starts[COUNT];
+    put(file, 0x06054B50, 8);
+    put(file, COUNT << 16 | COUNT, 4);
+    put(file, directory_bytes, 4);
+    put(file, starts[COUNT], 6);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void colours_of_3mf_are_srgb(void **state) {
+    (void)state;
+    save_3mf("<model><resources><basematerials id=\"2\"><base name=\"a\" displaycolor=\"#80FF00\"/>"
+             "</basematerials><object id=\"1\" pid=\"2\" pindex=\"0\"><mesh><vertices>"
+             "<vertex x=\"0\" y=\"0\" z=\"0\"/><vertex x=\"1\" y=\"0\" z=\"0\"/>"
+             "<vertex x=\"0\" y=\"1\" z=\"0\"/></vertices><triangles>"
+             "<triangle v1=\"0\" v2=\"1\" v3=\"2\"/></triangles></mesh></object></resources>"
+             "<build><item objectid=\"1\"/></build></model>");
+    load("a.3mf");
+    assert_float_equal(last.mesh->materials->base_color[0], 0.21586f, 1e-4f);
+}
+
+static void meshes_in_separate_parts_of_3mf_are_named(void **state) {
+    (void)state;
+    save_3mf("<model><resources><object id=\"2\"><components><component objectid=\"1\" "
+             "p:path=\"/3D/Objects/a.model\"/></components></object></resources>"
+             "<build><item objectid=\"2\"/></build></model>");
+    assert_refused("a.3mf", ZT_ERROR_UNSUPPORTED, "production extension");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(integer_attributes_keep_their_values),
+        cmocka_unit_test(gpu_instances_come_before_their_nodes_children),
+        cmocka_unit_test(what_cannot_be_read_is_named),
+        cmocka_unit_test(colours_of_3mf_are_srgb),
+        cmocka_unit_test(meshes_in_separate_parts_of_3mf_are_named),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+}
