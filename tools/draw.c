@@ -39,9 +39,7 @@ static int read_options(draw_job *job, int argc, char **argv, operands *models) 
                                          {"Camera", camera_options, &job->view},
                                          {0}},
         .operand = "MODEL"};
-    int status = parse_command_line(&line, argc, argv, models);
-    if (!status)
-        status = check_view_options(&job->view);
+    const int status = parse_view_command(&line, argc, argv, &job->view, models);
     if (status)
         return status;
     if (job->style != ZT_STYLE_LINES && (job->hidden != HIDDEN_NONE || job->crease_degrees >= 0))

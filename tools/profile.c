@@ -41,9 +41,7 @@ static int read_options(profiling *job, int argc, char **argv) {
                                          {"Speed", renderer_options, view},
                                          {0}},
         .operand = "MODEL"};
-    int status = parse_command_line(&line, argc, argv, &job->what.models);
-    if (!status)
-        status = check_view_options(view);
+    int status = parse_view_command(&line, argc, argv, view, &job->what.models);
     if (!status && job->paths[PAGE])
         status = check_extension(job->paths[PAGE], ".html");
     if (!status && job->paths[TRACE])

@@ -36,9 +36,12 @@ int main(int argc, char **argv) {
     }
     handle_signals();
     const char *word = argv[1];
-    for (int i = 0; i < COMMAND_COUNT; i++)
+    for (int i = 0; i < COMMAND_COUNT; i++) {
         if (!strcmp(word, commands[i].name))
             return commands[i].run(argc - 1, argv + 1);
+        if (!strcmp(word, "help") && argc > 2 && !strcmp(argv[2], commands[i].name))
+            return commands[i].run(2, (char *[]){argv[2], (char[]){"--help"}, NULL});
+    }
     if (!strcmp(word, "--version"))
         (void)puts("ztile " ZT_VERSION);
     else if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"))

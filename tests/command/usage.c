@@ -10,6 +10,7 @@ static void help_and_version_go_to_standard_output(void **state) {
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         assert_contains(run(0, "ztile --help 2>/dev/null"), commands[i]);
         assert_contains(run(0, "ztile %s --help 2>/dev/null", commands[i]), "Usage: ztile");
+        assert_contains(run(0, "ztile help %s | head -n 1", commands[i]), commands[i]);
     }
     assert_contains(run(2, "ztile"), "Usage");
     assert_contains(run(2, "ztile paint"), "'paint'");

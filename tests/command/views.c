@@ -101,10 +101,28 @@ static void a_default_orbit_shows_the_whole_model_alike_on_any_threads(void **st
     assert_string_equal(folder_listing("."), "1 13 7 a-0.png a-1.png a.obj b.obj");
 }
 
+static void a_node_scaled_to_nothing_is_not_framed(void **state) {
+    (void)state;
+    for (int nodes = 1; nodes <= 2; nodes++) {
+        write_text("a.gltf",
+                   "{\"asset\":{\"version\":\"2.0\"},\"scenes\":[{\"nodes\":[0%s]}],\"nodes\":["
+                   "{\"mesh\":0},{\"mesh\":0,\"scale\":[0,0,0],\"translation\":[9,9,9]}],"
+                   "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}],"
+                   "\"accessors\":[{\"bufferView\":0,\"componentType\":5121,\"count\":3,"
+                   "\"type\":\"VEC3\"}],\"bufferViews\":[{\"buffer\":0,\"byteLength\":9}],"
+                   "\"buffers\":[{\"uri\":\"a.bin\",\"byteLength\":9}]}",
+                   nodes == 2 ? ",1" : "");
+        run(0, "printf 000100010 > a.bin && ztile render a.gltf --depth %d.npy" SMALL, nodes);
+    }
+    assert_true(measure_coverage(read_depth("2.npy"), WIDTH, HEIGHT).count > 100);
+    run(0, "cmp 1.npy 2.npy");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_same_camera_in_every_spelling_gives_the_same_image),
         scratch_test(a_distorting_lens_shows_each_point_where_opencv_puts_it),
+        scratch_test(a_node_scaled_to_nothing_is_not_framed),
         scratch_test(names_stay_in_their_folder_and_apart),
         scratch_test(an_orbit_turns_the_eye_about_the_target),
         scratch_test(a_default_orbit_shows_the_whole_model_alike_on_any_threads)};

@@ -151,11 +151,21 @@ static extent_query before(const extent_query *query, const double transform[12]
     return local;
 }
 
+/* A scale of zero is how glTF hides a node, wherever it may stand. */
+static bool is_collapsed(const double transform[12]) {
+    for (const double *row = transform; row < transform + 12; row += 4)
+        if (row[0] != 0 || row[1] != 0 || row[2] != 0)
+            return false;
+    return true;
+}
+
 void measure_extent(const scene_extent *extent, const extent_query *query,
                     double reach[EXTENT_DIRECTIONS]) {
     clear(reach);
     for (size_t i = 0; i < extent->count; i++) {
         const placed_mesh *placed = &extent->instances[i];
+        if (is_collapsed(placed->instance->transform))
+            continue;
         const extent_query local = before(query, placed->instance->transform);
         if (placed->used && !query->boxes) {
             reach_vertices(zt_mesh_describe(placed->instance->mesh), placed->used, &local,
