@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <libdeflate.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define INSTANCING "\"extensions\":{\"EXT_mesh_gpu_instancing\":{\"attributes\":"
@@ -56,6 +57,31 @@ static void integer_attributes_keep_their_values(void **state) {
     assert_null(strstr(last.opened, "widened"));
     save_glb("{\"mesh\":0}", "KHR_mesh_quantization", 4);
     assert_refused("a.glb", ZT_ERROR_FORMAT, "past its buffer");
+}
+
+static void buffers_may_be_embedded_or_have_escaped_names(void **state) {
+    (void)state;
+    static const uint8_t bytes[12] = {0, 0, 0, 255, 0, 0, 0, 251, 7};
+    static const float floats[9] = {0, 0, 0, 255, 0, 0, 0, 251, 7};
+    assert_int_equal(mkdir("1%20", 0777), 0);
+    save("1%20/a b.bin", bytes, sizeof bytes);
+    save("1%20/c d.bin", floats, sizeof floats);
+    static const char *const uris[] = {"data:application/octet-stream;base64,AAAA/wAAAPsHAAAA",
+                                       "a%20b.bin", "c%20d.bin"};
+    for (int i = 0; i < 3; i++) {
+        char text[1024];
+        const int size = i < 2 ? 12 : 36;
+        (void)snprintf(text, sizeof text,
+                       "{\"asset\":{\"version\":\"2.0\"},\"scenes\":[{\"nodes\":[0]}],\"nodes\":"
+                       "[{\"mesh\":0}],\"meshes\":[{\"primitives\":[{\"attributes\":"
+                       "{\"POSITION\":0}}]}],\"accessors\":[{\"bufferView\":0,\"componentType\":%d,"
+                       "\"count\":3,\"type\":\"VEC3\"}],\"bufferViews\":[{\"buffer\":0,"
+                       "\"byteLength\":%d}],\"buffers\":[{\"uri\":\"%s\",\"byteLength\":%d}]}",
+                       i < 2 ? 5121 : 5126, size, uris[i], size);
+        load_text("1%20/a.gltf", text);
+        assert_memory_equal(last.mesh->positions, floats, sizeof floats);
+    }
+    assert_contains(last.opened, "c d.bin");
 }
 
 static void gpu_instances_come_before_their_nodes_children(void **state) {
@@ -156,6 +182,7 @@ static void meshes_in_separate_parts_of_3mf_are_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integer_attributes_keep_their_values),
+        cmocka_unit_test(buffers_may_be_embedded_or_have_escaped_names),
         cmocka_unit_test(gpu_instances_come_before_their_nodes_children),
         cmocka_unit_test(what_cannot_be_read_is_named),
         cmocka_unit_test(colours_of_3mf_are_srgb),

@@ -89,9 +89,21 @@ static bool lend_rewritten(const assimp_run *job, const char *path, zt_file *fil
     return true;
 }
 
+/* Assimp puts a buffer's URI after the model's folder with its escapes still in it. */
+static const char *undo_escapes(const assimp_run *job, const char *path, char found[PATH_MAX]) {
+    const char *model = job->reader->file.path;
+    const size_t folder = (size_t)(basename(model) - model);
+    return !strncmp(path, model, folder) && strchr(path + folder, '%') &&
+                   zt_file_find(model, zt_text_of(path + folder), found)
+               ? found
+               : path;
+}
+
 static struct aiFile *open_stream(struct aiFileIO *files, const char *path, const char *mode) {
     assimp_run *job = (void *)files->UserData;
     zt_file file;
+    char found[PATH_MAX];
+    path = undo_escapes(job, path, found);
     const bool lent = lend_rewritten(job, path, &file);
     if (*mode != 'r' || (!lent && zt_file_open(path, &file, NULL)))
         return NULL;
@@ -106,6 +118,7 @@ static struct aiFile *open_stream(struct aiFileIO *files, const char *path, cons
                                     .FileSizeProc = stream_size,
                                     .SeekProc = stream_seek},
                       .file = file};
+    input->file.path = NULL; /* which lasts only for this call */
     LIST_INSERT_HEAD(&job->streams, input, link);
     return &input->functions;
 }

@@ -25,9 +25,7 @@ typedef struct rewriting {
     json_t *root;
     bool is_glb, changed;
     zt_text later_chunks;
-    zt_file buffer_file; /* the latest that was needed */
-    const json_t *buffer_in_file;
-    char buffer_path[PATH_MAX];
+    zt_file *buffers; /* each is opened when it is first needed */
 } rewriting;
 
 /* An absent one is 0. Any that is not a size becomes one that no file could hold. */
@@ -56,31 +54,46 @@ static zt_status refuse(const rewriting *job, zt_status status, const char *caus
 
 /* ---- Accessors ---- */
 
-static zt_status find_buffer(rewriting *job, const json_t *buffer, zt_text *bytes) {
-    const char *uri = json_string_value(json_object_get(buffer, "uri"));
-    if (!uri) {
-        *bytes = job->later_chunks;
-        bytes->at += zt_text_size(*bytes) < CHUNK_HEADER_BYTES ? 0 : CHUNK_HEADER_BYTES;
-        return ZT_OK;
+/* Decodes what follows the comma of a data: URI, up to the first character that is not base64. */
+static zt_status decode_base64(const char *uri, zt_file *file, zt_error *error) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char *end = file->decoded = zt_allocate(strlen(uri), 1);
+    if (!end)
+        return zt_out_of_memory(error);
+    uint32_t bits = 0, count = 0;
+    for (const char *at = strchr(uri, ','), *digit; at && *++at && (digit = strchr(digits, *at));) {
+        bits = bits << 6 | (uint32_t)(digit - digits);
+        count += 6;
+        if (count >= 8)
+            *end++ = (char)(bits >> (count -= 8));
     }
-    if (!strncmp(uri, "data:", strlen("data:")))
-        return refuse(job, ZT_ERROR_UNSUPPORTED,
-                      "integer attributes and EXT_mesh_gpu_instancing are not read from a data: "
-                      "URI; save the model as GLB");
-    if (buffer != job->buffer_in_file) {
-        zt_file_close(&job->buffer_file);
-        if (!zt_file_find(job->reader->file.path, zt_text_of(uri), job->buffer_path))
-            return zt_fail(job->reader->error, ZT_ERROR_FILE, "%s: the buffer %.200s is missing",
-                           job->reader->file.path, uri);
-        const zt_status status =
-            zt_file_open(job->buffer_path, &job->buffer_file, job->reader->error);
-        if (status)
-            return status;
-        zt_reader_opened(job->reader, job->buffer_path);
-        job->buffer_in_file = buffer;
-    }
-    *bytes = job->buffer_file.bytes;
+    file->bytes = (zt_text){file->decoded, end};
     return ZT_OK;
+}
+
+static zt_status open_buffer(const rewriting *job, const char *uri, zt_file *file) {
+    zt_reader *reader = job->reader;
+    if (!strncmp(uri, "data:", strlen("data:")))
+        return decode_base64(uri, file, reader->error);
+    char path[PATH_MAX];
+    if (!zt_file_find(reader->file.path, zt_text_of(uri), path))
+        return zt_fail(reader->error, ZT_ERROR_FILE, "%s: the buffer %.200s is missing",
+                       reader->file.path, uri);
+    zt_reader_opened(reader, path);
+    const zt_status status = zt_file_open(path, file, reader->error);
+    file->path = NULL;
+    return status;
+}
+
+/* `number` is that of a buffer which exists. */
+static zt_status find_buffer(const rewriting *job, const json_t *number, zt_text *bytes) {
+    const char *uri = json_string_value(json_object_get(member(job, "buffers", number), "uri"));
+    zt_file *file = &job->buffers[json_integer_value(number)];
+    const zt_status status = uri && !file->bytes.at ? open_buffer(job, uri, file) : ZT_OK;
+    *bytes = uri ? file->bytes : job->later_chunks;
+    if (!uri && zt_text_size(*bytes) >= CHUNK_HEADER_BYTES)
+        bytes->at += CHUNK_HEADER_BYTES;
+    return status;
 }
 
 static float decode(const char *bytes, size_t type, size_t size, bool normalized) {
@@ -100,9 +113,9 @@ static float decode(const char *bytes, size_t type, size_t size, bool normalized
 /* Adds the accessor's values, `width` for each element, to the end of the floats. */
 static zt_status read_floats(rewriting *job, const json_t *accessor, size_t width) {
     const json_t *view = member(job, "bufferViews", json_object_get(accessor, "bufferView"));
-    const json_t *buffer = member(job, "buffers", json_object_get(view, "buffer"));
+    const json_t *buffer = json_object_get(view, "buffer");
     const size_t type = size_at(accessor, "componentType"), count = size_at(accessor, "count");
-    if (!buffer || json_object_get(accessor, "sparse") ||
+    if (!member(job, "buffers", buffer) || json_object_get(accessor, "sparse") ||
         (type != FLOAT && (type < BYTE || type > UNSIGNED_SHORT)))
         return refuse(job, ZT_ERROR_UNSUPPORTED,
                       "an attribute is sparse, or lacks a buffer or a known component type");
@@ -271,6 +284,10 @@ static zt_status write_plain(const rewriting *job) {
 }
 
 static zt_status rewrite(rewriting *job) {
+    const size_t buffer_count = json_array_size(json_object_get(job->root, "buffers"));
+    job->buffers = zt_allocate_zeroed(buffer_count, sizeof *job->buffers);
+    if (!job->buffers)
+        return zt_out_of_memory(job->reader->error);
     zt_status status = check_extensions(job);
     const json_t *nodes = json_object_get(job->root, "nodes");
     for (size_t i = 0, count = json_array_size(nodes); i < count && !status; i++)
@@ -281,6 +298,9 @@ static zt_status rewrite(rewriting *job) {
         for (size_t k = 0; k < json_array_size(primitives) && !status; k++)
             status = widen_primitive(job, json_array_get(primitives, k));
     }
+    for (size_t i = 0; i < buffer_count; i++)
+        zt_file_close(&job->buffers[i]);
+    free(job->buffers);
     return status || !job->changed ? status : write_plain(job);
 }
 
@@ -308,7 +328,6 @@ zt_status zt_make_gltf_plain(zt_reader *reader, zt_plain_gltf *plain) {
         return zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: line %d: the file is cut off",
                        reader->file.path, failure.line);
     const zt_status status = errno == ENOMEM ? zt_out_of_memory(reader->error) : rewrite(&job);
-    zt_file_close(&job.buffer_file);
     json_decref(job.root);
     return status;
 }
