@@ -146,9 +146,10 @@ LANE_INLINE vint greater_samples(vint fresh, vint old) {
         FOUR_TIMES(entry, (from) + 12)
 #else
 typedef simde__mmask16 vmask;
-#endif
 
 LANE_INLINE vint select_ints(vmask mask, vint yes, vint no);
+#endif
+
 LANE_INLINE vint permute_ints(vint values, vint indices);
 
 LANE_INLINE vpair select_pairs(vmask mask, vpair yes, vpair no) {
