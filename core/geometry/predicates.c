@@ -23,8 +23,9 @@ static pair exact_add(double a, double b) {
 
 static pair exact_multiply(double a, double b) { return (pair){{a * b, fma(a, b, -(a * b))}}; }
 
+/* A product that is not finite has no part that is zero, so keeping it would overrun the terms. */
 static void accumulate(exact_sum *sum, double value) {
-    if (value == 0)
+    if (value == 0 || !isfinite(value))
         return;
     int kept = 0;
     for (int i = 0; i < sum->count; i++) {

@@ -145,7 +145,7 @@ static void polygons_take_colour_from_vertices_material_and_texture(void **state
         zt_drawing *drawing = draw(&scene, (zt_drawing_desc){.style = ZT_STYLE_FACETS});
         for (size_t channel = 0; channel < 3; channel++)
             if (channel == 2 * i)
-                assert_in_range(drawing->polygons[0].color[channel], 200, 255);
+                assert_in_range(drawing->polygons[0].color[channel], 180, 235);
             else
                 assert_int_equal(drawing->polygons[0].color[channel], 0);
         zt_drawing_destroy(drawing);

@@ -204,6 +204,14 @@ static void visibility_is_the_sign_of_sight_times_normal(void **state) {
     assert_int_equal(zt_facet_facing(turned, ZT_PERSPECTIVE, (zt_vector){0, 0, 6}), ZT_FACES_AWAY);
 }
 
+static void what_is_not_finite_has_no_side(void **state) {
+    (void)state;
+    const zt_facet lost = FACET({NAN, NAN, NAN}, {NAN, NAN, NAN}, {INFINITY, NAN, 1});
+    assert_int_equal(zt_facet_facing(lost, ZT_PERSPECTIVE, (zt_vector){0, 0, 6}), ZT_EDGE_ON);
+    assert_int_equal(zt_compare_facets(lost, fork_shape, exact), ZT_FACETS_DISJOINT);
+    assert_false(zt_facet_hides(lost, (zt_vector){0, 0, 6}, exact));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(projection_keeps_planes_and_the_order_of_depths),
@@ -216,6 +224,7 @@ int main(void) {
         cmocka_unit_test(a_facet_hides_only_what_is_behind_it),
         cmocka_unit_test(priority_is_decided_only_where_facets_overlap),
         cmocka_unit_test(splitting_leaves_one_part_before_and_one_behind),
+        cmocka_unit_test(what_is_not_finite_has_no_side),
         cmocka_unit_test(visibility_is_the_sign_of_sight_times_normal)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

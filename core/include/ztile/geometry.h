@@ -3,7 +3,8 @@
  *
  * Which side of a line or plane a corner is on is decided exactly, in the default floating-point
  * mode, for coordinates that are zero or between 1e-60 and 1e60 in size. Points that a function
- * constructs are rounded. Nothing here allocates. */
+ * constructs are rounded. Other coordinates, NaN included, are safe but give no reliable answer.
+ * Nothing here allocates. */
 #ifndef ZTILE_GEOMETRY_H
 #define ZTILE_GEOMETRY_H
 

@@ -6,7 +6,8 @@
 #include "scene/texture.h"
 
 static const zt_vector towards_light = {-0.28, -0.76, -0.586};
-static const double ambient = 0.12, key_light = 0.78, headlight = 0.26, plain_grey = 0.62;
+/* At most 0.8 together, so that a white facet stands out from the page. */
+static const double ambient = 0.09, key_light = 0.58, headlight = 0.19, plain_grey = 0.83;
 
 /* A texture is averaged over a triangular grid with this many points on a side. */
 enum { TEXTURE_POINTS = 6 };
