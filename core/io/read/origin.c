@@ -54,6 +54,31 @@ static void choose_origin(const zt_bounds *bounds, double origin[3]) {
         origin[i] = centre[i] - remainder(centre[i], step);
 }
 
+/* Whether a part of a model shows that the whole is not far away. The whole is at least as large,
+ * and its centre is within its size of any of its points, so these figures leave a margin. */
+static bool is_surely_near(const zt_bounds *part) {
+    double size = 0, distance = 0;
+    for (int i = 0; i < 3; i++) {
+        size = fmax(size, part->max[i] - part->min[i]);
+        distance = fmax(distance, fabs(part->min[i]));
+    }
+    return distance <= 1000 * size && distance <= 6000;
+}
+
+static void find_origin(zt_reader *reader, narrowing *job) {
+    const size_t count = job->polygons->list_count;
+    (void)bound_list(job, count - 1, NULL); /* faces come last in most files */
+    if (is_surely_near(&job->bounds[count - 1]))
+        return;
+    (void)zt_reader_run(reader, count - 1, bound_list, job, 0.88);
+    zt_bounds bounds = empty;
+    for (size_t i = 0; i < count; i++) {
+        widen(&bounds, job->bounds[i].min);
+        widen(&bounds, job->bounds[i].max);
+    }
+    choose_origin(&bounds, job->origin);
+}
+
 static zt_status narrow_vertices(void *context, size_t task, zt_error *error) {
     (void)error;
     const narrowing *job = context;
@@ -73,13 +98,8 @@ zt_status zt_polygons_narrow(zt_reader *reader, zt_polygons *polygons, double or
         free(job.bounds);
         return zt_out_of_memory(reader->error);
     }
-    (void)zt_reader_run(reader, polygons->list_count, bound_list, &job, 0.88);
-    zt_bounds bounds = empty;
-    for (size_t i = 0; i < polygons->list_count; i++) {
-        widen(&bounds, job.bounds[i].min);
-        widen(&bounds, job.bounds[i].max);
-    }
-    choose_origin(&bounds, job.origin);
+    if (polygons->list_count)
+        find_origin(reader, &job);
     (void)zt_reader_run(reader, polygons->vertex_count / VERTICES_PER_TASK + 1, narrow_vertices,
                         &job, 0.9);
     memcpy(origin, job.origin, sizeof job.origin);
