@@ -1,6 +1,7 @@
 /* Times the frame on each instruction set and thread count, and with measuring off and on. */
 #include "profile/study.h"
 
+#include "profile/scaling.h"
 #include "shared/messages.h"
 #include "shared/pixels.h"
 
@@ -50,7 +51,7 @@ static size_t gather_tiles(const zt_profile *profile, tile_cost *tiles) {
     return places;
 }
 
-static int keep_best_tiles(const zt_profile *profile, trial *result) {
+static int keep_best_times(const zt_profile *profile, trial *result) {
     tile_cost *tiles = calloc(profile->event_count + 1, sizeof *tiles);
     if (!tiles)
         return out_of_memory();
@@ -62,6 +63,9 @@ static int keep_best_tiles(const zt_profile *profile, trial *result) {
             before->ms < tile->ms)
             tile->ms = before->ms;
     }
+    const double alone_ms = serial_ms(profile);
+    if (!result->tiles || alone_ms < result->serial_ms)
+        result->serial_ms = alone_ms;
     free(result->tiles);
     result->tiles = tiles;
     result->tile_count = count;
@@ -81,7 +85,7 @@ static int time_round(const subject *what, const zt_images *images, zt_renderer 
         status = checked(zt_render(renderer, what->loaded.scene, &frame, images, &error), &error);
         const double elapsed_ms = now_ms() - start_ms;
         if (!status && frame.measure == ZT_MEASURE_ALL)
-            status = keep_best_tiles(zt_renderer_profile(renderer), result);
+            status = keep_best_times(zt_renderer_profile(renderer), result);
         if (status || (result->frames && elapsed_ms >= result->best_ms[frame.measure]))
             continue;
         result->best_ms[frame.measure] = elapsed_ms;

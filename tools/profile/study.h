@@ -35,6 +35,7 @@ typedef struct trial {
     /* Each at its best in any frame, so that an interruption does not look like a hot spot. */
     tile_cost *tiles;
     size_t tile_count;
+    double serial_ms; /* likewise */
 } trial;
 
 /* Powers of two up to ZT_MAX_THREADS. */

@@ -1,8 +1,6 @@
 /* Turns counters and times into the funnel and a few stated facts. */
 #include "profile/summary.h"
 
-#include "profile/scaling.h"
-
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>
@@ -140,7 +138,7 @@ static void state_balance(const trial *chosen, summary *said) {
 /* Both are shares of the work, which is what one thread would take over the frame. */
 static void state_scaling(const trial *chosen, summary *said) {
     const zt_profile *profile = &chosen->profile;
-    const double alone_ms = serial_ms(profile);
+    const double alone_ms = chosen->serial_ms;
     double work_ms = alone_ms + profile->stage_ms[ZT_STAGE_PLACE] + profile->stage_ms[ZT_STAGE_BIN];
     tile_cost heaviest = {0};
     for (size_t i = 0; i < chosen->tile_count; i++) {
