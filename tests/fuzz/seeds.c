@@ -10,7 +10,22 @@
 #define ZERO "\0\0\0\0\0\0\0\0"
 #define ONE "\0\0\0\0\0\0\xF0\x3F"
 
+/* Up to the inside of its one buffer, which ends it. The GLB header has its length. */
+#define INSTANCED_GLTF                                                                             \
+    "{\"extensionsRequired\":[\"KHR_mesh_quantization\"],\"asset\":{\"version\":\"2."              \
+    "0\"},\"nodes\":[{\"mesh\":0,\"children\":[],\"extensions\":{\"EXT_mesh_gpu_insta"             \
+    "ncing\":{\"attributes\":{\"TRANSLATION\":0,\"ROTATION\":1,\"SCALE\":0}}}}],\"mes"             \
+    "hes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}],\"accessors\":[{\"b"             \
+    "ufferView\":0,\"componentType\":5121,\"count\":3,\"type\":\"VEC3\"},{\"bufferVie"             \
+    "w\":0,\"byteOffset\":0,\"componentType\":5120,\"normalized\":true,\"count\":3,\""             \
+    "type\":\"VEC4\"}],\"bufferViews\":[{\"buffer\":0,\"byteOffset\":0,\"byteStride\":"            \
+    "4,\"byteLength\":12}],\"buffers\":[{\"byteLength\":12"
+
 static const sample seeds[] = {
+    SAMPLE("text.gltf",
+           INSTANCED_GLTF ",\"uri\":\"data:application/octet-stream;base64,AAAA/wAAAPsHAAAA\"}]}"),
+    SAMPLE("binary.gltf",
+           "glTF\2\0\0\0\0\0\0\0\x1c\x02\0\0JSON" INSTANCED_GLTF "}]}\x0c\0\0\0BIN\0abcdefghijkl"),
     SAMPLE("materials.obj",
            "mtllib a.mtl\nv 0 0 0\nv 4 0 0\nv 1 1 0\nv 4 4 0\nv 0 4 0\nv 1 2 0\nvt 0 0\nusemtl a\n"
            "f 1/1 2 3 4 5 6\nusemtl b\nf 1 2 3 4 5 6 1 3 5 2\n" SECOND_FILE
