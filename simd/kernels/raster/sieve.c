@@ -3,7 +3,7 @@
 
 #include "simd/kernels/raster/hiz.h"
 
-enum { PROBE_HEIGHT = LANES > 1 ? 4 : 1, TWIGS_AHEAD = 2 };
+enum { PROBE_HEIGHT = LANES > 1 ? 4 : 1 };
 
 /* Whether something this near could show in a box's corner, of a block's width and a few rows. That
  * settles most boxes, and takes no branch. */
@@ -98,12 +98,12 @@ static void draw_clusters(sieve *s, bool empty) {
 }
 
 /* What is inside a compact box is compact. */
-LANE_INLINE void open_twigs(sieve *s, bool perspective, int keep) {
+LANE_INLINE void open_twigs(sieve *s, bool perspective) {
     zt_sink sink = s->canvas->sink;
     const zt_placement placement = s->placement;
     sink.view.perspective = perspective;
     int done = 0;
-    for (; s->twig_count - done > keep && s->box_count < SIEVE_BATCH; done++) {
+    for (; done < s->twig_count && s->box_count < SIEVE_BATCH; done++) {
         const zt_node *node = &s->hierarchy->nodes[s->twigs[done]];
         for (int first = 0; first < (LANES < 16 ? (int)node->count : LANES); first += LANES) {
             const screen_boxes boxes = project_children(&sink, &placement, node, first);
@@ -116,15 +116,14 @@ LANE_INLINE void open_twigs(sieve *s, bool perspective, int keep) {
 }
 
 void PER_ISA(run_sieve)(sieve *s, bool empty) {
-    const int keep = empty ? 0 : TWIGS_AHEAD;
-    while (s->box_count >= (empty ? 1 : SIEVE_BATCH) || s->twig_count > keep) {
-        if (s->box_count >= SIEVE_BATCH || s->twig_count <= keep) {
+    while (s->box_count >= (empty ? 1 : SIEVE_BATCH) || s->twig_count) {
+        if (s->box_count >= SIEVE_BATCH || !s->twig_count) {
             sift_boxes(s);
             draw_clusters(s, false);
         } else if (s->canvas->sink.view.perspective) {
-            open_twigs(s, true, keep);
+            open_twigs(s, true);
         } else {
-            open_twigs(s, false, keep);
+            open_twigs(s, false);
         }
     }
     if (empty)

@@ -21,7 +21,7 @@ typedef struct sieve {
 
     /* Those that may show. */
     cluster_entry clusters[2 * CLUSTER_BATCH + SIEVE_ROOM];
-    uint32_t twigs[2 * SIEVE_ROOM];
+    uint32_t twigs[SIEVE_ROOM];
     int cluster_count, twig_count;
 } sieve;
 
