@@ -108,10 +108,6 @@ LANE_INLINE vfloat clamp_floats(vfloat a, vfloat low, vfloat high) {
     return min_floats(max_floats(a, low), high);
 }
 
-LANE_INLINE vint clamp_ints(vint a, vint low, vint high) {
-    return min_ints(max_ints(a, low), high);
-}
-
 LANE_INLINE vfloat gather_floats(const float *table, vint indices) {
     return bits_float(gather_ints(table, indices));
 }
