@@ -204,7 +204,13 @@ LANE_INLINE void draw_blocks(zt_canvas *canvas, const setups *s, const int32_t *
     }
 }
 
-static vmask drop_hidden(zt_canvas *canvas, const compact_triangles *t, pair_boxes box, int count) {
+/* A triangle with a smaller box is drawn about as quickly as it is tested. */
+enum { WORTH_TESTING = 32 * 32 };
+
+static vmask drop_hidden(zt_canvas *canvas, const compact_triangles *t, pair_boxes box,
+                         unsigned shown) {
+    const vpair size = subtract_pairs(box.end, box.first);
+    const unsigned tested = shown & ~sign_bits(pair_x(size) * pair_y(size) - WORTH_TESTING);
     const int32_t flip = canvas->sink.view.key_flip;
     int32_t left[LANES], top[LANES], right[LANES], bottom[LANES], keys[LANES];
     store_ints(left, pair_x(box.first) + TILE_CENTRE);
@@ -215,10 +221,10 @@ static vmask drop_hidden(zt_canvas *canvas, const compact_triangles *t, pair_box
                max_ints(max_ints(float_bits(t->levels[0]) ^ flip, float_bits(t->levels[1]) ^ flip),
                         float_bits(t->levels[2]) ^ flip) +
                    ZT_KEY_SLACK);
-    unsigned shown = 0;
-    for (int lane = 0; lane < count && lane < LANES; lane++) {
+    for (unsigned rest = tested; rest; rest &= rest - 1) {
+        const int lane = lowest_bit(rest);
         const zt_rectangle pixels = {left[lane], top[lane], right[lane], bottom[lane]};
-        shown |= (unsigned)!PER_ISA(is_hidden)(canvas, pixels, keys[lane]) << lane;
+        shown ^= (unsigned)PER_ISA(is_hidden)(canvas, pixels, keys[lane]) << lane;
     }
     return bits_mask(shown);
 }
@@ -259,7 +265,7 @@ LANE_INLINE void draw_class(zt_canvas *canvas, zt_size_class size_class, bool by
         const pair_boxes box = covered_box(region_box(canvas), t.corners);
         const vmask present = first_lanes(end - at);
         const vmask shown = size_class >= ZT_CLASS_WIDE && canvas->hiz
-                                ? drop_hidden(canvas, &t, box, end - at)
+                                ? drop_hidden(canvas, &t, box, mask_bits(present))
                                 : present;
         if (RARELY(tally)) {
             count_fate(tally, ZT_FATE_HIDDEN, mask_bits(but_not(present, shown)));
