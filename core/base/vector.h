@@ -6,6 +6,11 @@
 #include <stdbool.h>
 #include <ztile/geometry.h>
 
+/* A NaN gives `low`. */
+static inline double zt_clamp(double value, double low, double high) {
+    return value > low ? (value < high ? value : high) : low;
+}
+
 static inline zt_vector zt_vector_of(const double v[3]) { return (zt_vector){v[0], v[1], v[2]}; }
 
 static inline zt_vector zt_add(zt_vector a, zt_vector b) {

@@ -57,10 +57,6 @@ typedef struct seen_triangle {
     double least_level, greatest_level;
 } seen_triangle;
 
-static double clamp(double value, double low, double high) {
-    return value > low ? (value < high ? value : high) : low;
-}
-
 static void look_at(const zt_viewing *viewing, int32_t instance, int32_t triangle,
                     seen_triangle *seen) {
     const zt_view *view = &viewing->view;
@@ -73,7 +69,7 @@ static void look_at(const zt_viewing *viewing, int32_t instance, int32_t triangl
     double least = view->far, greatest = view->near;
     for (size_t k = 0; k < 3; k++) {
         corners[k] = zt_map_point(seen->map, zt_corner_position(mesh, 3 * (size_t)triangle + k));
-        const double depth = clamp(corners[k].z, view->near, view->far);
+        const double depth = zt_clamp(corners[k].z, view->near, view->far);
         least = depth < least ? depth : least;
         greatest = depth > greatest ? depth : greatest;
     }
@@ -98,9 +94,9 @@ void zt_ranks_to_depths(const zt_pass *pass, const zt_tile *tile, const zt_surfa
                 look_at(pass->viewing, instance, triangle, &seen);
             const double at_x =
                 (surface->x + x) * ZT_SUBPIXELS + surface->offset_x - view->origin_x;
-            const float level = (float)clamp(seen.plane.at_origin + seen.plane.slope_x * at_x +
-                                                 seen.plane.slope_y * at_y,
-                                             seen.least_level, seen.greatest_level);
+            const float level = (float)zt_clamp(seen.plane.at_origin + seen.plane.slope_x * at_x +
+                                                    seen.plane.slope_y * at_y,
+                                                seen.least_level, seen.greatest_level);
             int32_t bits;
             memcpy(&bits, &level, sizeof bits);
             samples[x] = (int64_t)(bits ^ view->key_flip) << 32 | (uint32_t)samples[x];

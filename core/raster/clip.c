@@ -48,10 +48,6 @@ static int clip_to_plane(const zt_view *view, plane which, const vertex *in, int
     return kept;
 }
 
-static double clamp(double value, double low, double high) {
-    return value > low ? (value < high ? value : high) : low;
-}
-
 void zt_clip(const zt_view *view, const zt_stray *stray, const zt_vector corners[3],
              zt_outline *outline) {
     vertex polygons[2][ZT_MOST_CLIPPED_CORNERS];
@@ -66,15 +62,15 @@ void zt_clip(const zt_view *view, const zt_stray *stray, const zt_vector corners
     outline->greatest_depth = view->near;
     for (int i = 0; i < count; i++) {
         const vertex *v = &polygons[PLANE_COUNT % 2][i];
-        const double depth = clamp(v->point.z, view->near, view->far);
+        const double depth = zt_clamp(v->point.z, view->near, view->far);
         const double scale = view->perspective ? 1 / depth : 1;
         const bool known = v->inside_corner >= 0;
         outline->x[i] =
             known ? stray->x[v->inside_corner]
-                  : (int32_t)lrint(clamp(v->point.x * scale, -ZT_GUARD_BAND, ZT_GUARD_BAND));
+                  : (int32_t)lrint(zt_clamp(v->point.x * scale, -ZT_GUARD_BAND, ZT_GUARD_BAND));
         outline->y[i] =
             known ? stray->y[v->inside_corner]
-                  : (int32_t)lrint(clamp(v->point.y * scale, -ZT_GUARD_BAND, ZT_GUARD_BAND));
+                  : (int32_t)lrint(zt_clamp(v->point.y * scale, -ZT_GUARD_BAND, ZT_GUARD_BAND));
         outline->least_depth = depth < outline->least_depth ? depth : outline->least_depth;
         outline->greatest_depth = depth > outline->greatest_depth ? depth : outline->greatest_depth;
     }

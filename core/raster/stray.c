@@ -63,9 +63,7 @@ static void add_outline(const zt_window *image, const zt_placement *placement,
 }
 
 /* Held where a product with any distance on screen, or a sum of such, cannot overflow. */
-static float narrow(double value) {
-    return (float)(value > -1e30 ? (value < 1e30 ? value : 1e30) : -1e30);
-}
+static float narrow(double value) { return (float)zt_clamp(value, -1e30, 1e30); }
 
 /* Anchored at the corner of least level, so that small levels keep their precision. */
 static void level_from_corners(const zt_stray *stray, zt_large *triangle) {

@@ -4,11 +4,6 @@
 /* Up to this many pixels, the samples are quicker to ask than the cells. */
 enum { FEW_PIXELS = 12 * 12 };
 
-LANE_INLINE int32_t held_within(int32_t value, int32_t cell) {
-    const int32_t low = cell * ZT_CELL_SIZE, high = low + ZT_CELL_SIZE;
-    return value < low ? low : value > high ? high : value;
-}
-
 bool PER_ISA(is_hidden)(zt_canvas *canvas, zt_rectangle pixels, int32_t nearest_key) {
     if ((pixels.right - pixels.left) * (pixels.bottom - pixels.top) <= FEW_PIXELS)
         return !any_sample_behind(canvas, pixels, nearest_key);
@@ -19,9 +14,9 @@ bool PER_ISA(is_hidden)(zt_canvas *canvas, zt_rectangle pixels, int32_t nearest_
             covered |= sign_bits(nearest_key - load_ints(&canvas->farthest[row][column])) << column;
         for (unsigned open = column_bits(cells) & ~covered; open; open &= open - 1) {
             const int column = lowest_bit(open);
-            const zt_rectangle part = {
-                held_within(pixels.left, column), held_within(pixels.top, row),
-                held_within(pixels.right, column), held_within(pixels.bottom, row)};
+            const int x = column * ZT_CELL_SIZE, y = row * ZT_CELL_SIZE;
+            const zt_rectangle part =
+                held_within(pixels, (zt_rectangle){x, y, x + ZT_CELL_SIZE, y + ZT_CELL_SIZE});
             if (refresh_cell(canvas, column, row) <= nearest_key &&
                 any_sample_behind(canvas, part, nearest_key))
                 return false;

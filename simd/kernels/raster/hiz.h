@@ -20,6 +20,18 @@ LANE_INLINE int32_t refresh_cell(zt_canvas *canvas, int column, int row) {
     return canvas->farthest[row][column] = least_int(keys);
 }
 
+LANE_INLINE int32_t held(int32_t value, int32_t low, int32_t high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+/* The part of `pixels` inside `bounds`, which may have no area. */
+LANE_INLINE zt_rectangle held_within(zt_rectangle pixels, zt_rectangle bounds) {
+    return (zt_rectangle){held(pixels.left, bounds.left, bounds.right),
+                          held(pixels.top, bounds.top, bounds.bottom),
+                          held(pixels.right, bounds.left, bounds.right),
+                          held(pixels.bottom, bounds.top, bounds.bottom)};
+}
+
 /* The cells that some pixels touch. */
 LANE_INLINE zt_rectangle cells_of(zt_rectangle pixels) {
     return (zt_rectangle){pixels.left >> CELL_BITS, pixels.top >> CELL_BITS,

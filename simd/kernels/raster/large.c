@@ -110,17 +110,12 @@ LANE_INLINE zt_fate draw_cells(zt_canvas *canvas, tile_triangle s, zt_rectangle 
     return shown ? ZT_FATE_LARGE : touched ? ZT_FATE_HIDDEN : ZT_FATE_NO_SAMPLE;
 }
 
-LANE_INLINE int32_t held(int32_t value, int32_t low, int32_t high) {
-    return value < low ? low : value > high ? high : value;
-}
-
 zt_fate PER_ISA(draw_large)(zt_canvas *canvas, const zt_large *triangle, bool filtered) {
     const zt_tile *tile = &canvas->tile;
-    const zt_rectangle *region = &tile->region;
-    const zt_rectangle pixels = {held(triangle->left - tile->x, region->left, region->right),
-                                 held(triangle->top - tile->y, region->top, region->bottom),
-                                 held(triangle->right - tile->x, region->left, region->right),
-                                 held(triangle->bottom - tile->y, region->top, region->bottom)};
+    const zt_rectangle pixels =
+        held_within((zt_rectangle){triangle->left - tile->x, triangle->top - tile->y,
+                                   triangle->right - tile->x, triangle->bottom - tile->y},
+                    tile->region);
     if (pixels.left >= pixels.right || pixels.top >= pixels.bottom)
         return ZT_FATE_NO_SAMPLE;
     const tile_triangle s = set_up_in_tile(canvas, triangle);
