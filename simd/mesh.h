@@ -4,6 +4,19 @@
 
 #include "simd/clusters.h"
 
+#include <string.h>
+
+/* The index at one corner of the triangle whose indices start at `triangle`, aligned or not. */
+static inline uint32_t zt_read_index(const char *triangle, size_t corner, bool is_short) {
+    uint32_t wide;
+    uint16_t narrow;
+    if (is_short)
+        memcpy(&narrow, triangle + corner * sizeof narrow, sizeof narrow);
+    else
+        memcpy(&wide, triangle + corner * sizeof wide, sizeof wide);
+    return is_short ? narrow : wide;
+}
+
 /* One of the caller's arrays. The kernels load 16 bytes at a time, which would overrun the array
  * near its end, so the elements from `first_near_end` on are copied out first. */
 typedef struct zt_array {

@@ -59,6 +59,7 @@ typedef struct zt_run {
     size_t stride;
     uint32_t vertex_count;
     const void *indices; /* may be NULL */
+    size_t index_stride; /* bytes from one triangle to the next; 0 without indices */
     bool short_indices;
     uint32_t first, count;
 } zt_run;

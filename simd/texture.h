@@ -31,6 +31,7 @@ struct zt_texture {
     int32_t size[2]; /* of mip level 0; halving rounds down, but not below 1 */
     int32_t last_mip_level;
     zt_kernel_wrap wraps[2];
+    bool borrowed;                     /* the texels are not the library's to free */
     bool solid;                        /* alpha is 1 everywhere */
     int32_t starts[ZT_MAX_MIP_LEVELS]; /* the byte at which each mip level's border begins */
 };

@@ -53,6 +53,7 @@ typedef struct zt_instance_transform {
     float least_unclipped_depth;
     float error[3];          /* bounds the rounding in (x, y, depth); prepared meshes only */
     int32_t first_packed_id; /* triangle t has the packed id first_packed_id - t */
+    uint32_t last_triangle;  /* of a prepared mesh; its clusters' ids are held to this */
     uint32_t instance;
     bool keeps_clockwise, keeps_counter_clockwise; /* on screen */
 } zt_instance_transform;

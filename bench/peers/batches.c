@@ -59,8 +59,11 @@ void batches_destroy(batches *destroyed) {
 uint32_t corner_vertex(const zt_mesh_desc *mesh, size_t corner) {
     if (!mesh->indices)
         return (uint32_t)corner;
-    return mesh->index_type == ZT_INDEX_UINT16 ? ((const uint16_t *)mesh->indices)[corner]
-                                               : ((const uint32_t *)mesh->indices)[corner];
+    const size_t size = mesh->index_type == ZT_INDEX_UINT16 ? 2 : 4;
+    const size_t stride = mesh->index_stride ? mesh->index_stride : 3 * size;
+    uint32_t vertex = 0;
+    memcpy(&vertex, (const char *)mesh->indices + corner / 3 * stride + corner % 3 * size, size);
+    return vertex;
 }
 
 void read_position(const zt_mesh_desc *mesh, size_t vertex, float position[3]) {

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -161,4 +162,23 @@ double zt_read_cpu_quota(const char *folder) {
         read_numbers(folder, "cpu.cfs_period_us", 0, period, 1);
     }
     return *quota > 0 && *period > 0 ? (double)*quota / (double)*period : INFINITY;
+}
+
+double zt_read_memory_limit(const char *folder) {
+    long long bytes;
+    read_numbers(folder, "memory.max", 0, &bytes, 1);
+    if (!bytes)
+        read_numbers(folder, "memory.limit_in_bytes", 0, &bytes, 1);
+    return bytes > 0 ? (double)bytes : INFINITY;
+}
+
+uint64_t zt_memory_at_hand(void) {
+    double bytes = fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
+                        zt_cgroup_limit("/proc/self", "memory", zt_read_memory_limit));
+    struct rlimit limit;
+    if (!getrlimit(RLIMIT_DATA, &limit))
+        bytes = fmin(bytes, (double)limit.rlim_cur);
+    if (!getrlimit(RLIMIT_AS, &limit))
+        bytes = fmin(bytes, (double)limit.rlim_cur);
+    return (uint64_t)bytes;
 }

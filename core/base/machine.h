@@ -24,4 +24,11 @@ double zt_cgroup_limit(const char *process, const char *controller, zt_cgroup_re
 /* The CPU quota, in cores. */
 double zt_read_cpu_quota(const char *folder);
 
+/* The limit on memory, in bytes. */
+double zt_read_memory_limit(const char *folder);
+
+/* The most private memory that the process can have: the least of the machine's memory, its control
+ * groups' limits and its own limits on data and address space. */
+uint64_t zt_memory_at_hand(void);
+
 #endif

@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { NARROW = 3 * sizeof(float), WIDE = 3 * sizeof(double), BATCH = 256, CACHED_SLOTS = 1 << 16 };
@@ -21,14 +20,16 @@ static inline size_t first_slot(const zt_welder *welder, const char *point, size
 
 /* Keeps the table at most half full. */
 bool zt_welder_reserve(zt_welder *welder, size_t count) {
-    if (!zt_grow(&welder->points, &welder->capacity, count, welder->point_bytes))
+    if (!zt_grow_from(welder->allocator, &welder->points, &welder->capacity, count,
+                      welder->point_bytes))
         return false;
     if (2 * count <= welder->slot_count)
         return true;
-    free(welder->slots);
+    zt_release_to(welder->allocator, welder->slots);
     for (welder->slot_count = 64; welder->slot_count < 2 * count;)
         welder->slot_count *= 2;
-    welder->slots = zt_allocate_zeroed(welder->slot_count, sizeof *welder->slots);
+    welder->slots =
+        zt_allocate_zeroed_from(welder->allocator, welder->slot_count, sizeof *welder->slots);
     for (size_t i = 0; welder->slots && i < welder->count; i++) {
         const char *point = welder->points + i * welder->point_bytes;
         size_t slot = welder->point_bytes == WIDE ? first_slot(welder, point, WIDE)

@@ -3,17 +3,16 @@
 #ifndef ZT_BASE_WELD_H
 #define ZT_BASE_WELD_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <ztile/ztile.h>
 
-/* Zeroed but for `point_bytes`, it is empty. Points are equal if their bytes are, so a
+/* Zeroed but for its first two fields, it is empty. Points are equal if their bytes are, so a
  * caller to whom -0 is 0 adds 0 to each coordinate first. */
 typedef struct zt_welder {
-    size_t point_bytes; /* of three floats or three doubles */
-    char *points;       /* to be freed */
+    size_t point_bytes;            /* of three floats or three doubles */
+    const zt_allocator *allocator; /* of `points` and `slots`, which the caller releases */
+    char *points;
     size_t count, capacity;
-    uint32_t *slots; /* a point's number plus one; to be freed */
+    uint32_t *slots; /* a point's number plus one */
     size_t slot_count;
 } zt_welder;
 

@@ -20,6 +20,7 @@ zt_run zt_run_of(const zt_scene *scene, size_t instance, uint32_t first, uint32_
                     .stride = mesh->position_stride,
                     .vertex_count = (uint32_t)mesh->vertex_count,
                     .indices = mesh->indices,
+                    .index_stride = zt_index_stride(mesh),
                     .short_indices = mesh->index_type == ZT_INDEX_UINT16,
                     .first = first,
                     .count = count};

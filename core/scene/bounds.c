@@ -15,7 +15,7 @@ static const zt_support *mesh_box(const zt_mesh *mesh, cached_box *cache, int th
     cached_box *entry = &cache[(uintptr_t)mesh % CACHED_BOXES];
     if (entry->mesh != mesh) {
         *entry = (cached_box){mesh, zt_empty_support};
-        zt_support_add_mesh(&entry->box, (zt_support_query){0}, mesh, NULL, threads);
+        zt_support_add_mesh(&entry->box, (zt_support_query){0}, mesh, threads);
     }
     return &entry->box;
 }
@@ -59,9 +59,10 @@ zt_bounds zt_scene_bounds(const zt_scene *scene, int threads) {
         if (keeps_axes(instance->transform))
             all = with_box;
         else if (exceeds(&with_box, &all))
-            zt_support_add_mesh(&all, in_world, instance->mesh, NULL, threads);
+            zt_support_add_mesh(&all, in_world, instance->mesh, threads);
     }
     zt_restore_float_mode(mode);
-    return (zt_bounds){{-all.along[3], -all.along[4], -all.along[5]},
-                       {all.along[0], all.along[1], all.along[2]}};
+    /* Going by way of 0 makes every zero positive, whichever vertex gave it. */
+    return (zt_bounds){{0 - all.along[3], 0 - all.along[4], 0 - all.along[5]},
+                       {0 + all.along[0], 0 + all.along[1], 0 + all.along[2]}};
 }

@@ -2,6 +2,7 @@
  * costs more than loading. */
 #include "scene/extent.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 
 #include <stdlib.h>
@@ -10,9 +11,8 @@ enum { MOST_EXACT_INSTANCES = 4 };
 
 typedef struct zt_extent_instance {
     const zt_instance *instance;
-    bool exact;        /* otherwise the box stands for the mesh */
-    atomic_bool *used; /* shared by the exact instances of a mesh that is not prepared */
-    zt_support box;    /* in the mesh's own space */
+    bool exact;     /* otherwise the box stands for the mesh */
+    zt_support box; /* in the mesh's own space */
 } entry;
 
 static int compare_meshes(const void *first, const void *second) {
@@ -21,26 +21,16 @@ static int compare_meshes(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static bool measure_mesh(entry *instances, size_t count, int threads) {
-    const zt_mesh *mesh = instances->instance->mesh;
-    atomic_bool *used = mesh->hierarchy ? NULL : zt_find_used_vertices(&mesh->desc, threads);
-    if (!used && !mesh->hierarchy)
-        return false;
+static void measure_mesh(entry *instances, size_t count, int threads) {
     zt_support box = zt_empty_support;
-    zt_support_add_mesh(&box, (zt_support_query){0}, mesh, used, threads);
-    const bool exact = count <= MOST_EXACT_INSTANCES;
-    if (!exact) {
-        free(used);
-        used = NULL;
-    }
+    zt_support_add_mesh(&box, (zt_support_query){0}, instances->instance->mesh, threads);
     for (size_t i = 0; i < count; i++)
-        instances[i] = (entry){instances[i].instance, exact, used, box};
-    return true;
+        instances[i] = (entry){instances[i].instance, count <= MOST_EXACT_INSTANCES, box};
 }
 
 bool zt_extent_init(zt_extent *extent, const zt_scene *scene, int threads) {
     const size_t count = zt_scene_instance_count(scene);
-    entry *instances = calloc(count + 1, sizeof *instances);
+    entry *instances = zt_allocate(count, sizeof *instances);
     *extent = (zt_extent){instances, instances ? count : 0, zt_thread_count(threads)};
     if (!instances)
         return false;
@@ -50,18 +40,12 @@ bool zt_extent_init(zt_extent *extent, const zt_scene *scene, int threads) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && !compare_meshes(&instances[first], &instances[end]))
             end++;
-        if (!measure_mesh(instances + first, end - first, extent->threads))
-            return false;
+        measure_mesh(instances + first, end - first, extent->threads);
     }
     return true;
 }
 
-void zt_extent_release(zt_extent *extent) {
-    for (size_t i = 0; i < extent->count; i++)
-        if (!i || compare_meshes(&extent->instances[i - 1], &extent->instances[i]))
-            free(extent->instances[i].used);
-    free(extent->instances);
-}
+void zt_extent_release(zt_extent *extent) { free(extent->instances); }
 
 /* glTF hides a node by scaling it to zero, so such an instance does not count, wherever it is. */
 static bool is_collapsed(const double transform[12]) {
@@ -80,7 +64,7 @@ zt_support zt_extent_support(const zt_extent *extent, zt_support_query query, bo
         zt_affine_compose(query.transform, each->instance->transform, from_mesh);
         const zt_support_query own = {from_mesh, query.directions, query.revolved};
         if (each->exact && !boxes)
-            zt_support_add_mesh(&support, own, each->instance->mesh, each->used, extent->threads);
+            zt_support_add_mesh(&support, own, each->instance->mesh, extent->threads);
         else
             zt_support_add_box(&support, own, &each->box);
     }

@@ -24,17 +24,14 @@ static zt_array array_of(const void *values, size_t count, size_t stride, size_t
                       .element_size = (uint32_t)element_size};
 }
 
-static zt_array indices_of(const void *indices, size_t triangles, size_t index_size) {
-    return array_of(indices, triangles, 3 * index_size, 3 * index_size);
-}
-
 static zt_corner_array corners_of(const zt_mesh_desc *mesh, zt_attribute from, size_t size) {
     const size_t triangles = mesh->triangle_count;
     const bool by_vertex = from.rate == ZT_PER_VERTEX && mesh->indices;
     if (by_vertex || from.indices || from.rate == ZT_PER_TRIANGLE)
-        return (zt_corner_array){.array = array_of(from.values, from.count, from.stride, size),
-                                 .indices = indices_of(from.indices, triangles, sizeof(uint32_t)),
-                                 .by_vertex = by_vertex};
+        return (zt_corner_array){
+            .array = array_of(from.values, from.count, from.stride, size),
+            .indices = array_of(from.indices, triangles, sizeof(uint32_t[3]), sizeof(uint32_t[3])),
+            .by_vertex = by_vertex};
     return (zt_corner_array){.array = array_of(from.values, triangles, 3 * from.stride, size),
                              .corner_step = from.stride};
 }
@@ -43,16 +40,16 @@ void zt_describe_to_kernels(zt_mesh *mesh) {
     const zt_mesh_desc *desc = &mesh->desc;
     const zt_attribute positions = {
         .values = desc->positions, .stride = desc->position_stride, .count = desc->vertex_count};
-    mesh->arrays =
-        (zt_kernel_mesh){.indices = indices_of(desc->indices, desc->triangle_count,
-                                               desc->index_type == ZT_INDEX_UINT16 ? 2 : 4),
-                         .positions = corners_of(desc, positions, 3 * sizeof(float)),
-                         .normals = corners_of(desc, desc->normals, 3 * sizeof(float)),
-                         .colors = corners_of(desc, desc->colors, 4),
-                         .uvs = corners_of(desc, desc->uvs, 2 * sizeof(float)),
-                         .shape = mesh->hierarchy,
-                         .materials = desc->colors.values ? &white : &light_grey,
-                         .alpha_modes = mesh->arrays.alpha_modes};
+    mesh->arrays = (zt_kernel_mesh){
+        .indices = array_of(desc->indices, desc->triangle_count, zt_index_stride(desc),
+                            desc->index_type == ZT_INDEX_UINT16 ? 6 : 12),
+        .positions = corners_of(desc, positions, 3 * sizeof(float)),
+        .normals = corners_of(desc, desc->normals, 3 * sizeof(float)),
+        .colors = corners_of(desc, desc->colors, 4),
+        .uvs = corners_of(desc, desc->uvs, 2 * sizeof(float)),
+        .shape = mesh->hierarchy,
+        .materials = desc->colors.values ? &white : &light_grey,
+        .alpha_modes = mesh->arrays.alpha_modes};
     if (desc->material_count) {
         mesh->arrays.materials = (const zt_kernel_material *)desc->materials;
         mesh->arrays.triangle_materials =

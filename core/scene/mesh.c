@@ -6,29 +6,14 @@
 #include "scene/hierarchy/hierarchy.h"
 
 #include <stdlib.h>
+#include <ztile/blocks.h>
 
-static uint32_t greatest_index(const void *indices, zt_index_type type, size_t count) {
-    uint32_t greatest = 0;
-    if (type == ZT_INDEX_UINT16)
-        for (const uint16_t *index = indices; count--; index++)
-            greatest = *index > greatest ? *index : greatest;
-    else
-        for (const uint32_t *index = indices; count--; index++)
-            greatest = *index > greatest ? *index : greatest;
-    return greatest;
-}
+/* ---- The descriptor ---- */
 
-static zt_status check_indices(const char *what, const void *indices, zt_index_type type,
-                               size_t count, size_t limit, zt_error *error) {
-    if (!indices || !count)
-        return ZT_OK;
-    if ((uintptr_t)indices % (type == ZT_INDEX_UINT16 ? 2 : 4))
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "the %s indices are not aligned", what);
-    const uint32_t greatest = greatest_index(indices, type, count);
-    if (greatest >= limit)
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "%s index %u is out of range: there are %zu", what,
-                       greatest, limit);
-    return ZT_OK;
+static zt_status check_alignment(const char *what, const uint32_t *indices, zt_error *error) {
+    return (uintptr_t)indices % sizeof *indices
+               ? zt_fail(error, ZT_ERROR_ARGUMENT, "the %s indices are not aligned", what)
+               : ZT_OK;
 }
 
 static zt_status check_stride(const char *what, size_t *stride, size_t packed, zt_error *error) {
@@ -53,10 +38,12 @@ static zt_status check_shape(zt_mesh_desc *mesh, zt_error *error) {
                        mesh->triangle_count, 3 * mesh->triangle_count);
     if (mesh->index_type != ZT_INDEX_UINT32 && mesh->index_type != ZT_INDEX_UINT16)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "unknown index type");
+    if (mesh->triangle_count && !mesh->vertex_count)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "there are triangles but no vertices");
     const zt_status status = check_stride("position", &mesh->position_stride, 12, error);
     return status ? status
-                  : check_indices("vertex", mesh->indices, mesh->index_type,
-                                  3 * mesh->triangle_count, mesh->vertex_count, error);
+                  : check_stride("triangle", &(size_t){mesh->index_stride},
+                                 mesh->index_type == ZT_INDEX_UINT16 ? 6 : 12, error);
 }
 
 static zt_status check_attribute(const char *what, zt_attribute *attribute, size_t packed,
@@ -72,10 +59,10 @@ static zt_status check_attribute(const char *what, zt_attribute *attribute, size
     const size_t counts[] = {mesh->vertex_count, 3 * mesh->triangle_count, mesh->triangle_count};
     if (!attribute->indices)
         attribute->count = counts[attribute->rate];
+    if (mesh->triangle_count && !attribute->count)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "%s indices need a count of values", what);
     const zt_status status = check_stride(what, &attribute->stride, packed, error);
-    return status ? status
-                  : check_indices(what, attribute->indices, ZT_INDEX_UINT32,
-                                  3 * mesh->triangle_count, attribute->count, error);
+    return status ? status : check_alignment(what, attribute->indices, error);
 }
 
 static zt_status check_materials(zt_mesh *mesh, zt_error *error) {
@@ -88,24 +75,83 @@ static zt_status check_materials(zt_mesh *mesh, zt_error *error) {
             return zt_fail(error, ZT_ERROR_ARGUMENT, "material %zu has an unknown alpha mode", i);
         mesh->arrays.alpha_modes |= 1U << mode;
     }
-    return check_indices("material", desc->triangle_materials, ZT_INDEX_UINT32,
-                         desc->triangle_count, desc->material_count, error);
+    return check_alignment("material", desc->triangle_materials, error);
 }
 
-zt_status zt_mesh_create(const zt_mesh_desc *desc, zt_mesh **mesh, zt_error *error) {
+static zt_status check_descriptor(zt_mesh *mesh, zt_error *error) {
+    zt_mesh_desc *desc = &mesh->desc;
+    if (desc->allocator && !(desc->allocator->allocate && desc->allocator->release))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the allocator lacks a function");
+    zt_status status = check_shape(desc, error);
+    status = status ? status : check_attribute("normal", &desc->normals, 12, desc, error);
+    status = status ? status : check_attribute("colour", &desc->colors, 4, desc, error);
+    status = status ? status : check_attribute("uv", &desc->uvs, 8, desc, error);
+    return status ? status : check_materials(mesh, error);
+}
+
+/* ---- The arrays ---- */
+
+static uint32_t greatest_word(const char *words, size_t count) {
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t word = zt_read_index(words, i, false);
+        greatest = word > greatest ? word : greatest;
+    }
+    return greatest;
+}
+
+static uint32_t greatest_vertex_index(zt_mesh_desc mesh) {
+    /* Packed words are one run, which the compiler turns into vectors. */
+    if (mesh.index_type == ZT_INDEX_UINT32 && zt_index_stride(&mesh) == sizeof(uint32_t[3]))
+        return greatest_word(mesh.indices, 3 * mesh.triangle_count);
+    uint32_t greatest = 0;
+    for (size_t triangle = 0; triangle < mesh.triangle_count; triangle++)
+        for (size_t k = 0; k < 3; k++) {
+            const uint32_t index = zt_triangle_index(&mesh, triangle, k);
+            greatest = index > greatest ? index : greatest;
+        }
+    return greatest;
+}
+
+static zt_status check_range(const char *what, uint32_t greatest, size_t limit, zt_error *error) {
+    return greatest < limit
+               ? ZT_OK
+               : zt_fail(error, ZT_ERROR_ARGUMENT, "%s index %u is out of range: there are %zu",
+                         what, greatest, limit);
+}
+
+static zt_status check_indices(const zt_mesh_desc *mesh, zt_error *error) {
+    const size_t triangles = mesh->triangle_count;
+    const struct {
+        const char *what;
+        const void *words;
+        size_t count, limit;
+    } arrays[] = {{"normal", mesh->normals.indices, 3 * triangles, mesh->normals.count},
+                  {"colour", mesh->colors.indices, 3 * triangles, mesh->colors.count},
+                  {"uv", mesh->uvs.indices, 3 * triangles, mesh->uvs.count},
+                  {"material", mesh->triangle_materials, triangles, mesh->material_count}};
+    zt_status status =
+        mesh->indices && triangles
+            ? check_range("vertex", greatest_vertex_index(*mesh), mesh->vertex_count, error)
+            : ZT_OK;
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays && triangles && !status; i++)
+        if (arrays[i].words)
+            status = check_range(arrays[i].what, greatest_word(arrays[i].words, arrays[i].count),
+                                 arrays[i].limit, error);
+    return status;
+}
+
+/* ---- The mesh ---- */
+
+zt_status zt_mesh_assemble(const zt_mesh_desc *desc, zt_block shape, zt_mesh **mesh,
+                           zt_error *error) {
     if (!desc || !mesh)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the descriptor or the mesh is NULL");
     *mesh = NULL;
     zt_mesh made = {.desc = *desc};
-    zt_status status = check_shape(&made.desc, error);
-    if (!status)
-        status = check_attribute("normal", &made.desc.normals, 12, &made.desc, error);
-    if (!status)
-        status = check_attribute("colour", &made.desc.colors, 4, &made.desc, error);
-    if (!status)
-        status = check_attribute("uv", &made.desc.uvs, 8, &made.desc, error);
-    if (!status)
-        status = check_materials(&made, error);
+    zt_status status = check_descriptor(&made, error);
+    if (!status && shape.size)
+        status = zt_hierarchy_check(shape.bytes, shape.size, made.desc.triangle_count, error);
     if (status)
         return status;
     *mesh = zt_allocate(1, sizeof made);
@@ -113,16 +159,34 @@ zt_status zt_mesh_create(const zt_mesh_desc *desc, zt_mesh **mesh, zt_error *err
         return zt_out_of_memory(error);
     **mesh = made;
     zt_describe_to_kernels(*mesh);
+    if (shape.size)
+        zt_give_hierarchy(*mesh, shape.bytes, NULL);
     return ZT_OK;
+}
+
+zt_status zt_mesh_create(const zt_mesh_desc *desc, zt_mesh **mesh, zt_error *error) {
+    zt_status status = zt_mesh_assemble(desc, (zt_block){0}, mesh, error);
+    if (!status && (status = check_indices(&(*mesh)->desc, error))) {
+        zt_mesh_destroy(*mesh);
+        *mesh = NULL;
+    }
+    return status;
 }
 
 void zt_mesh_destroy(zt_mesh *mesh) {
     if (!mesh)
         return;
-    free(mesh->own_normals);
-    free(mesh->own_normal_indices);
-    zt_hierarchy_destroy(mesh->hierarchy);
+    zt_release_to(mesh->desc.allocator, mesh->own_normals);
+    zt_release_to(mesh->desc.allocator, mesh->own_normal_indices);
+    zt_release_to(mesh->desc.allocator, mesh->own_hierarchy);
     free(mesh);
+}
+
+/* Raise it with any change to simd/clusters.h or simd/texture.h that moves a byte. */
+uint32_t zt_block_layout(void) { return 1; }
+
+zt_block zt_mesh_shape(const zt_mesh *mesh) {
+    return (zt_block){mesh->hierarchy, zt_mesh_prepared_bytes(mesh)};
 }
 
 const zt_mesh_desc *zt_mesh_describe(const zt_mesh *mesh) { return &mesh->desc; }

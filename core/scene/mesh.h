@@ -12,20 +12,35 @@
 struct zt_mesh {
     zt_mesh_desc desc;                      /* checked, with strides and counts filled in */
     zt_kernel_mesh arrays;                  /* the same, as the kernels read it */
-    void *own_normals, *own_normal_indices; /* from zt_mesh_compute_normals; freed with the mesh */
-    zt_hierarchy *hierarchy;                /* NULL unless prepared */
+    void *own_normals, *own_normal_indices; /* from zt_mesh_compute_normals */
+    const zt_hierarchy *hierarchy;          /* NULL unless prepared */
+    zt_hierarchy *own_hierarchy;            /* the same, unless that is borrowed */
     uint64_t prepared_time;                 /* on zt_preparation_clock */
 };
 
-/* The vertex at corner 3 * triangle + 0, 1 or 2. Indices are checked when the mesh is made but may
- * change afterwards, so one that is out of range is taken as the last vertex. */
+/* Bytes from one triangle's indices to the next; 0 if there are none. */
+static inline size_t zt_index_stride(const zt_mesh_desc *mesh) {
+    const size_t packed = mesh->index_type == ZT_INDEX_UINT16 ? 6 : 12;
+    return !mesh->indices ? 0 : mesh->index_stride ? mesh->index_stride : packed;
+}
+
+/* The index at corner 0, 1 or 2 of a triangle, as it stands. */
+static inline uint32_t zt_triangle_index(const zt_mesh_desc *mesh, size_t triangle, size_t k) {
+    return mesh->indices
+               ? zt_read_index((const char *)mesh->indices + triangle * zt_index_stride(mesh), k,
+                               mesh->index_type == ZT_INDEX_UINT16)
+               : (uint32_t)(3 * triangle + k);
+}
+
+/* The vertex there. Indices may change after the mesh is made, so one that is out of range is taken
+ * as the last vertex. */
+static inline uint32_t zt_triangle_vertex(const zt_mesh_desc *mesh, size_t triangle, size_t k) {
+    return zt_held_to(zt_triangle_index(mesh, triangle, k), (uint32_t)mesh->vertex_count - 1);
+}
+
+/* The same for corner 3 * triangle + k. */
 static inline uint32_t zt_corner_vertex(const zt_mesh_desc *mesh, size_t corner) {
-    if (!mesh->indices)
-        return (uint32_t)corner;
-    const uint32_t vertex = mesh->index_type == ZT_INDEX_UINT16
-                                ? ((const uint16_t *)mesh->indices)[corner]
-                                : ((const uint32_t *)mesh->indices)[corner];
-    return vertex < mesh->vertex_count ? vertex : (uint32_t)mesh->vertex_count - 1;
+    return zt_triangle_vertex(mesh, corner / 3, corner % 3);
 }
 
 static inline void zt_vertex_floats(const zt_mesh_desc *mesh, size_t vertex, float position[3]) {
@@ -47,9 +62,13 @@ static inline void zt_mesh_triangle(const zt_mesh *mesh, bool streams, size_t tr
         zt_prepared_triangle(mesh->hierarchy, (uint32_t)triangle, positions);
     else
         for (size_t k = 0; k < 3; k++)
-            zt_vertex_floats(&mesh->desc, zt_corner_vertex(&mesh->desc, 3 * triangle + k),
+            zt_vertex_floats(&mesh->desc, zt_triangle_vertex(&mesh->desc, triangle, k),
                              positions + 3 * k);
 }
+
+/* prepare.c. Gives the mesh a shape in place of any that it has. `own` is the same, or NULL if the
+ * shape is borrowed. */
+void zt_give_hierarchy(zt_mesh *mesh, const zt_hierarchy *hierarchy, zt_hierarchy *own);
 
 /* kernel_mesh.c. Brings `arrays` up to date with `desc`, but for its alpha modes. */
 void zt_describe_to_kernels(zt_mesh *mesh);

@@ -8,6 +8,7 @@
 #include "scene/scene.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum { LEAST_TO_SHARE = 1 << 16 }; /* triangles */
 
@@ -27,13 +28,19 @@ static void report(void *context, double fraction_in_hand) {
         job->progress.report(job->progress.context, done / job->total);
 }
 
+static zt_status build(zt_preparation *one, const zt_prepare_desc *desc, zt_error *error) {
+    zt_mesh_desc mesh = one->mesh->desc;
+    mesh.allocator = one->allocator;
+    return zt_hierarchy_build(&mesh, desc, &one->hierarchy, error);
+}
+
 static void small_mesh_task(void *context, size_t index, int thread) {
     batch *job = context;
     zt_preparation *one = &job->list[index];
     const zt_mesh_desc *mesh = &one->mesh->desc;
     if (mesh->triangle_count >= LEAST_TO_SHARE || job->out_of_memory)
         return;
-    if (zt_hierarchy_build(mesh, &(zt_prepare_desc){.threads = 1}, &one->hierarchy, NULL))
+    if (build(one, &(zt_prepare_desc){.threads = 1}, NULL))
         job->out_of_memory = true;
     job->done += mesh->triangle_count;
     if (thread == 0)
@@ -52,7 +59,7 @@ static size_t drop_repeats(zt_preparation *list, size_t count) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (!kept || list[i].mesh != list[kept - 1].mesh)
-            list[kept++] = (zt_preparation){.mesh = list[i].mesh};
+            list[kept++] = (zt_preparation){.mesh = list[i].mesh, .allocator = list[i].allocator};
     return kept;
 }
 
@@ -68,11 +75,11 @@ zt_status zt_prepare_all(zt_preparation *list, size_t *count, const zt_prepare_d
     for (size_t i = 0; i < *count && !status; i++)
         if (!list[i].hierarchy) {
             job.in_hand = list[i].mesh->desc.triangle_count;
-            status = zt_hierarchy_build(&list[i].mesh->desc, &shared, &list[i].hierarchy, error);
+            status = build(&list[i], &shared, error);
             job.done += job.in_hand;
         }
     for (size_t i = 0; i < *count && status; i++) {
-        zt_hierarchy_destroy(list[i].hierarchy);
+        zt_release_to(list[i].allocator, list[i].hierarchy);
         list[i].hierarchy = NULL;
     }
     if (!status && job.progress.report)
@@ -84,8 +91,9 @@ static _Atomic uint64_t preparation_clock = 1;
 
 uint64_t zt_preparation_clock(void) { return preparation_clock; }
 
-static void give_hierarchy(zt_mesh *mesh, zt_hierarchy *hierarchy) {
-    zt_hierarchy_destroy(mesh->hierarchy);
+void zt_give_hierarchy(zt_mesh *mesh, const zt_hierarchy *hierarchy, zt_hierarchy *own) {
+    zt_release_to(mesh->desc.allocator, mesh->own_hierarchy);
+    mesh->own_hierarchy = own;
     mesh->arrays.shape = mesh->hierarchy = hierarchy;
     mesh->prepared_time = ++preparation_clock;
 }
@@ -96,7 +104,7 @@ zt_status zt_mesh_prepare(zt_mesh *mesh, const zt_prepare_desc *desc, zt_error *
     zt_hierarchy *hierarchy;
     const zt_status status = zt_hierarchy_build(&mesh->desc, desc, &hierarchy, error);
     if (!status)
-        give_hierarchy(mesh, hierarchy);
+        zt_give_hierarchy(mesh, hierarchy, hierarchy);
     return status;
 }
 
@@ -113,10 +121,11 @@ zt_status zt_scene_prepare(zt_scene *scene, const zt_prepare_desc *desc, zt_erro
     size_t count = 0;
     for (size_t i = 0; i < scene->mesh_places; i++)
         if (scene->meshes[i].mesh && !scene->meshes[i].mesh->hierarchy)
-            list[count++].mesh = scene->meshes[i].mesh;
+            list[count++] = (zt_preparation){.mesh = scene->meshes[i].mesh,
+                                             .allocator = scene->meshes[i].mesh->desc.allocator};
     const zt_status status = zt_prepare_all(list, &count, desc, error);
     for (size_t i = 0; i < count && !status; i++)
-        give_hierarchy(list[i].mesh, list[i].hierarchy);
+        zt_give_hierarchy(list[i].mesh, list[i].hierarchy, list[i].hierarchy);
     free(list);
     return status;
 }

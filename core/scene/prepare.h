@@ -6,6 +6,7 @@
 
 typedef struct zt_preparation {
     zt_mesh *mesh;
+    const zt_allocator *allocator; /* of the hierarchy */
     zt_hierarchy *hierarchy;
 } zt_preparation;
 

@@ -6,8 +6,6 @@
 
 #include "scene/mesh.h"
 
-#include <stdatomic.h>
-
 enum { ZT_SUPPORT_DIRECTIONS = 6 };
 
 typedef struct zt_support {
@@ -29,13 +27,9 @@ void zt_support_add_point(zt_support *support, zt_support_query query, zt_vector
 /* Adds the corners of a box, which is given by its support along the axes. */
 void zt_support_add_box(zt_support *support, zt_support_query query, const zt_support *box);
 
-/* Adds the vertices that triangles use. With the flags of zt_find_used_vertices it visits each
- * vertex once. With NULL it visits each corner, which is slower but needs no memory. A prepared
- * mesh needs no flags, since the vertices of its clusters are visited. */
+/* Adds the vertices that triangles use, with no memory of its own. Of a prepared mesh it reads only
+ * the few clusters that may hold an extreme. */
 void zt_support_add_mesh(zt_support *support, zt_support_query query, const zt_mesh *mesh,
-                         atomic_bool *used, int threads);
-
-/* Returns a flag for each vertex, to be freed, or NULL if memory runs out. */
-atomic_bool *zt_find_used_vertices(const zt_mesh_desc *mesh, int threads);
+                         int threads);
 
 #endif

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <ztile/blocks.h>
 
 _Static_assert((int)ZT_WRAP_REPEAT == ZT_KERNEL_REPEAT && (int)ZT_WRAP_CLAMP == ZT_KERNEL_CLAMP &&
                    (int)ZT_WRAP_MIRROR == ZT_KERNEL_MIRROR,
@@ -210,6 +211,9 @@ static void fill_border(level of) {
     for (int y = 0; y < of.height; y++) {
         memcpy(texel_at(&of, -1, y), texel_at(&of, of.width - 1, y), (size_t)of.texel_bytes);
         memcpy(texel_at(&of, of.width, y), texel_at(&of, 0, y), (size_t)of.texel_bytes);
+        /* The padding is cleared, since the texels may be written to a file. */
+        memset(texel_at(&of, of.width + 1, y), 0,
+               (size_t)(of.row_bytes - (of.width + 2) * of.texel_bytes));
     }
     memcpy(texel_at(&of, -1, -1), texel_at(&of, -1, of.height - 1), (size_t)of.row_bytes);
     memcpy(texel_at(&of, -1, of.height), texel_at(&of, -1, 0), (size_t)of.row_bytes);
@@ -219,7 +223,8 @@ static void fill_border(level of) {
  * one leaves the end of its store untouched. */
 static void fill_levels(zt_texture *texture) {
     texture->solid = pixels_are_solid(level_of(texture, 0));
-    (void)lay_out(texture);
+    memset(texture->texels + lay_out(texture) - sizeof(texel_store) - ZT_TEXEL_LOAD_BYTES, 0,
+           ZT_TEXEL_LOAD_BYTES);
     const zt_float_mode mode = zt_enter_float_mode();
     for (int number = 0; number <= texture->last_mip_level; number++) {
         const level made = level_of(texture, number);
@@ -265,7 +270,8 @@ zt_status zt_texture_share(const zt_texture *source, zt_wrap wrap_u, zt_wrap wra
     *made = *source;
     made->wraps[0] = (zt_kernel_wrap)wrap_u;
     made->wraps[1] = (zt_kernel_wrap)wrap_v;
-    store_of(made)->users++;
+    if (!made->borrowed)
+        store_of(made)->users++;
     *texture = made;
     return ZT_OK;
 }
@@ -299,8 +305,36 @@ zt_status zt_texture_create(const zt_texture_desc *desc, zt_texture **texture, z
     return zt_texture_create_in_place(desc, copy_pixels, (void *)desc, texture, error);
 }
 
+zt_texture_parts zt_texture_take_apart(const zt_texture *texture) {
+    zt_texture plan = *texture;
+    return (zt_texture_parts){.texels = {texture->texels, lay_out(&plan) - sizeof(texel_store)},
+                              .width = texture->size[0],
+                              .height = texture->size[1],
+                              .wrap_u = (zt_wrap)texture->wraps[0],
+                              .wrap_v = (zt_wrap)texture->wraps[1],
+                              .solid = texture->solid};
+}
+
+zt_status zt_texture_assemble(const zt_texture_parts *parts, zt_texture **texture,
+                              zt_error *error) {
+    if (!parts || !parts->texels.bytes || !texture)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the parts, their texels or the texture is NULL");
+    *texture = NULL;
+    const zt_status status =
+        check_texture(&(zt_texture_desc){.width = parts->width, .height = parts->height}, error);
+    if (status)
+        return status;
+    zt_texture plan = {.texels = (uint8_t *)parts->texels.bytes,
+                       .size = {parts->width, parts->height},
+                       .borrowed = true,
+                       .solid = parts->solid};
+    if (lay_out(&plan) - sizeof(texel_store) != parts->texels.size)
+        return zt_fail(error, ZT_ERROR_FORMAT, "the texels are not those of such a texture");
+    return zt_texture_share(&plan, parts->wrap_u, parts->wrap_v, texture, error);
+}
+
 void zt_texture_destroy(zt_texture *texture) {
-    if (texture && !--store_of(texture)->users)
+    if (texture && !texture->borrowed && !--store_of(texture)->users)
         free(store_of(texture));
     free(texture);
 }

@@ -112,7 +112,7 @@ LANE_INLINE int sort_near_to_far(const int32_t nearness[ZT_NODE_WIDTH], unsigned
 LANE_INLINE void prefetch_child(const zt_hierarchy *hierarchy, const zt_node *node, int i) {
     prefetch_lines(zt_is_cluster(node, i)
                        ? (const void *)zt_cluster_memory(hierarchy, node->child[i])
-                       : &hierarchy->nodes[node->child[i]],
+                       : zt_node_at(hierarchy, node->child[i]),
                    NODE_LINES);
 }
 

@@ -75,6 +75,7 @@ void zt_place_instance(const zt_frame_constants *constants, size_t instance,
 void zt_place_item(const zt_frame_constants *constants, zt_tree_item item,
                    zt_instance_transform *transform) {
     zt_place_instance(constants, item.instance, transform);
+    transform->last_triangle = item.hierarchy->triangle_count - 1;
     zt_bound_errors(item.hierarchy->centre, item.hierarchy->extent, transform);
 }
 

@@ -254,8 +254,8 @@ static void the_thread_count_changes_no_byte(void **state) {
         zt_hierarchy_build(shape(model), &(zt_prepare_desc){.threads = 5}, &many, NULL), ZT_OK);
     assert_int_equal(one->bytes, many->bytes);
     assert_memory_equal(one, many, one->bytes);
-    zt_hierarchy_destroy(one);
-    zt_hierarchy_destroy(many);
+    free(one);
+    free(many);
     zt_model_destroy(model);
 }
 

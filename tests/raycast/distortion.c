@@ -47,8 +47,8 @@ static void every_term_follows_the_forward_equations(void **state) {
                                     {.k6 = -0.2},
                                     {.p1 = 0.03},
                                     {.p2 = -0.03},
-                                    {-0.28, 0.07, 0.002, -0.001, 0.01, 0, 0, 0},
-                                    {0.5, -2.7, 0.0007, -0.0003, 1.6, 0.4, -2.5, 1.5}};
+                                    {-0.28, 0.07, 0.002, -0.001, 0.01, 0, 0, 0, false},
+                                    {0.5, -2.7, 0.0007, -0.0003, 1.6, 0.4, -2.5, 1.5, false}};
     for (size_t i = 0; i < COUNT_OF(lenses); i++) {
         zt_frame_desc frame = ray_frame(130);
         frame.camera.fy = 140;

@@ -48,6 +48,14 @@ typedef struct zt_progress {
     void *context;
 } zt_progress;
 
+/* Takes the place of malloc, for arrays that grow with a mesh. Several threads may call it at once.
+ */
+typedef struct zt_allocator {
+    void *(*allocate)(void *context, size_t bytes); /* aligned to 64 bytes; NULL if it cannot */
+    void (*release)(void *context, void *memory);
+    void *context;
+} zt_allocator;
+
 /* ---- Textures and materials ---- */
 
 typedef struct zt_texture zt_texture;
@@ -132,6 +140,11 @@ typedef struct zt_mesh_desc {
     const zt_material *materials; /* default: a plain light grey, or white under `colors` */
     size_t material_count;
     const uint32_t *triangle_materials; /* a number for each triangle; default: material 0 */
+
+    /* Bytes from one triangle's indices to the next; default: packed. They need not be aligned. */
+    size_t index_stride;
+    /* For computed normals and the prepared shape, and the work of making them; default: malloc. */
+    const zt_allocator *allocator;
 } zt_mesh_desc;
 
 typedef struct zt_prepare_desc {
@@ -142,7 +155,7 @@ typedef struct zt_prepare_desc {
 ZT_API zt_status zt_mesh_create(const zt_mesh_desc *desc, zt_mesh **mesh, zt_error *error);
 ZT_API void zt_mesh_destroy(zt_mesh *mesh);
 
-/* The descriptor with its defaults filled in. */
+/* The descriptor with its defaults filled in, but for an `index_stride` of 0. */
 ZT_API const zt_mesh_desc *zt_mesh_describe(const zt_mesh *mesh);
 
 /* Gives the mesh normals of its own for smooth shading. Edges where faces meet at more than
@@ -197,9 +210,10 @@ ZT_API zt_status zt_scene_prepare(zt_scene *scene, const zt_prepare_desc *desc, 
 
 typedef enum zt_projection { ZT_PERSPECTIVE, ZT_ORTHOGRAPHIC } zt_projection;
 
-/* OpenCV's lens model. A camera with any term set is drawn by ray casting. */
+/* OpenCV's lens models. A camera with any field set is drawn by ray casting. */
 typedef struct zt_distortion {
     double k1, k2, p1, p2, k3, k4, k5, k6;
+    bool fisheye; /* cv::fisheye, which takes k1 to k4 alone; default: the usual model */
 } zt_distortion;
 
 /* A camera-space point (x right, y down, z forward) lands on (fx x/z + cx, fy y/z + cy), or on

@@ -91,7 +91,7 @@ static zt_status read_distortion(nerf *in, zt_distortion *terms) {
                                    model);
     *terms = (zt_distortion){number_or(in, "k1", 0), number_or(in, "k2", 0), number_or(in, "p1", 0),
                              number_or(in, "p2", 0), number_or(in, "k3", 0), number_or(in, "k4", 0),
-                             number_or(in, "k5", 0), number_or(in, "k6", 0)};
+                             number_or(in, "k5", 0), number_or(in, "k6", 0), false};
     /* To nerfstudio k4 multiplies r^8, and to OpenCV it is in the denominator. */
     if ((terms->k4 != 0 || terms->k5 != 0 || terms->k6 != 0) && strcmp(model, "FULL_OPENCV") != 0)
         return zt_camera_file_fail(&in->file, ZT_ERROR_UNSUPPORTED,

@@ -26,16 +26,18 @@ static void rank_by_centroid(const zt_pass *pass, size_t instance, const zt_run 
                                .position_stride = run->stride,
                                .vertex_count = run->vertex_count,
                                .indices = run->indices,
+                               .index_stride = run->index_stride,
                                .index_type =
                                    run->short_indices ? ZT_INDEX_UINT16 : ZT_INDEX_UINT32};
     double to_view[12];
     mesh_to_view(pass, instance, to_view);
     const zt_vector towards = zt_scale(zt_vector_of(to_view + 8), 1.0 / 3);
     for (uint32_t i = 0; i < run->count; i++) {
-        const size_t corner = 3 * (size_t)(run->first + i);
+        float p[3][3];
+        for (size_t k = 0; k < 3; k++)
+            zt_vertex_floats(&mesh, zt_triangle_vertex(&mesh, run->first + i, k), p[k]);
         const zt_vector sum =
-            zt_add(zt_add(zt_corner_position(&mesh, corner), zt_corner_position(&mesh, corner + 1)),
-                   zt_corner_position(&mesh, corner + 2));
+            zt_add(zt_add(zt_from_floats(p[0]), zt_from_floats(p[1])), zt_from_floats(p[2]));
         ranks[i] = rank_of_depth((float)(zt_dot(towards, sum) + to_view[11]));
     }
 }

@@ -14,7 +14,7 @@ struct zt_raycaster {
     const zt_instance_tree *prepared; /* NULL if the frame streams all */
 
     /* These hold for this frame alone, since their meshes may change before the next. */
-    zt_preparation *built;
+    zt_preparation *built; /* from malloc, since they may outlive a mesh and its allocator */
     size_t built_count, built_capacity;
     zt_tree_builder streamed;
 };
@@ -28,7 +28,7 @@ zt_raycaster *zt_raycaster_create(const zt_kernels *kernels, int threads) {
 
 static void drop_built(zt_raycaster *raycaster) {
     while (raycaster->built_count)
-        zt_hierarchy_destroy(raycaster->built[--raycaster->built_count].hierarchy);
+        free(raycaster->built[--raycaster->built_count].hierarchy);
 }
 
 void zt_raycaster_destroy(zt_raycaster *raycaster) {
@@ -64,7 +64,8 @@ static zt_status build_hierarchies(zt_raycaster *raycaster, const zt_scene *scen
         return zt_out_of_memory(error);
     size_t count = list->count;
     for (size_t i = 0; i < count; i++)
-        raycaster->built[i].mesh = scene->entries[streamed_instance(list, i)].instance.mesh;
+        raycaster->built[i] =
+            (zt_preparation){.mesh = scene->entries[streamed_instance(list, i)].instance.mesh};
     const zt_status status = zt_prepare_all(
         raycaster->built, &count, &(zt_prepare_desc){.threads = raycaster->threads}, error);
     raycaster->built_count = status ? 0 : count;

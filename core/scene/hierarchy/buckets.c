@@ -229,20 +229,22 @@ bool zt_fill_buckets(zt_build *build) {
     if ((size_t)build->threads > buckets)
         build->threads = (int)buckets;
     const size_t enough = 16 * (size_t)build->threads, possible = triangles / SHARE_TRIANGLES + 1;
+    const zt_allocator *allocator = build->mesh.allocator;
     dealing job = {.build = build, .share_count = enough < possible ? enough : possible};
-    job.samples = zt_allocate(buckets * SAMPLES_PER_BUCKET, sizeof *job.samples);
+    job.samples = zt_allocate_from(allocator, buckets * SAMPLES_PER_BUCKET, sizeof *job.samples);
     job.cuts = zt_allocate(buckets, sizeof *job.cuts);
-    job.destinations = zt_allocate(triangles, sizeof *job.destinations);
-    job.cursors = zt_allocate_zeroed(job.share_count * (buckets + 1), sizeof *job.cursors);
+    job.destinations = zt_allocate_from(allocator, triangles, sizeof *job.destinations);
+    job.cursors =
+        zt_allocate_zeroed_from(allocator, job.share_count * (buckets + 1), sizeof *job.cursors);
     build->buckets = zt_allocate(buckets, sizeof *build->buckets);
-    build->ids = zt_allocate(triangles, sizeof *build->ids);
+    build->ids = zt_allocate_from(allocator, triangles, sizeof *build->ids);
     const bool allocated =
         job.samples && job.cuts && job.destinations && job.cursors && build->buckets && build->ids;
     if (allocated)
         deal(&job);
-    free(job.samples);
+    zt_release_to(allocator, job.samples);
     free(job.cuts);
-    free(job.destinations);
-    free(job.cursors);
+    zt_release_to(allocator, job.destinations);
+    zt_release_to(allocator, job.cursors);
     return allocated;
 }

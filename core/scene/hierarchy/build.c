@@ -39,8 +39,8 @@ static bool find_clusters(zt_build *build) {
         largest = build->buckets[i].count > largest ? build->buckets[i].count : largest;
     splitting job = {.build = build, .scratch_bytes = zt_split_scratch_bytes(largest)};
     job.scratch = zt_allocate((size_t)build->threads, job.scratch_bytes);
-    build->cuts = zt_allocate(build->mesh.triangle_count, 1);
-    build->corners = zt_allocate(build->mesh.triangle_count, 3);
+    build->cuts = zt_allocate_from(build->mesh.allocator, build->mesh.triangle_count, 1);
+    build->corners = zt_allocate_from(build->mesh.allocator, build->mesh.triangle_count, 3);
     const bool allocated = job.scratch && build->cuts && build->corners;
     if (allocated)
         zt_parallel_for(build->threads, build->bucket_count, split_task, &job);
@@ -70,12 +70,24 @@ static size_t plan_nodes(zt_build *build, zt_node_plan *plan) {
         build->buckets[i].first_cluster = build->cluster_count;
         build->cluster_count += build->buckets[i].cluster_count;
     }
-    build->children = zt_allocate(build->cluster_count, sizeof *build->children);
-    build->child_cuts = zt_allocate(build->cluster_count, 1);
+    build->children =
+        zt_allocate_from(build->mesh.allocator, build->cluster_count, sizeof *build->children);
+    build->child_cuts = zt_allocate_from(build->mesh.allocator, build->cluster_count, 1);
     if (!build->children || !build->child_cuts)
         return 0;
     zt_parallel_for(build->threads, build->bucket_count, list_cuts_task, build);
     return zt_plan_nodes(build, plan);
+}
+
+static void write_left_out(const zt_build *build, size_t first) {
+    uint32_t *locations = (uint32_t *)zt_triangle_locations(build->hierarchy);
+    float *corner = (float *)zt_left_out_corners(build->hierarchy);
+    for (size_t i = first; i < build->mesh.triangle_count; i++) {
+        locations[build->ids[i]] = 0;
+        for (size_t k = 0; k < 3; k++, corner += 3)
+            zt_vertex_floats(&build->mesh, zt_triangle_vertex(&build->mesh, build->ids[i], k),
+                             corner);
+    }
 }
 
 static zt_status write_block(zt_build *build, zt_node_plan *plan, zt_error *error) {
@@ -91,18 +103,19 @@ static zt_status write_block(zt_build *build, zt_node_plan *plan, zt_error *erro
     }
     if (units > UINT32_MAX)
         return zt_fail(error, ZT_ERROR_LIMIT, "a prepared mesh's clusters take at most 64 GiB");
-    const size_t locations_at = units * ZT_CLUSTER_UNIT + ZT_CLUSTER_SLACK;
-    const size_t bytes = locations_at + build->mesh.triangle_count * sizeof(uint32_t);
-    char *block = zt_allocate(bytes, 1);
+    const size_t triangles = build->mesh.triangle_count;
+    const zt_hierarchy header = {.node_count = (uint32_t)node_count,
+                                 .clusters_end = (uint32_t)units,
+                                 .triangle_count = (uint32_t)triangles,
+                                 .left_out_count = (uint32_t)(triangles - held)};
+    char *block = zt_allocate_from(build->mesh.allocator, zt_hierarchy_bytes(&header), 1);
     if (!block)
         return zt_out_of_memory(error);
-    build->hierarchy = memset(block, 0, sizeof(zt_hierarchy));
-    build->hierarchy->bytes = bytes;
-    build->hierarchy->node_count = node_count;
-    build->hierarchy->locations_at = locations_at;
-    memset(block + locations_at - ZT_CLUSTER_SLACK, 0, ZT_CLUSTER_SLACK);
-    if (held < build->mesh.triangle_count)
-        memset(block + locations_at, 0, bytes - locations_at);
+    build->hierarchy = memset(block, 0, sizeof header);
+    memcpy(block, &header, offsetof(zt_hierarchy, low));
+    build->hierarchy->bytes = zt_hierarchy_bytes(&header);
+    memset(block + units * ZT_CLUSTER_UNIT, 0, ZT_CLUSTER_SLACK);
+    write_left_out(build, held);
     zt_parallel_for(build->threads, build->bucket_count, write_task, build);
     return zt_make_nodes(build, plan) ? ZT_OK : zt_out_of_memory(error);
 }
@@ -119,14 +132,14 @@ zt_status zt_hierarchy_build(const zt_mesh_desc *mesh, const zt_prepare_desc *de
                                  : zt_out_of_memory(error);
     zt_restore_float_mode(mode);
     free(build.buckets);
-    free(build.ids);
-    free(build.cuts);
-    free(build.corners);
-    free(build.children);
-    free(build.child_cuts);
-    free(plan.groups);
+    zt_release_to(mesh->allocator, build.ids);
+    zt_release_to(mesh->allocator, build.cuts);
+    zt_release_to(mesh->allocator, build.corners);
+    zt_release_to(mesh->allocator, build.children);
+    zt_release_to(mesh->allocator, build.child_cuts);
+    zt_release_to(mesh->allocator, plan.groups);
     if (status)
-        zt_hierarchy_destroy(build.hierarchy);
+        zt_release_to(mesh->allocator, build.hierarchy);
     else if (build.progress.report)
         build.progress.report(build.progress.context, 1);
     *hierarchy = status ? NULL : build.hierarchy;

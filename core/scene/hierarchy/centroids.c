@@ -11,7 +11,7 @@ static void fetch_corners(zt_mesh_desc mesh, const uint32_t *ids, size_t count,
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < 3; k++) {
             sources[i][k] = (const char *)mesh.positions +
-                            zt_corner_vertex(&mesh, 3 * (size_t)ids[i] + k) * mesh.position_stride;
+                            zt_triangle_vertex(&mesh, ids[i], k) * mesh.position_stride;
             __builtin_prefetch(sources[i][k]);
         }
     for (size_t i = 0; i < count; i++)

@@ -37,7 +37,7 @@ static size_t weld_by_index(zt_mesh_desc mesh, const uint32_t *ids, size_t trian
     size_t count = 0;
     for (size_t i = 0; i < triangles; i++)
         for (size_t k = 0; k < 3; k++) {
-            const uint32_t vertex = zt_corner_vertex(&mesh, 3 * (size_t)ids[i] + k);
+            const uint32_t vertex = zt_triangle_vertex(&mesh, ids[i], k);
             uint8_t *slot = slot_for(slots, vertex);
             const size_t named = *slot;
             const size_t known = (size_t)(named < count) & (size_t)(vertices[named] == vertex);
@@ -112,19 +112,20 @@ static zt_child write_cluster(const zt_build *build, size_t first, size_t triang
     const uint8_t *corners = build->corners + 3 * first;
     uint8_t *restrict start = (uint8_t *)build->hierarchy + *unit * ZT_CLUSTER_UNIT;
     float *restrict positions = (float *)(start + zt_cluster_positions_at(triangles));
-    uint32_t *locations = (uint32_t *)((char *)build->hierarchy + build->hierarchy->locations_at);
-    positions[-1] = 0;                              /* the padding after the corners */
-    size_t sources[ZT_CLUSTER_VERTICES], count = 0; /* a corner of the mesh at each vertex */
+    uint32_t *locations = (uint32_t *)zt_triangle_locations(build->hierarchy);
+    positions[-1] = 0;                     /* the padding after the corners */
+    uint32_t sources[ZT_CLUSTER_VERTICES]; /* the mesh's number for each vertex */
+    size_t count = 0;
     for (size_t i = 0; i < triangles; i++) {
         locations[ids[i]] = (uint32_t)*unit;
         for (size_t k = 0; k < 3; k++) {
             const size_t vertex = start[2 + k * triangles + i] = corners[3 * i + k];
-            sources[vertex] = 3 * (size_t)ids[i] + k;
+            sources[vertex] = zt_triangle_vertex(&mesh, ids[i], k);
             count = vertex >= count ? vertex + 1 : count;
         }
     }
-    start[0] = (uint8_t)count;
-    start[1] = (uint8_t)triangles;
+    start[0] = (uint8_t)(count - 1);
+    start[1] = (uint8_t)(triangles - 1);
     zt_child child = {.box = zt_empty_box(),
                       .reference = (uint32_t)*unit,
                       .triangles = (uint32_t)triangles,
@@ -132,7 +133,7 @@ static zt_child write_cluster(const zt_build *build, size_t first, size_t triang
     for (size_t i = 0; i < count; i++) {
         float position[3];
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): welding skips no vertex number
-        zt_vertex_floats(&mesh, zt_corner_vertex(&mesh, sources[i]), position);
+        zt_vertex_floats(&mesh, sources[i], position);
         zt_box_include(&child.box, position, position);
         for (size_t axis = 0; axis < 3; axis++)
             positions[axis * count + i] = position[axis];

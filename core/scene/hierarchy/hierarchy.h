@@ -7,10 +7,11 @@
 #include <stdlib.h>
 #include <ztile/ztile.h>
 
-/* `desc` may be NULL. */
+/* The result comes from the mesh's allocator. `desc` may be NULL. */
 zt_status zt_hierarchy_build(const zt_mesh_desc *mesh, const zt_prepare_desc *desc,
                              zt_hierarchy **hierarchy, zt_error *error);
 
-static inline void zt_hierarchy_destroy(zt_hierarchy *hierarchy) { free(hierarchy); }
+/* Checks all that the kernels take on trust in a block from elsewhere. */
+zt_status zt_hierarchy_check(const void *block, size_t bytes, size_t triangles, zt_error *error);
 
 #endif

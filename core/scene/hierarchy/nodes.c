@@ -40,8 +40,8 @@ size_t zt_plan_nodes(const zt_build *build, zt_node_plan *plan) {
         size_t parents = 0;
         for (size_t first = 0; first < count;) {
             const size_t end = group_end(cuts, first, count);
-            if (!zt_grow(&plan->groups, &plan->group_capacity, plan->group_count + 1,
-                         sizeof(group)))
+            if (!zt_grow_from(build->mesh.allocator, &plan->groups, &plan->group_capacity,
+                              plan->group_count + 1, sizeof(group)))
                 return 0;
             plan->groups[plan->group_count++] =
                 (group){(uint32_t)first, (uint32_t)(end - first), end - first > 1 ? nodes++ : 0};
@@ -69,10 +69,14 @@ static zt_child make_node(zt_node *nodes, uint32_t number, const zt_child *child
         node->slab_reach[i] = child->slab_reach;
         node->triangle_count[i] = child->is_cluster ? (uint8_t)child->triangles : 0;
         node->triangles += child->triangles;
-        if (child->is_cluster)
+        if (child->is_cluster) {
             node->clusters |= 1U << i;
-        else if (nodes[child->reference].clusters + 1 == 1U << nodes[child->reference].count)
-            node->leaf_parents |= 1U << i;
+        } else {
+            zt_node *below = &nodes[child->reference];
+            below->place = number * ZT_NODE_WIDTH + (uint32_t)i;
+            node->height = node->height > below->height ? node->height : below->height + 1;
+            node->leaf_parents |= (uint32_t)!below->height << i;
+        }
         zt_box_include(&box, child->box.low, child->box.high);
     }
     return (zt_child){.box = box, .reference = number, .triangles = node->triangles};
@@ -100,19 +104,22 @@ static void make_nodes(gathering *job, const zt_build *build) {
         job->children = job->parents + job->plan->round_starts[job->round];
     }
     const zt_child root = make_node(job->nodes, 0, job->children, count);
+    memcpy(build->hierarchy->low, root.box.low, sizeof root.box.low);
+    memcpy(build->hierarchy->high, root.box.high, sizeof root.box.high);
     for (int axis = 0; axis < 3 && count; axis++)
         zt_centre_and_extent(root.box.low[axis], root.box.high[axis],
                              &build->hierarchy->centre[axis], &build->hierarchy->extent[axis]);
 }
 
 bool zt_make_nodes(const zt_build *build, const zt_node_plan *plan) {
-    gathering job = {.nodes = build->hierarchy->nodes,
-                     .plan = plan,
-                     .children = build->children,
-                     .parents = zt_allocate(plan->group_count, sizeof(zt_child))};
+    gathering job = {
+        .nodes = build->hierarchy->nodes,
+        .plan = plan,
+        .children = build->children,
+        .parents = zt_allocate_from(build->mesh.allocator, plan->group_count, sizeof(zt_child))};
     if (!job.parents)
         return false;
     make_nodes(&job, build);
-    free(job.parents);
+    zt_release_to(build->mesh.allocator, job.parents);
     return true;
 }

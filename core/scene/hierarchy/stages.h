@@ -42,8 +42,7 @@ void zt_find_centroids(const zt_mesh_desc *mesh, const uint32_t *ids, size_t cou
 
 static inline void zt_prefetch_indices(const zt_mesh_desc *mesh, size_t triangle) {
     if (mesh->indices)
-        __builtin_prefetch((const char *)mesh->indices +
-                           triangle * (mesh->index_type == ZT_INDEX_UINT16 ? 6 : 12));
+        __builtin_prefetch((const char *)mesh->indices + triangle * zt_index_stride(mesh));
 }
 
 /* A float's bits, changed so that they order as it does. */
@@ -109,7 +108,7 @@ typedef struct zt_build {
 /* Each of three passes reports every triangle once. */
 void zt_build_advance(zt_build *build, size_t triangles, int thread);
 
-/* buckets.c: fills in `buckets` and `ids`, leaving out what is not finite. */
+/* buckets.c: fills in `buckets` and `ids`. What is not finite follows the last bucket. */
 bool zt_fill_buckets(zt_build *build);
 
 /* split.c: orders a bucket's `ids` and marks its `cuts`, for clusters of some number of triangles.

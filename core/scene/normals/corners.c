@@ -58,7 +58,8 @@ static uint32_t choose_bucket(const dealing *d, uint32_t vertex) {
 /* A corner at a feature vertex holds its bucket for now, counted from `first_sector`. */
 static bool list_triangle(const dealing *d, size_t task, size_t triangle, zt_triangle_list *list) {
     const zt_smoothing *job = d->job;
-    if (!zt_grow(&list->items, &list->capacity, list->count + 1, sizeof *list->items))
+    if (!zt_grow_from(job->mesh.allocator, &list->items, &list->capacity, list->count + 1,
+                      sizeof *list->items))
         return false;
     list->items[list->count++] = (uint32_t)triangle;
     for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
@@ -72,42 +73,25 @@ static bool list_triangle(const dealing *d, size_t task, size_t triangle, zt_tri
     return true;
 }
 
-static void copy_indices(const zt_mesh_desc *mesh, size_t first, size_t end,
-                         uint32_t *restrict numbers) {
-    const zt_mesh_desc own = *mesh;
-    if (own.index_type == ZT_INDEX_UINT16) {
-        for (size_t corner = first; corner < end; corner++)
-            numbers[corner] = zt_corner_vertex(&own, corner);
-        return;
-    }
-    /* The same, in a form that the compiler turns into vectors. */
-    const uint32_t *indices = own.indices, last = (uint32_t)own.vertex_count - 1;
-    for (size_t corner = first; corner < end; corner++)
-        numbers[corner] = indices[corner] < last ? indices[corner] : last;
-}
-
 /* A corner starts with its vertex's normal. A triangle with a planar vertex is flat, and takes that
  * vertex's normal at all three. */
 static void count_corners(void *context, size_t task, int thread) {
     (void)thread;
-    enum { AT_ONCE = 256 };
     dealing *d = context;
     const zt_smoothing job = *d->job;
     zt_triangle_list list = {0};
     const size_t end = zt_task_end(task, d->task_triangles, job.mesh.triangle_count);
-    for (size_t first = task * d->task_triangles; first < end; first += AT_ONCE) {
-        const size_t stop = end - first < AT_ONCE ? end : first + AT_ONCE;
-        copy_indices(&job.mesh, 3 * first, 3 * stop, job.corner_normals);
-        for (size_t triangle = first; triangle < stop; triangle++) {
-            uint32_t *numbers = job.corner_normals + 3 * triangle;
-            const unsigned kinds[3] = {job.kinds[numbers[0]], job.kinds[numbers[1]],
-                                       job.kinds[numbers[2]]};
-            const unsigned all = kinds[0] | kinds[1] | kinds[2];
-            if (all == ZT_VERTEX_PLANAR)
-                numbers[0] = numbers[1] = numbers[2] = numbers[kinds[0] ? 0 : 2 - kinds[1]];
-            else if (all != ZT_VERTEX_SMOOTH && !list_triangle(d, task, triangle, &list))
-                d->failed = true;
-        }
+    for (size_t triangle = task * d->task_triangles; triangle < end; triangle++) {
+        uint32_t vertices[3], *numbers = job.corner_normals + 3 * triangle;
+        unsigned kinds[3];
+        for (size_t k = 0; k < 3; k++)
+            kinds[k] = job.kinds[vertices[k] = zt_triangle_vertex(&job.mesh, triangle, k)];
+        const unsigned all = kinds[0] | kinds[1] | kinds[2];
+        const uint32_t planar = kinds[0] ? vertices[0] : kinds[1] ? vertices[1] : vertices[2];
+        for (size_t k = 0; k < 3; k++)
+            numbers[k] = all == ZT_VERTEX_PLANAR ? planar : vertices[k];
+        if (all & ZT_VERTEX_FEATURE && !list_triangle(d, task, triangle, &list))
+            d->failed = true;
     }
     job.lists[task] = list;
 }
@@ -147,8 +131,8 @@ static void deal_corners(void *context, size_t task, int thread) {
 /* Labels the entries by position, and sorts them by that. */
 static bool group_by_position(const zt_mesh_desc *mesh, uint64_t *entries, size_t count) {
     enum { AT_ONCE = 256 };
-    zt_welder welder = {.point_bytes = 3 * sizeof(float)};
-    uint64_t *spare = zt_allocate(count, sizeof *spare);
+    zt_welder welder = {.point_bytes = 3 * sizeof(float), .allocator = mesh->allocator};
+    uint64_t *spare = zt_allocate_from(mesh->allocator, count, sizeof *spare);
     bool welded = spare && zt_welder_reserve(&welder, count / 4 + AT_ONCE);
     for (size_t first = 0; welded && first < count; first += AT_ONCE) {
         const size_t size = count - first < AT_ONCE ? count - first : AT_ONCE;
@@ -164,9 +148,9 @@ static bool group_by_position(const zt_mesh_desc *mesh, uint64_t *entries, size_
     }
     if (welded && zt_sort_by_high_half(entries, spare, count) == spare)
         memcpy(entries, spare, count * sizeof *spare);
-    free(spare);
-    free(welder.points);
-    free(welder.slots);
+    zt_release_to(mesh->allocator, spare);
+    zt_release_to(mesh->allocator, welder.points);
+    zt_release_to(mesh->allocator, welder.slots);
     return welded;
 }
 
@@ -200,7 +184,8 @@ static bool cut_into_sectors(const zt_smoothing *job, uint64_t *entries, bucket 
         zt_wedge *wedges = zt_scratch_reserve(&wedge_room, room, sizeof *wedges);
         uint32_t *owners = zt_scratch_reserve(&owner_room, room, sizeof *owners);
         if (!wedges || !owners ||
-            !zt_grow(&own->sectors, &sector_capacity, own->sector_count + count, sizeof(zt_sector)))
+            !zt_grow_from(job->mesh.allocator, &own->sectors, &sector_capacity,
+                          own->sector_count + count, sizeof(zt_sector)))
             break;
         measure_wedges(job, run, count, wedges);
         for (size_t at = 0, end = 0; at < count;) {
@@ -248,7 +233,8 @@ static void gather_bucket(void *context, size_t index, int thread) {
 static bool run_stages(dealing *d) {
     zt_smoothing *job = d->job;
     zt_parallel_for(job->threads, job->list_count, count_corners, d);
-    if (d->failed || !(d->entries = zt_allocate(place_buckets(d), sizeof *d->entries)))
+    if (d->failed ||
+        !(d->entries = zt_allocate_from(job->mesh.allocator, place_buckets(d), sizeof *d->entries)))
         return false;
     zt_parallel_for(job->threads, job->list_count, deal_corners, d);
     zt_parallel_for(job->threads, d->bucket_count, divide_bucket, d);
@@ -257,7 +243,8 @@ static bool run_stages(dealing *d) {
         job->sector_count += d->buckets[i].sector_count;
     }
     if (d->failed || job->sector_count > INT32_MAX ||
-        !(job->sectors = zt_allocate(job->sector_count, sizeof *job->sectors)))
+        !(job->sectors =
+              zt_allocate_from(job->mesh.allocator, job->sector_count, sizeof *job->sectors)))
         return false;
     zt_parallel_for(job->threads, d->bucket_count, gather_bucket, d);
     return true;
@@ -270,16 +257,17 @@ bool zt_number_corners(zt_smoothing *job) {
                  .task_triangles = share > LEAST_TASK_TRIANGLES ? share : LEAST_TASK_TRIANGLES,
                  .bucket_count = buckets < MOST_BUCKETS ? buckets : MOST_BUCKETS};
     const size_t tasks = zt_task_count(triangles, d.task_triangles);
-    job->corner_normals = zt_allocate(3 * triangles, sizeof *job->corner_normals);
+    job->corner_normals =
+        zt_allocate_from(job->mesh.allocator, 3 * triangles, sizeof *job->corner_normals);
     job->lists = zt_allocate_zeroed(tasks, sizeof *job->lists);
     job->list_count = job->lists ? tasks : 0;
     d.cursors = zt_allocate_zeroed(tasks * d.bucket_count, sizeof *d.cursors);
     d.buckets = zt_allocate_zeroed(d.bucket_count, sizeof *d.buckets);
     const bool done = job->corner_normals && job->lists && d.cursors && d.buckets && run_stages(&d);
     for (size_t i = 0; d.buckets && i < d.bucket_count; i++)
-        free(d.buckets[i].sectors);
+        zt_release_to(job->mesh.allocator, d.buckets[i].sectors);
     free(d.buckets);
     free(d.cursors);
-    free(d.entries);
+    zt_release_to(job->mesh.allocator, d.entries);
     return done;
 }

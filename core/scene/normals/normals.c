@@ -221,8 +221,8 @@ static void join_fillets(void *context, size_t task, int thread) {
 /* False if memory runs out. */
 static bool smooth(zt_smoothing *job) {
     if (!zt_classify_vertices(job) || !zt_number_corners(job) ||
-        !zt_grow(&job->normals, &job->normal_capacity, job->first_sector + job->sector_count,
-                 sizeof *job->normals))
+        !zt_grow_from(job->mesh.allocator, &job->normals, &job->normal_capacity,
+                      job->first_sector + job->sector_count, sizeof *job->normals))
         return false;
     const size_t sector_tasks = zt_task_count(job->sector_count, SECTORS_PER_TASK);
     zt_parallel_for(job->threads, job->list_count, find_leanings, job);
@@ -247,8 +247,8 @@ static bool weld_and_smooth(zt_smoothing *job) {
         job->arrays = welded.arrays;
         done = smooth(job);
     }
-    free((void *)welded.desc.positions);
-    free((void *)welded.desc.indices);
+    zt_release_to(job->mesh.allocator, welded.desc.positions);
+    zt_release_to(job->mesh.allocator, welded.desc.indices);
     return done;
 }
 
@@ -269,18 +269,19 @@ zt_status zt_compute_normals_with(const zt_face_kernels *kernels, zt_mesh *mesh,
                         .kernels = kernels};
     const bool done = weld_and_smooth(&job);
     zt_restore_float_mode(mode);
+    const zt_allocator *allocator = mesh->desc.allocator;
     for (size_t i = 0; i < job.list_count; i++)
-        free(job.lists[i].items);
+        zt_release_to(allocator, job.lists[i].items);
     free(job.lists);
-    free(job.kinds);
-    free(job.sectors);
+    zt_release_to(allocator, job.kinds);
+    zt_release_to(allocator, job.sectors);
     if (!done) {
-        free(job.normals);
-        free(job.corner_normals);
+        zt_release_to(allocator, job.normals);
+        zt_release_to(allocator, job.corner_normals);
         return zt_out_of_memory(error);
     }
-    free(mesh->own_normals);
-    free(mesh->own_normal_indices);
+    zt_release_to(allocator, mesh->own_normals);
+    zt_release_to(allocator, mesh->own_normal_indices);
     mesh->own_normals = job.normals;
     mesh->own_normal_indices = job.corner_normals;
     mesh->desc.normals = (zt_attribute){.values = job.normals,

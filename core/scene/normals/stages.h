@@ -71,8 +71,8 @@ static inline void zt_position_to_weld(const zt_mesh_desc *mesh, size_t vertex, 
 
 /* These three return false if memory runs out. */
 
-/* welded.c. Describes a copy of the mesh with no duplicate vertices. Free its positions and indices
- * either way. */
+/* welded.c. Describes a copy of the mesh with no duplicate vertices. Release its positions and
+ * indices either way. */
 bool zt_weld_mesh(const zt_mesh_desc *mesh, zt_mesh_desc *welded);
 
 /* vertices.c. Finds each vertex's kind, and the normals of those that are not features. */

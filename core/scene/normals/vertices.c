@@ -128,13 +128,14 @@ static void finish_vertices(void *context, size_t task, int thread) {
 
 bool zt_classify_vertices(zt_smoothing *job) {
     const size_t count = job->mesh.vertex_count, tasks = zt_task_count(count, VERTICES_PER_TASK);
+    const zt_allocator *allocator = job->mesh.allocator;
     survey s = {.job = job,
-                .summaries = zt_allocate(count, sizeof(zt_vertex_summary)),
+                .summaries = zt_allocate_from(allocator, count, sizeof(zt_vertex_summary)),
                 .boxes = zt_allocate(tasks, sizeof(box))};
-    job->kinds = zt_allocate(count, sizeof *job->kinds);
+    job->kinds = zt_allocate_from(allocator, count, sizeof *job->kinds);
     /* The spare room usually holds the sectors' normals too, which saves moving the array. */
     job->normal_capacity = count + count / 4;
-    job->normals = zt_allocate(job->normal_capacity, sizeof *job->normals);
+    job->normals = zt_allocate_from(allocator, job->normal_capacity, sizeof *job->normals);
     job->first_sector = (uint32_t)count;
     const bool allocated = s.summaries && s.boxes && job->kinds && job->normals;
     if (allocated) {
@@ -145,7 +146,7 @@ bool zt_classify_vertices(zt_smoothing *job) {
         zt_parallel_for(job->threads, tasks, finish_vertices, &s);
         job->feature_count = s.feature_count;
     }
-    free(s.summaries);
+    zt_release_to(allocator, s.summaries);
     free(s.boxes);
     return allocated;
 }

@@ -3,8 +3,6 @@
 #include "base/weld.h"
 #include "scene/normals/stages.h"
 
-#include <stdlib.h>
-
 enum { AT_ONCE = 256 };
 
 static bool number_vertices(const zt_mesh_desc *mesh, zt_welder *welder, uint32_t *numbers) {
@@ -21,20 +19,22 @@ static bool number_vertices(const zt_mesh_desc *mesh, zt_welder *welder, uint32_
 }
 
 bool zt_weld_mesh(const zt_mesh_desc *mesh, zt_mesh_desc *welded) {
-    zt_welder welder = {.point_bytes = 3 * sizeof(float)};
-    uint32_t *numbers = zt_allocate(mesh->vertex_count, sizeof *numbers), *indices = numbers;
+    zt_welder welder = {.point_bytes = 3 * sizeof(float), .allocator = mesh->allocator};
+    uint32_t *numbers = zt_allocate_from(mesh->allocator, mesh->vertex_count, sizeof *numbers),
+             *indices = numbers;
     const bool numbered = numbers && number_vertices(mesh, &welder, numbers);
-    free(welder.slots);
+    zt_release_to(mesh->allocator, welder.slots);
     if (numbered && mesh->indices) {
-        indices = zt_allocate(3 * mesh->triangle_count, sizeof *indices);
+        indices = zt_allocate_from(mesh->allocator, 3 * mesh->triangle_count, sizeof *indices);
         for (size_t corner = 0; indices && corner < 3 * mesh->triangle_count; corner++)
             indices[corner] = numbers[zt_corner_vertex(mesh, corner)];
-        free(numbers);
+        zt_release_to(mesh->allocator, numbers);
     }
     *welded = (zt_mesh_desc){.positions = welder.points,
                              .position_stride = welder.point_bytes,
                              .vertex_count = welder.count,
                              .indices = indices,
-                             .triangle_count = mesh->triangle_count};
+                             .triangle_count = mesh->triangle_count,
+                             .allocator = mesh->allocator};
     return numbered && indices;
 }

@@ -113,7 +113,7 @@ static zt_outcome draw_clipped(zt_tile_context *context, const zt_instance_trans
         projected.y[k] = (int32_t)(tables->positions[vertex] >> 32);
         projected.inside[k] = tables->screen_z[vertex] > 0;
     }
-    projected.packed_id = transform->first_packed_id - (int32_t)cluster->ids[triangle];
+    projected.packed_id = lane_int(pack_ids(transform, ints((int32_t)cluster->ids[triangle])), 0);
     zt_triangle_fan fan;
     zt_set_up_clipped(culler->constants, &context->image, transform, &projected, &fan);
     if (RARELY(culler->counts))
@@ -149,7 +149,7 @@ LANE_INLINE vint fetch_the_rest(const zt_instance_transform *transform, const zt
     }
     UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
         from[lane] = &cluster->ids[(uint32_t)list[lane]];
-    return transform->first_packed_id - load_words(from);
+    return pack_ids(transform, load_words(from));
 }
 
 /* Some of a cluster's triangles, by their places in it. */

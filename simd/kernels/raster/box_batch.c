@@ -66,7 +66,7 @@ static void count_hidden(const walk *w, uint64_t hidden) {
         const uint32_t child = w->boxes.children[i];
         w->context->culler.counts->outcomes[ZT_OUTCOME_BOX_HIDDEN] +=
             w->boxes.nearest_keys[i] & 1
-                ? w->hierarchy->nodes[child].triangles
+                ? zt_node_at(w->hierarchy, child)->triangles
                 : (uint32_t)zt_cluster_at(w->hierarchy, child).triangle_count;
     }
 }
@@ -89,7 +89,7 @@ static void sort_out_boxes(walk *w) {
         batch->leaf_parent_count += count_bits(nodes);
     }
     for (int i = first_leaf_parent; i < batch->leaf_parent_count; i++)
-        prefetch_lines(&w->hierarchy->nodes[batch->leaf_parents[i]], NODE_LINES);
+        prefetch_lines(zt_node_at(w->hierarchy, batch->leaf_parents[i]), NODE_LINES);
     batch->count = 0;
     PER_ISA(draw_listed_clusters)(w, first_cluster, false);
 }
@@ -102,8 +102,8 @@ LANE_INLINE void open_leaf_parents(walk *w, bool perspective) {
     culler.view.perspective = perspective;
     int done = 0;
     for (; done < batch->leaf_parent_count && batch->count < BOX_BATCH; done++) {
-        const zt_node *node = &w->hierarchy->nodes[batch->leaf_parents[done]];
-        for (int first = 0; first < (int)node->count; first += LANES) {
+        const zt_node *node = zt_node_at(w->hierarchy, batch->leaf_parents[done]);
+        for (int first = 0; first < zt_child_count(node); first += LANES) {
             const screen_boxes boxes = project_children(&culler, &transform, node, first);
             add_boxes(batch, node, first, &boxes, boxes.sampled, ints(0));
             count_unsampled(w, node, first, &boxes);

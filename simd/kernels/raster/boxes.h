@@ -60,7 +60,7 @@ LANE_INLINE screen_boxes project_children(const zt_culler *culler,
     vfloat centre[3], extent[3];
     load_axes(node->centre, first, centre);
     load_axes(node->extent, first, extent);
-    const unsigned present = mask_bits(first_lanes((int)node->count - first));
+    const unsigned present = mask_bits(first_lanes(zt_child_count(node) - first));
     return project_boxes(culler, transform, centre, extent, present);
 }
 

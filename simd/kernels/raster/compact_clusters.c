@@ -17,6 +17,13 @@ typedef struct cluster_batch {
     zt_cluster clusters[CLUSTER_BATCH];
 } cluster_batch;
 
+/* The bits of a screen z. Those from a damaged shape are made a positive number too, since samples
+ * are compared as floating-point numbers and must not be NaN. */
+LANE_INLINE vint as_positive(vfloat screen_z) {
+    return min_ints(max_ints(float_bits(screen_z), float_bits(floats(FLT_MIN))),
+                    float_bits(floats(FLT_MAX)));
+}
+
 LANE_INLINE void transform_clusters(const zt_tile_context *context, bool perspective,
                                     zt_instance_transform transform, const zt_hierarchy *hierarchy,
                                     const uint32_t *offsets, int count, int known,
@@ -40,7 +47,7 @@ LANE_INLINE void transform_clusters(const zt_tile_context *context, bool perspec
             const vpair position = wrap_pairs(subtract_pairs(make_pairs(p.x, p.y), shift));
             batch->positions[i][first / LANES] = position;
             store_double_words(batch->vertices + i * ZT_CLUSTER_VERTICES + first,
-                               pair_bits(position), float_bits(p.screen_z));
+                               pair_bits(position), as_positive(p.screen_z));
         }
 }
 
@@ -99,7 +106,7 @@ LANE_INLINE int list_sampled(const zt_tile_context *context, cluster_batch *batc
 }
 
 LANE_INLINE compact_triangles fetch_triangles(const cluster_batch *batch, const int32_t *list,
-                                              int32_t first_packed_id) {
+                                              const zt_instance_transform *transform) {
     compact_triangles t;
     const void *from[LANES];
     UNROLLED_FOR (int k = 0; k < 3; k++) {
@@ -112,8 +119,18 @@ LANE_INLINE compact_triangles fetch_triangles(const cluster_batch *batch, const 
     }
     UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
         from[lane] = &batch->ids[(uint32_t)list[lane]];
-    t.packed_ids = first_packed_id - load_words(from);
+    t.packed_ids = pack_ids(transform, load_words(from));
     return t;
+}
+
+/* Every listed triangle is compact and has a sample in its box, unless the shape is damaged. What
+ * follows relies on both to stay within the tile. */
+LANE_INLINE vmask is_sound(const pair_scissor *scissor, pair_boxes bounds) {
+    enum { TOO_MANY = ZT_COMPACT_EXTENT / ZT_SUBPIXELS + 2 };
+    const pair_boxes box = covered_box(scissor, bounds);
+    const vpair size = subtract_pairs(pixels_of(bounds.end, scissor->to_end),
+                                      pixels_of(bounds.first, scissor->to_first));
+    return both_less(box.first, box.end) & both_less(size, pairs(TOO_MANY, TOO_MANY));
 }
 
 void PER_ISA(draw_compact_clusters)(zt_tile_context *context,
@@ -138,13 +155,15 @@ void PER_ISA(draw_compact_clusters)(zt_tile_context *context,
     compact_triangles fetched[BATCH_TRIANGLES / LANES];
     size_classes classes[BATCH_TRIANGLES / LANES];
     const int vectors = (listed + LANES - 1) / LANES;
-    const int32_t first_packed_id = transform->first_packed_id;
     for (int i = 0; i < vectors; i++)
-        fetched[i] = fetch_triangles(&batch, list + i * LANES, first_packed_id);
-    for (int i = 0; i < vectors; i++)
-        classes[i] = classify(context, &scissor, bounds_of(fetched[i].corners),
-                              cull_compact(transform, fetched[i].corners,
-                                           mask_bits(first_lanes(listed - i * LANES)), counts));
+        fetched[i] = fetch_triangles(&batch, list + i * LANES, transform);
+    for (int i = 0; i < vectors; i++) {
+        const pair_boxes bounds = bounds_of(fetched[i].corners);
+        const vmask wanted = first_lanes(listed - i * LANES) & is_sound(&scissor, bounds);
+        classes[i] =
+            classify(context, &scissor, bounds,
+                     cull_compact(transform, fetched[i].corners, mask_bits(wanted), counts));
+    }
     for (int i = 0; i < vectors; i++)
         queue_by_size(context, &fetched[i], classes[i]);
     if (RARELY(counts)) {

@@ -7,12 +7,15 @@
 
 enum { CORNERS = 3 * LANES };
 
-/* Corner k of lane i is at positions + stride * indices[3 i + k], with 16 bytes readable there. */
+/* Corner k of lane i is at positions + stride * its index, with 16 bytes readable there. That index
+ * is the kth word from indices + i * index_stride. */
 typedef struct corner_source {
     const char *positions;
     size_t stride;
-    const uint32_t *indices;
+    const char *indices;
 } corner_source;
+
+enum { PACKED = 3 * sizeof(uint32_t) };
 
 typedef struct fetch_room {
     uint32_t indices[CORNERS];
@@ -25,65 +28,93 @@ typedef struct fetch_room {
 static const uint32_t in_order[48] = {TWELVE_FROM(0), TWELVE_FROM(12), TWELVE_FROM(24),
                                       TWELVE_FROM(36)};
 
-LANE_INLINE uint32_t index_at(const zt_run *run, size_t corner) {
-    if (!run->indices)
-        return (uint32_t)corner;
-    return run->short_indices ? ((const uint16_t *)run->indices)[corner]
-                              : ((const uint32_t *)run->indices)[corner];
+LANE_INLINE const char *indices_of(const zt_run *run, size_t triangle) {
+    return (const char *)run->indices + triangle * run->index_stride;
 }
 
-LANE_INLINE const char *position_at(const zt_run *run, size_t corner) {
-    const uint32_t index = index_at(run, corner);
-    return run->positions +
-           (index < run->vertex_count ? index : run->vertex_count - 1) * run->stride;
+LANE_INLINE uint32_t index_at(const zt_run *run, size_t triangle, size_t k) {
+    return run->indices ? zt_read_index(indices_of(run, triangle), k, run->short_indices)
+                        : (uint32_t)(3 * triangle + k);
 }
 
 /* For the end of a run, the last vertex, which has no 16 bytes behind it, and bad indices. */
-static corner_source copy_corners(const zt_run *run, size_t corner, int count, fetch_room *room) {
+static corner_source copy_corners(const zt_run *run, size_t triangle, int count, fetch_room *room) {
     memset(room->positions, 0, sizeof room->positions);
-    for (size_t i = 0; i < 3 * (size_t)count; i++)
-        memcpy(room->positions[i], position_at(run, corner + i), 3 * sizeof(float));
-    return (corner_source){(const char *)room->positions, sizeof room->positions[0], in_order};
+    for (size_t i = 0; i < 3 * (size_t)count; i++) {
+        const uint32_t index =
+            zt_held_to(index_at(run, triangle + i / 3, i % 3), run->vertex_count - 1);
+        memcpy(room->positions[i], run->positions + index * run->stride, 3 * sizeof(float));
+    }
+    return (corner_source){(const char *)room->positions, sizeof room->positions[0],
+                           (const char *)in_order};
 }
 
+/* Whether each of some indices leads to a vertex that has another after it. */
+LANE_INLINE bool all_safe(const zt_run *run, vint a, vint b, vint c) {
+    const vint last_safe = ints((int32_t)run->vertex_count - 2);
+    return !sign_bits((a | b | c) | (last_safe - max_ints(max_ints(a, b), c)));
+}
+
+/* Gives a source whose indices are packed. */
 LANE_INLINE corner_source find_corners(const zt_run *run, size_t triangle, int count,
                                        fetch_room *room) {
-    const size_t corner = 3 * triangle;
     if (RARELY(count < LANES))
-        return copy_corners(run, corner, count, room);
+        return copy_corners(run, triangle, count, room);
     if (!run->indices)
-        return corner + CORNERS < run->vertex_count
-                   ? (corner_source){run->positions + corner * run->stride, run->stride, in_order}
-                   : copy_corners(run, corner, count, room);
-    const uint32_t *indices = room->indices;
-    if (run->short_indices)
+        return 3 * triangle + CORNERS < run->vertex_count
+                   ? (corner_source){run->positions + 3 * triangle * run->stride, run->stride,
+                                     (const char *)in_order}
+                   : copy_corners(run, triangle, count, room);
+    const char *indices = indices_of(run, triangle);
+    if (run->short_indices) {
         UNROLLED_FOR (size_t i = 0; i < CORNERS; i++)
-            room->indices[i] = index_at(run, corner + i);
-    else
-        indices = (const uint32_t *)run->indices + corner;
-
-    const vint a = load_ints(indices), b = load_ints(indices + LANES),
-               c = load_ints(indices + 2 * LANES);
-    const vint last_safe = ints((int32_t)run->vertex_count - 2);
-    if (RARELY(sign_bits((a | b | c) | (last_safe - max_ints(max_ints(a, b), c)))))
-        return copy_corners(run, corner, count, room);
+            room->indices[i] = zt_read_index(indices + i / 3 * run->index_stride, i % 3, true);
+        indices = (const char *)room->indices;
+    } else if (run->index_stride != PACKED) {
+        return copy_corners(run, triangle, count, room);
+    }
+    if (RARELY(!all_safe(run, load_ints(indices), load_ints(indices + sizeof(vint)),
+                         load_ints(indices + 2 * sizeof(vint)))))
+        return copy_corners(run, triangle, count, room);
     return (corner_source){run->positions, run->stride, indices};
 }
 
-LANE_INLINE void fetch_triangles(const zt_run *run, uint32_t done, stream_vector *vector) {
-    fetch_room room;
-    const int count = run->count - done < LANES ? (int)(run->count - done) : LANES;
-    const corner_source source = find_corners(run, run->first + done, count, &room);
-    vector->wanted = ALL_LANES >> (LANES - count);
+LANE_INLINE void load_corners(corner_source source, size_t index_stride, stream_vector *vector) {
     ROLLED_FOR (size_t k = 0; k < 3; k++) {
         const char *rows[LANES];
         UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++)
-            rows[lane] = source.positions + source.indices[3 * lane + k] * source.stride;
+            rows[lane] =
+                source.positions +
+                zt_read_index(source.indices + lane * index_stride, k, false) * source.stride;
         vint columns[4];
         load_rows(rows, columns);
         UNROLLED_FOR (int axis = 0; axis < 3; axis++)
             vector->positions[k][axis] = bits_float(columns[axis]);
     }
+}
+
+/* Indices of 32 bits that have something between them, as in a PLY file, are read where they lie.
+ * Each triangle's are loaded as 16 bytes, so another triangle must follow the last. */
+LANE_INLINE bool fetch_spaced(const zt_run *run, uint32_t done, stream_vector *vector) {
+    if (run->index_stride <= PACKED || run->short_indices || run->count - done <= LANES)
+        return false;
+    const char *indices = indices_of(run, run->first + done), *rows[LANES];
+    UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++)
+        rows[lane] = indices + lane * run->index_stride;
+    vint columns[4];
+    load_rows(rows, columns);
+    if (RARELY(!all_safe(run, columns[0], columns[1], columns[2])))
+        return false;
+    load_corners((corner_source){run->positions, run->stride, indices}, run->index_stride, vector);
+    return true;
+}
+
+LANE_INLINE void fetch_triangles(const zt_run *run, uint32_t done, stream_vector *vector) {
+    fetch_room room;
+    const int count = run->count - done < LANES ? (int)(run->count - done) : LANES;
+    vector->wanted = ALL_LANES >> (LANES - count);
+    if (!fetch_spaced(run, done, vector))
+        load_corners(find_corners(run, run->first + done, count, &room), PACKED, vector);
 }
 
 LANE_INLINE void transform_triangles(const zt_view *view, const zt_instance_transform *transform,
@@ -99,12 +130,13 @@ LANE_INLINE void transform_triangles(const zt_view *view, const zt_instance_tran
 LANE_INLINE void prefetch_ahead(const zt_run *run, uint32_t done) {
     if (!run->indices || run->short_indices || done + BATCH + LANES > run->count)
         return;
-    const uint32_t *indices =
-        (const uint32_t *)run->indices + 3 * (size_t)(run->first + done + BATCH);
+    const char *indices = indices_of(run, (size_t)run->first + done + BATCH);
     _Pragma("GCC unroll 48") for (size_t corner = 0; corner < CORNERS; corner += 2)
-        __builtin_prefetch(run->positions + indices[corner] * run->stride);
-    UNROLLED_FOR (size_t corner = 0; corner < CORNERS; corner += 16)
-        __builtin_prefetch(indices + 6 * BATCH + corner);
+        __builtin_prefetch(run->positions + zt_read_index(indices + corner / 3 * run->index_stride,
+                                                          corner % 3, false) *
+                                                run->stride);
+    UNROLLED_FOR (size_t lane = 0; lane < LANES; lane += 4)
+        __builtin_prefetch(indices + (2 * BATCH + lane) * run->index_stride);
 }
 
 /* With the projection fixed the loop is one straight block, and its constants stay in registers. It

@@ -136,7 +136,7 @@ LANE_INLINE void add_rays(walk *w, bool perspective, const zt_node *node, int ch
             }
     batch->ray_count = rays;
     batch->block_count = blocks;
-    batch->nodes[batch->node_count] = node->child[child];
+    batch->nodes[batch->node_count] = zt_node_at(w->hierarchy, node->child[child]);
     batch->margins[batch->node_count] = margin;
     batch->node_count += rays > first_ray;
     if (RARELY(context->culler.counts) && rays == first_ray)
@@ -184,16 +184,16 @@ void PER_ISA(test_sample_rays)(walk *w) {
     const bool counting = w->context->culler.counts != NULL;
     unsigned shown[BLOCK_ROOM], met[BLOCK_ROOM];
     for (int i = 0; i < batch->node_count; i++) {
-        prefetch_lines(&w->hierarchy->nodes[batch->nodes[i]], NODE_LINES);
+        prefetch_lines(batch->nodes[i], NODE_LINES);
         shown[i] = met[i] = 0;
     }
     for (int i = 0; i < batch->ray_count; i++) {
         const size_t block = (size_t)batch->rays[i] / LANES, lane = (size_t)batch->rays[i] % LANES;
         const int owner = batch->block_nodes[block];
-        const zt_node *node = &w->hierarchy->nodes[batch->nodes[owner]];
+        const zt_node *node = batch->nodes[owner];
         const vfloat farthest = broadcast_float(&batch->blocks[block].farthest, lane);
         unsigned lanes = 0;
-        UNROLLED_FOR (int first = 0; first < (LANES > 1 ? ZT_NODE_WIDTH : (int)node->count);
+        UNROLLED_FOR (int first = 0; first < (LANES > 1 ? ZT_NODE_WIDTH : zt_child_count(node));
                       first += LANES) {
             const depth_ranges ranges = meet_clusters(w->transform.pivot, &batch->blocks[block],
                                                       lane, node, first, batch->margins[owner]);
@@ -206,7 +206,7 @@ void PER_ISA(test_sample_rays)(walk *w) {
     }
     const int first_cluster = w->cluster_count;
     for (int i = 0; i < batch->node_count; i++) {
-        const zt_node *node = &w->hierarchy->nodes[batch->nodes[i]];
+        const zt_node *node = batch->nodes[i];
         UNROLLED_FOR (int first = 0; first < ZT_NODE_WIDTH; first += LANES) {
             const unsigned lanes = (shown[i] & node->clusters) >> first & ALL_LANES;
             store_packed(w->clusters + w->cluster_count, packer(lanes),

@@ -43,6 +43,12 @@ LANE_INLINE screen_points to_screen(const zt_view *view, const zt_instance_trans
     return (screen_points){round_to_ints(p.x), round_to_ints(p.y), screen_z, inside};
 }
 
+/* The packed ids of triangles whose numbers were read from a cluster. */
+LANE_INLINE vint pack_ids(const zt_instance_transform *transform, vint triangles) {
+    return transform->first_packed_id -
+           min_unsigned(triangles, ints((int32_t)transform->last_triangle));
+}
+
 /* The four sides of a frustum, numbered left, top, right and bottom, as the subpixels from the
  * view's origin that they project to. Each lies a pixel clear of the samples that matter. */
 typedef struct frustum {

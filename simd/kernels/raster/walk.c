@@ -32,7 +32,7 @@ typedef struct children {
 LANE_INLINE void divide_children(walk *w, const zt_instance_transform *transform,
                                  const zt_node *node, children *found) {
     found->to_visit = found->compact = found->by_rays = 0;
-    for (int first = 0; first < ZT_NODE_WIDTH && first < (int)node->count; first += LANES) {
+    for (int first = 0; first < ZT_NODE_WIDTH && first < zt_child_count(node); first += LANES) {
         const screen_boxes boxes = project_children(&w->context->culler, transform, node, first);
         const pixel_boxes *pixels = &boxes.pixels;
         const vint area = (pixels->right - pixels->left) * (pixels->bottom - pixels->top);
@@ -89,7 +89,7 @@ static void visit(walk *w, const zt_instance_transform *transform, const zt_node
 
     uint8_t order[ZT_NODE_WIDTH];
     const int count =
-        sort_near_to_far(found.boxes.nearness, found.to_visit, (int)node->count, order);
+        sort_near_to_far(found.boxes.nearness, found.to_visit, zt_child_count(node), order);
     for (int k = 0; k < count; k++) {
         const int i = order[k];
         if (k + 1 < count)
@@ -105,10 +105,10 @@ static void visit(walk *w, const zt_instance_transform *transform, const zt_node
             const zt_cluster cluster = zt_cluster_at(hierarchy, node->child[i]);
             PER_ISA(draw_any_cluster)(context, transform, &cluster);
         } else if (compact) {
-            visit(w, transform, &hierarchy->nodes[node->child[i]]);
+            visit(w, transform, zt_child_node(hierarchy, node, i));
         } else {
             const zt_instance_transform narrowed = narrow_errors(transform, node, i);
-            visit(w, &narrowed, &hierarchy->nodes[node->child[i]]);
+            visit(w, &narrowed, zt_child_node(hierarchy, node, i));
         }
     }
 }

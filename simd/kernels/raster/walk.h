@@ -42,7 +42,7 @@ typedef struct ray_batch {
     ray_block blocks[BLOCK_ROOM];
     uint8_t block_nodes[BLOCK_ROOM];  /* which of `nodes` each block is for */
     int32_t rays[BLOCK_ROOM + LANES]; /* that meet their node's box: block * LANES + lane */
-    uint32_t nodes[BLOCK_ROOM];
+    const zt_node *nodes[BLOCK_ROOM];
     float margins[BLOCK_ROOM];
     int block_count, ray_count, node_count;
 } ray_batch;
@@ -86,7 +86,7 @@ void PER_ISA(draw_listed_clusters)(walk *w, int first_new, bool flush);
 /* Adds the triangles under some of a node's children to an outcome. */
 static inline void count_children(const walk *w, const zt_node *node, unsigned which,
                                   zt_outcome outcome) {
-    for (which &= (1U << node->count) - 1; which; which &= which - 1)
+    for (which &= (1U << zt_child_count(node)) - 1; which; which &= which - 1)
         w->context->culler.counts->outcomes[outcome] +=
             zt_child_triangles(w->hierarchy, node, lowest_bit(which));
 }

@@ -125,9 +125,8 @@ LANE_INLINE void cast_at_small(const zt_beam *beam, const zt_instance_transform 
                                rectangles pixels, unsigned wanted) {
     const int32_t first_x = first_ray(beam, 0), first_y = first_ray(beam, 1);
     const vfloat lowest = least_of(screen_z), highest = greatest_of(screen_z);
-    hit_samples found = {.x = pixels.low[0],
-                         .y = pixels.low[1],
-                         .packed_ids = transform->first_packed_id - load_ints(ids)};
+    hit_samples found = {
+        .x = pixels.low[0], .y = pixels.low[1], .packed_ids = pack_ids(transform, load_ints(ids))};
     do {
         vfloat ray_x = undistorted_rays(first_x, found.x),
                ray_y = undistorted_rays(first_y, found.y);

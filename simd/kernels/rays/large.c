@@ -224,8 +224,8 @@ void PER_ISA(cast_at_large)(zt_beam *beam, const zt_instance_transform *transfor
                             zt_cluster_corner(cluster, triangle, 1),
                             zt_cluster_corner(cluster, triangle, 2)};
     const bool perspective = beam->camera->view.perspective;
-    large_triangle large = {.packed_id =
-                                transform->first_packed_id - (int32_t)cluster->ids[triangle]};
+    large_triangle large = {
+        .packed_id = lane_int(pack_ids(transform, ints((int32_t)cluster->ids[triangle])), 0)};
     if (!load_corners(vertices, corners, perspective, &large))
         return;
     if (perspective && (!large.projected || large.greatest_z > 64 * large.least_z) &&

@@ -91,7 +91,7 @@ static void visit_mesh_node(zt_beam *beam, const zt_instance_transform *transfor
     zt_projected_children children;
     uint8_t order[ZT_NODE_WIDTH];
     const int count = order_children(beam, transform, node->centre, node->extent,
-                                     (1U << node->count) - 1, &children, order);
+                                     (1U << zt_child_count(node)) - 1, &children, order);
     for (int k = 0; k < count; k++) {
         const int i = order[k];
         if (k + 1 < count)
@@ -103,10 +103,10 @@ static void visit_mesh_node(zt_beam *beam, const zt_instance_transform *transfor
             const cluster_visit visit = {zt_cluster_at(hierarchy, node->child[i]), pixels};
             PER_ISA(cast_at_cluster)(beam, transform, &visit);
         } else if (node->leaf_parents >> i & 1) {
-            visit_mesh_node(beam, transform, hierarchy, &hierarchy->nodes[node->child[i]]);
+            visit_mesh_node(beam, transform, hierarchy, zt_child_node(hierarchy, node, i));
         } else {
             const zt_instance_transform narrowed = narrow_errors(transform, node, i);
-            visit_mesh_node(beam, &narrowed, hierarchy, &hierarchy->nodes[node->child[i]]);
+            visit_mesh_node(beam, &narrowed, hierarchy, zt_child_node(hierarchy, node, i));
         }
     }
 }
