@@ -20,7 +20,7 @@ if(TARGET ztile_io)
   install(DIRECTORY core/include/ztile TYPE INCLUDE)
   list(JOIN IO_DEPENDENCIES_LDFLAGS " " dependencies)
   ztile_install_pkg_config(ztile-io "Model, camera and image files for ztile" ztile
-                           "${dependencies} -lstdc++")
+                           "${dependencies} -lmeshoptimizer -lstdc++")
 else()
   install(DIRECTORY core/include/ztile TYPE INCLUDE REGEX "/io(\\.h)?$" EXCLUDE)
 endif()

@@ -11,7 +11,7 @@ add_library(ztile_render_command STATIC ${render_sources})
 target_link_libraries(ztile_render_command PUBLIC ztile_command_line PkgConfig::JANSSON)
 
 file(GLOB command_sources CONFIGURE_DEPENDS ztile.c compare/*.c draw/*.c generate/*.c info/*.c
-     profile/*.c)
+     prepare/*.c profile/*.c)
 add_executable(ztile_command ${command_sources})
 set_target_properties(ztile_command PROPERTIES OUTPUT_NAME ztile)
 target_include_directories(ztile_command SYSTEM PRIVATE ${STB_INCLUDE_DIR})

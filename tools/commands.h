@@ -8,6 +8,7 @@ int render_command(int argc, char **argv);
 int compare_command(int argc, char **argv);
 int draw_command(int argc, char **argv);
 int profile_command(int argc, char **argv);
+int prepare_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int generate_command(int argc, char **argv);
 

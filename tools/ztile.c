@@ -14,6 +14,7 @@ static const struct {
     {"compare", "draw with all five hidden-surface methods, side by side", compare_command},
     {"draw", "make a vector drawing with hidden lines removed", draw_command},
     {"profile", "say where a frame's time goes", profile_command},
+    {"prepare", "write a cache, from which a model opens at once", prepare_command},
     {"info", "describe a model, or this machine", info_command},
     {"generate", "make a seeded mesh of any size", generate_command},
 };

@@ -13,6 +13,7 @@ static void release_loaded(void *loaded) {
 
 static void build_given(fixture *setup) {
     view_options options = *setup->recipe.options;
+    options.no_cache = true; /* the front ends are timed from the start */
     if (!options.size[0]) {
         options.size[0] = 1920;
         options.size[1] = 1080;

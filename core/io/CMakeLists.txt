@@ -1,13 +1,14 @@
 # The file library.
-set(modules assimp libturbojpeg spng jansson zlib)
+set(modules assimp libturbojpeg spng jansson zlib draco libwebp libzip expat)
 ztile_can_build("The file library" ZTILE_IO MODULES ${modules}
-                HEADERS fast_float/fast_float.h stb/stb_image_write.h)
+                HEADERS fast_float/fast_float.h stb/stb_image_write.h meshoptimizer.h)
 if(NOT can_build)
   return()
 endif()
 
 enable_language(CXX)
 pkg_check_modules(IO_DEPENDENCIES REQUIRED IMPORTED_TARGET ${modules})
+find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
@@ -19,7 +20,7 @@ target_link_libraries(ztile_io_objects PRIVATE PkgConfig::IO_DEPENDENCIES)
 
 # The C++ library is named outright, since the programs that link this one are C.
 ztile_add_libraries(ztile_io io OBJECTS $<TARGET_OBJECTS:ztile_io_objects>
-                    LINK ${IO_DEPENDENCIES_LINK_LIBRARIES} stdc++)
+                    LINK ${IO_DEPENDENCIES_LINK_LIBRARIES} ${MESHOPTIMIZER_LIBRARY} stdc++)
 target_link_libraries(ztile_io PUBLIC ztile)
 target_link_libraries(ztile_io_shared PUBLIC ztile_shared)
 # gcc 14 suspects stb's code of using values before they are set, once it is inlined into ours.

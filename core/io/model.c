@@ -11,16 +11,30 @@ static bool make_room(zt_pointer_list *list) {
     return zt_grow(&list->items, &list->capacity, list->count + 1, sizeof *list->items);
 }
 
-void *zt_model_adopt(zt_model *model, void *array) {
-    if (!array || !make_room(&model->arrays)) {
-        free(array);
+static void *adopt(zt_pointer_list *list, const zt_allocator *allocator, void *array) {
+    if (!array || !make_room(list)) {
+        zt_release_to(allocator, array);
         return NULL;
     }
-    return model->arrays.items[model->arrays.count++] = array;
+    return list->items[list->count++] = array;
+}
+
+void *zt_model_adopt(zt_model *model, void *array) { return adopt(&model->arrays, NULL, array); }
+
+void *zt_model_adopt_large(zt_model *model, void *array) {
+    return adopt(&model->large_arrays, model->allocator, array);
 }
 
 void *zt_model_allocate(zt_model *model, size_t count, size_t size) {
-    return zt_model_adopt(model, zt_allocate(count, size));
+    return zt_model_adopt_large(model, zt_allocate_from(model->allocator, count, size));
+}
+
+bool zt_model_adopt_file(zt_model *model, zt_file *file) {
+    if (!zt_grow(&model->files, &model->file_capacity, model->file_count + 1, sizeof *file))
+        return false;
+    model->files[model->file_count++] = *file;
+    *file = (zt_file){.path = file->path};
+    return true;
 }
 
 bool zt_model_adopt_texture(zt_model *model, zt_texture *texture) {
@@ -32,14 +46,27 @@ bool zt_model_adopt_texture(zt_model *model, zt_texture *texture) {
     return true;
 }
 
-zt_status zt_model_add_mesh(zt_model *model, const zt_mesh_desc *desc, zt_mesh **mesh,
-                            zt_error *error) {
+/* With no shape at all, the indices are checked. */
+static zt_status add_mesh(zt_model *model, zt_mesh_desc desc, const zt_block *shape, zt_mesh **mesh,
+                          zt_error *error) {
     if (!make_room(&model->meshes))
         return zt_out_of_memory(error);
-    const zt_status status = zt_mesh_create(desc, mesh, error);
+    desc.allocator = model->allocator;
+    const zt_status status =
+        shape ? zt_mesh_assemble(&desc, *shape, mesh, error) : zt_mesh_create(&desc, mesh, error);
     if (!status)
         model->meshes.items[model->meshes.count++] = *mesh;
     return status;
+}
+
+zt_status zt_model_add_mesh(zt_model *model, const zt_mesh_desc *desc, zt_mesh **mesh,
+                            zt_error *error) {
+    return add_mesh(model, *desc, NULL, mesh, error);
+}
+
+zt_status zt_model_assemble_mesh(zt_model *model, const zt_mesh_desc *desc, zt_block shape,
+                                 zt_mesh **mesh, zt_error *error) {
+    return add_mesh(model, *desc, &shape, mesh, error);
 }
 
 zt_status zt_model_add_instance(zt_model *model, zt_mesh *mesh, const double transform[12],
@@ -57,7 +84,7 @@ zt_status zt_model_place_mesh(zt_model *model, const zt_mesh_desc *desc, const d
                               zt_error *error) {
     const double transform[12] = {1, 0, 0, origin[0], 0, 1, 0, origin[1], 0, 0, 1, origin[2]};
     zt_mesh *mesh;
-    const zt_status status = zt_model_add_mesh(model, desc, &mesh, error);
+    const zt_status status = zt_model_assemble_mesh(model, desc, (zt_block){0}, &mesh, error);
     return status ? status : zt_model_add_instance(model, mesh, transform, error);
 }
 
@@ -70,6 +97,12 @@ void zt_model_destroy(zt_model *model) {
         zt_texture_destroy(model->textures.items[i]);
     for (size_t i = 0; i < model->arrays.count; i++)
         free(model->arrays.items[i]);
+    for (size_t i = 0; i < model->large_arrays.count; i++)
+        zt_release_to(model->allocator, model->large_arrays.items[i]);
+    for (size_t i = 0; i < model->file_count; i++)
+        zt_file_close(&model->files[i]);
+    free(model->files);
+    free(model->large_arrays.items);
     free(model->meshes.items);
     free(model->textures.items);
     free(model->arrays.items);
@@ -92,5 +125,7 @@ size_t zt_model_mesh_count(const zt_model *model) { return model->meshes.count; 
 zt_mesh *zt_model_mesh(const zt_model *model, size_t number) {
     return number < model->meshes.count ? model->meshes.items[number] : NULL;
 }
+
+bool zt_model_is_cached(const zt_model *model) { return model->cached; }
 
 bool zt_model_z_up(const zt_model *model) { return model->z_up; }

@@ -20,11 +20,12 @@ static void help_and_version_go_to_standard_output(void **state) {
 static void the_manuals_name_every_option(void **state) {
     (void)state;
     assert_string_equal(
-        run(0, "sed 's/\\\\-/-/g' '" ZTILE_DATA_DIR "/../tools/ztile.1' > manual; "
-               "for command in render compare info generate; do ztile $command --help; done | "
-               "grep -o -e '--[a-z-]*' | sort -u > options; test -s options || exit; "
-               "while read option; do grep -L -e $option manual '" ZTILE_DATA_DIR
-               "/../docs/command.md' | sed \"s/^/$option: /\"; done < options"),
+        run(0,
+            "sed 's/\\\\-/-/g' '" ZTILE_DATA_DIR "/../tools/ztile.1' > manual; "
+            "for command in render compare prepare info generate; do ztile $command --help; done | "
+            "grep -o -e '--[a-z-]*' | sort -u > options; test -s options || exit; "
+            "while read option; do grep -L -e $option manual '" ZTILE_DATA_DIR
+            "/../docs/command.md' | sed \"s/^/$option: /\"; done < options"),
         "");
 }
 

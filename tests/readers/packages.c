@@ -171,14 +171,6 @@ static void colours_of_3mf_are_srgb(void **state) {
     assert_float_equal(last.mesh->materials->base_color[0], 0.21586f, 1e-4f);
 }
 
-static void meshes_in_separate_parts_of_3mf_are_named(void **state) {
-    (void)state;
-    save_3mf("<model><resources><object id=\"2\"><components><component objectid=\"1\" "
-             "p:path=\"/3D/Objects/a.model\"/></components></object></resources>"
-             "<build><item objectid=\"2\"/></build></model>");
-    assert_refused("a.3mf", ZT_ERROR_UNSUPPORTED, "production extension");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integer_attributes_keep_their_values),
@@ -186,7 +178,6 @@ int main(void) {
         cmocka_unit_test(gpu_instances_come_before_their_nodes_children),
         cmocka_unit_test(what_cannot_be_read_is_named),
         cmocka_unit_test(colours_of_3mf_are_srgb),
-        cmocka_unit_test(meshes_in_separate_parts_of_3mf_are_named),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

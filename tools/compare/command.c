@@ -41,6 +41,7 @@ static int read_options(compare_job *job, int argc, char **argv, operands *model
                                          {"Camera", camera_options, &job->view},
                                          {"Colour", color_options, &job->view},
                                          {"Loading", loading_options, &job->view},
+                                         {"Cache", cache_options, &job->view},
                                          {"Speed", renderer_options, &job->view},
                                          {0}},
         .operand = "MODEL"};

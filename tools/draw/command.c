@@ -40,6 +40,7 @@ static int read_options(draw_job *job, int argc, char **argv, operands *models) 
         .groups = (const option_group[]){{"Drawing", drawing_options, job},
                                          {"Camera", camera_options, &job->view},
                                          {"Loading", loading_options, &job->view},
+                                         {"Cache", cache_options, &job->view},
                                          {0}},
         .operand = "MODEL"};
     const int status = parse_view_command(&line, argc, argv, &job->view, models);

@@ -65,14 +65,11 @@ int generate_command(int argc, char **argv) {
     /* The output is opened first, so that a bad path is reported before the slow work. */
     zt_error error;
     zt_output *output = NULL;
-    zt_model *model = NULL;
+    size_t vertices = 0, triangles = 0;
     zt_status result = zt_output_open(job.output, &output, &error);
-    result = result ? result : zt_model_generate(&job.desc, &model, &error);
-    const zt_mesh *mesh = result ? NULL : zt_model_mesh(model, 0);
-    status = finish_output(output, result ? result : zt_ply_encode(output, mesh, &error), &error);
-    if (mesh && !status)
-        say("%s: %zu triangles, %zu vertices", job.output, zt_mesh_describe(mesh)->triangle_count,
-            zt_mesh_describe(mesh)->vertex_count);
-    zt_model_destroy(model);
+    result = result ? result : zt_ply_generate(output, &job.desc, &vertices, &triangles, &error);
+    status = finish_output(output, result, &error);
+    if (!status)
+        say("%s: %zu triangles, %zu vertices", job.output, triangles, vertices);
     return result == ZT_ERROR_ARGUMENT ? EXIT_BAD_USAGE : status;
 }

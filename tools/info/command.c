@@ -21,6 +21,7 @@ static int read_options(info_job *job, int argc, char **argv, operands *models) 
                  "model, prints the instruction sets and threads that this machine offers.",
         .groups = (const option_group[]){{"Options", output_options, job},
                                          {"Loading", loading_options, &job->view},
+                                         {"Cache", cache_options, &job->view},
                                          {0}},
         .most_operands = 1};
     return parse_command_line(&line, argc, argv, models);

@@ -37,6 +37,7 @@ static int read_options(profile_job *job, int argc, char **argv) {
                                          {"Camera", camera_options, view},
                                          {"Colour", color_options, view},
                                          {"Loading", loading_options, view},
+                                         {"Cache", cache_options, view},
                                          {"Speed", renderer_options, view},
                                          {0}},
         .operand = "MODEL"};

@@ -31,7 +31,7 @@ static void name_setup(const profile_setup *setup, const trial *chosen, summary 
     if (setup->images == IMAGES_COLOR)
         (void)snprintf(images, sizeof images, "colour with %d sample%s", setup->frame.samples,
                        setup->frame.samples == 1 ? "" : "s");
-    const bool walks = setup->loaded.prepared &&
+    const bool walks = (setup->loaded.prepared || setup->loaded.cached_count) &&
                        (setup->method == ZT_METHOD_ZBUFFER || setup->method == ZT_METHOD_RAYCAST);
     (void)snprintf(
         digest->setting, sizeof digest->setting, "%s triangles, %dx%d, %s, %s, %s, %s, %d thread%s",

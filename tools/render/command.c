@@ -68,6 +68,7 @@ static int read_options(render_job *job, int argc, char **argv) {
                                          {"Frames", frame_options, options},
                                          {"Colour", color_options, &options->view},
                                          {"Loading", loading_options, &options->view},
+                                         {"Cache", cache_options, &options->view},
                                          {"Speed", renderer_options, &options->view},
                                          {0}},
         .operand = "MODEL"};

@@ -12,7 +12,7 @@ static size_t frame_count(const render_job *job) {
 }
 
 static const char *path_name(const render_job *job) {
-    return job->loaded.prepared ? "prepared" : "stream";
+    return job->loaded.cached_count ? "cached" : job->loaded.prepared ? "prepared" : "stream";
 }
 
 /* The peak of the process, or of the team's hungriest. */

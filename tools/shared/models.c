@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { PROGRESS_DELAY_MS = 1000 };
 
@@ -13,7 +14,7 @@ typedef struct input_watch {
     atomic_int status;
 } input_watch;
 
-static void warn(void *context, const char *message) {
+void pass_on_warning(void *context, const char *message) {
     (void)context;
     say("warning: %s", message);
 }
@@ -39,6 +40,22 @@ zt_status add_missing_normals(const zt_scene *scene, int threads, zt_error *erro
     return status;
 }
 
+/* As `checked`, for work that `ztile prepare` can do in bounded memory. */
+static int checked_with_advice(zt_status status, const zt_error *error) {
+    if (status != ZT_ERROR_MEMORY)
+        return checked(status, error);
+    return input_error("%s; 'ztile prepare MODEL' works on disk, and writes a cache that is drawn "
+                       "in little memory",
+                       error->message);
+}
+
+/* Only these formats are read in bounded memory, when they are prepared. */
+static bool is_read_out_of_core(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && (!strcasecmp(dot, ".ply") || !strcasecmp(dot, ".stl") ||
+                   !strcasecmp(dot, ".obj") || !strcasecmp(dot, ".off"));
+}
+
 int load_scene(operands paths, scene_needs needs, const view_options *view,
                const output_list *outputs, loaded_scene *loaded) {
     const double start_ms = now_ms();
@@ -52,7 +69,9 @@ int load_scene(operands paths, scene_needs needs, const view_options *view,
     desc.no_appearance = !needs.appearance;
     desc.keep_normals = needs.normals;
     desc.texture_bytes_in_use = &(size_t){0};
-    desc.warn = warn;
+    desc.map = true;
+    desc.use_cache = !view->no_cache && view->path == PATH_AUTO;
+    desc.warn = pass_on_warning;
     desc.opened = watch_input;
     desc.mentioned = watch_mention;
     desc.context = &watch;
@@ -63,17 +82,20 @@ int load_scene(operands paths, scene_needs needs, const view_options *view,
         desc.progress = start_progress(&bar, "loading", paths.words[i],
                                        start_ms + PROGRESS_DELAY_MS - now_ms());
         status = zt_model_load(paths.words[i], &desc, &loaded->models[i], &error);
+        if (status && !watch.status && !is_read_out_of_core(paths.words[i]))
+            return checked(status, &error);
         if (status)
             break;
         const zt_model *model = loaded->models[loaded->model_count++];
         loaded->z_up = loaded->z_up && zt_model_z_up(model);
+        loaded->cached_count += zt_model_is_cached(model);
         status = zt_model_add_to_scene(model, loaded->scene, &error);
         end_progress();
     }
     if (!status && !watch.status && needs.normals)
         status = add_missing_normals(loaded->scene, desc.threads, &error);
     loaded->load_ms = now_ms() - start_ms;
-    return watch.status ? watch.status : checked(status, &error);
+    return watch.status ? watch.status : checked_with_advice(status, &error);
 }
 
 int load_view(operands paths, scene_needs needs, const view_options *view,
@@ -119,6 +141,7 @@ size_t find_alpha_mode(const loaded_scene *loaded, zt_alpha_mode mode) {
 int prepare_scene(loaded_scene *loaded, const view_options *view, const zt_frame_desc *frame,
                   size_t frame_count) {
     if (view->path == PATH_STREAM ||
+        (loaded->cached_count && loaded->cached_count == loaded->model_count) ||
         (view->path == PATH_AUTO && !zt_worth_preparing(loaded->scene, frame, frame_count)))
         return 0;
     const double start_ms = now_ms();
@@ -131,5 +154,5 @@ int prepare_scene(loaded_scene *loaded, const view_options *view, const zt_frame
     end_progress();
     loaded->prepared = !status;
     loaded->prepare_ms += now_ms() - start_ms;
-    return checked(status, &error);
+    return checked_with_advice(status, &error);
 }

@@ -17,6 +17,7 @@ typedef struct loaded_scene {
     size_t model_count;
     bool z_up; /* the custom of every model's format */
     bool prepared;
+    size_t cached_count; /* of the models */
     double load_ms, prepare_ms;
 } loaded_scene;
 
@@ -36,6 +37,9 @@ void release_scene(loaded_scene *loaded);
 int load_view(operands paths, scene_needs needs, const view_options *view,
               const char *const *outputs, size_t output_count, loaded_scene *loaded,
               zt_frame_desc *frame);
+
+/* For zt_load_desc. */
+void pass_on_warning(void *context, const char *message);
 
 /* Gives smooth normals to the meshes that have none. */
 zt_status add_missing_normals(const zt_scene *scene, int threads, zt_error *error);

@@ -51,8 +51,10 @@ static int parse_choice(const option_spec *spec, const char *text, int *choice) 
 static int parse_whole(const option_spec *spec, const char *text, void *field) {
     double number;
     const char *end = read_number(text, &number);
-    if (end && spec->kind == OPTION_COUNT && *end && strchr("kKM", *end))
-        number = nearbyint(number * (*end++ == 'M' ? 1e6 : 1e3));
+    if (end && spec->kind == OPTION_COUNT && *end && strchr("kKMG", *end)) {
+        number = nearbyint(number * (*end == 'G' ? 1e9 : *end == 'M' ? 1e6 : 1e3));
+        end++;
+    }
     if (!end || *end || number != floor(number) || number < spec->least || number > spec->most)
         return usage_error("--%s takes a whole number from %.0f to %.0f, not '%s'", spec->name,
                            spec->least, spec->most, text);

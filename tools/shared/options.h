@@ -13,7 +13,7 @@ typedef enum option_kind {
     OPTION_BYTES,   /* size_t above 0; also written as 384M or 4G, in powers of 1024 */
     OPTION_CHOICE,  /* int or enum: the word's position in `value`, which reads "one|two|three" */
     OPTION_INT,     /* int from `least` to `most` */
-    OPTION_COUNT,   /* uint64_t from `least` to `most`; also written as 2e6, 500k or 2M */
+    OPTION_COUNT,   /* uint64_t from `least` to `most`; also written as 2e6, 500k, 2M or 1G */
     OPTION_NUMBER,  /* double from `least` to `most` */
     OPTION_BETWEEN, /* double above `least` and below `most` */
     OPTION_NUMBERS, /* number_list of `most` finite numbers */

@@ -151,6 +151,15 @@ static void stop_unless_committing(int number) {
     }
 }
 
+/* Models and caches are mapped, and reading past the end of a mapped file raises SIGBUS. */
+static void stop_at_shortened_file(int number) {
+    static const char message[] =
+        "ztile: a model or its cache was shortened, or could not be read, while in use\n";
+    (void)number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_BAD_INPUT);
+}
+
 void handle_signals(void) {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     const struct sigaction action = {.sa_handler = stop_unless_committing, .sa_flags = SA_RESTART};
@@ -162,6 +171,7 @@ void handle_signals(void) {
     }
     /* A limit on file size then fails the write, and gets a message. */
     (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGBUS, stop_at_shortened_file);
 }
 
 static void end_commit(void) {

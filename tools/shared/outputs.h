@@ -42,7 +42,7 @@ zt_status commit_outputs(zt_output *const *outputs, size_t count, zt_error *erro
  * reports `error`. */
 int finish_output(zt_output *output, zt_status encoding, zt_error *error);
 
-/* Sets up the signals for commit_outputs. */
+/* Sets up the signals for commit_outputs, and a message for a mapped file that is shortened. */
 void handle_signals(void);
 
 #endif

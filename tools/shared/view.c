@@ -57,6 +57,11 @@ const option_spec loading_options[] = {
      AT(texture_bytes)},
     {0}};
 
+const option_spec cache_options[] = {
+    {"cache", "DIR", "look here too for what 'ztile prepare' wrote", OPTION_PATH, AT(cache_folder)},
+    {"no-cache", NULL, "read the models themselves", OPTION_FLAG, AT(no_cache)},
+    {0}};
+
 view_options default_view_options(void) {
     return (view_options){.samples = SAMPLES_4, .background = {0x2b, 0x30, 0x3a, 0xff}};
 }
@@ -91,7 +96,8 @@ zt_load_desc describe_loading(const view_options *view) {
     return (zt_load_desc){.threads = view->renderer.threads,
                           .asset_folders = view->assets.paths,
                           .asset_folder_count = view->assets.count,
-                          .texture_bytes = view->texture_bytes};
+                          .texture_bytes = view->texture_bytes,
+                          .cache_folder = view->cache_folder};
 }
 
 static const double *if_given(const number_list *list) { return list->given ? list->values : NULL; }

@@ -29,12 +29,15 @@ typedef struct view_options {
 
     folder_list assets;
     size_t texture_bytes;
+    const char *cache_folder;
+    bool no_cache;
 } view_options;
 
 extern const option_spec camera_options[];   /* --size to --front-face */
 extern const option_spec color_options[];    /* --shading, --samples, --background */
 extern const option_spec renderer_options[]; /* --isa, --threads, --no-hiz, --path */
 extern const option_spec loading_options[];  /* --assets, --texture-memory */
+extern const option_spec cache_options[];    /* --cache, --no-cache */
 
 view_options default_view_options(void);
 
@@ -43,7 +46,8 @@ view_options default_view_options(void);
 int parse_view_command(const command_line *line, int argc, char **argv, const view_options *view,
                        operands *models);
 
-/* The library's forms of the loading and camera options. They point into `view`. */
+/* The library's forms of the loading and camera options. They point into `view`. Loading
+ * neither maps the model nor uses its cache. */
 zt_load_desc describe_loading(const view_options *view);
 zt_framing_desc describe_framing(const view_options *view);
 

@@ -2,6 +2,7 @@
 #ifndef ZTILE_IO_H
 #define ZTILE_IO_H
 
+#include <ztile/io/cache.h>
 #include <ztile/io/cameras.h>
 #include <ztile/io/generate.h>
 #include <ztile/io/image.h>

@@ -284,6 +284,10 @@ static zt_status convert_node(const conversion *job, const struct aiNode *node,
 }
 
 zt_status zt_read_with_assimp(zt_reader *reader) {
+    if (zt_text_size(reader->extension) < 2 || !aiIsExtensionSupported(reader->extension.at))
+        return zt_fail(reader->error, ZT_ERROR_UNSUPPORTED,
+                       "%s: the extension names no known model format", reader->file.path);
+    reader->model->z_up |= zt_text_is(reader->extension, ".amf");
     static const double identity[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
     conversion job = {.reader = reader};
     zt_status status = zt_assimp_import(reader, &job.scene);

@@ -2,12 +2,9 @@
 #ifndef ZT_IO_READ_ASSIMP_H
 #define ZT_IO_READ_ASSIMP_H
 
-#include "io/read/reader.h"
+#include "io/read/formats.h"
 
 struct aiScene;
-
-/* Fills the reader's model. */
-zt_status zt_read_with_assimp(zt_reader *reader);
 
 /* Runs Assimp. The scene's nodes are nested at most ZT_MAX_NODE_DEPTH deep; release it with
  * aiReleaseImport. */

@@ -1,10 +1,10 @@
 /* Loading a model: the choice of reader, and what follows every one of them. */
 #include "base/parallel.h"
-#include "io/read/assimp.h"
+#include "io/cache/cache.h"
+#include "io/read/formats.h"
 #include "io/read/polygons.h"
 #include "io/read/zeros.h"
 
-#include <assimp/cimport.h>
 #include <stdlib.h>
 
 typedef zt_status format_reader(zt_reader *reader, zt_polygons *polygons);
@@ -17,12 +17,14 @@ static bool has_faces(const zt_polygons *polygons) {
 }
 
 static zt_status read_one_mesh(zt_reader *reader, format_reader *read) {
-    zt_polygons polygons = {0};
+    zt_polygons polygons = {.allocator = reader->desc.allocator};
     zt_status status = read(reader, &polygons);
     if (!status && !has_faces(&polygons))
         status = zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: has no triangles%s",
                          reader->file.path, polygons.vertex_count ? ", only points or lines" : "");
     status = zt_check_zero_tail(reader, &polygons, status);
+    if (!status && polygons.in_file.indices)
+        status = zt_reader_keep_file(reader);
     zt_file_close(&reader->file);
     double origin[3] = {0};
     if (!status && polygons.wide_positions)
@@ -47,24 +49,15 @@ static zt_status read_model(zt_reader *reader) {
     for (size_t i = 0; i < sizeof own / sizeof *own; i++)
         if (zt_text_is(extension, own[i].extension))
             return read_one_mesh(reader, own[i].read);
-    if (zt_text_size(extension) < 2 || !aiIsExtensionSupported(extension.at))
-        return zt_fail(reader->error, ZT_ERROR_UNSUPPORTED,
-                       "%s: the extension names no known model format", path);
-    reader->model->z_up = zt_text_is(extension, ".3mf") || zt_text_is(extension, ".amf");
-    const zt_status status = zt_read_with_assimp(reader);
+    const bool is_gltf = zt_text_is(extension, ".gltf") || zt_text_is(extension, ".glb");
+    const zt_status status = is_gltf                         ? zt_read_gltf(reader)
+                             : zt_text_is(extension, ".3mf") ? zt_read_3mf(reader)
+                                                             : zt_read_with_assimp(reader);
     for (size_t i = 0; !status && i < zt_model_mesh_count(reader->model); i++)
         if (zt_mesh_describe(zt_model_mesh(reader->model, i))->triangle_count)
             return ZT_OK;
     if (status)
         return status;
-    /* Slicers put their meshes there, and a ZIP archive lists its members' names as they are. */
-    static const char parts[] = "3D/Objects/";
-    if (zt_text_is(extension, ".3mf") &&
-        memmem(reader->file.bytes.at, zt_text_size(reader->file.bytes), parts, strlen(parts)))
-        return zt_fail(reader->error, ZT_ERROR_UNSUPPORTED,
-                       "%s: its meshes are in separate parts (3MF's production extension), which "
-                       "cannot be read; export it as generic 3MF or as STL",
-                       path);
     return zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: has no triangles", path);
 }
 
@@ -77,14 +70,17 @@ zt_status zt_model_read(zt_file file, const zt_load_desc *desc, zt_model **model
     const zt_float_mode mode = zt_enter_float_mode();
     zt_status status = reader.model ? zt_reach_init(&reader.reach, file.path, &reader.desc, error)
                                     : zt_out_of_memory(error);
-    status = status ? status : read_model(&reader);
+    if (!status && !(reader.desc.use_cache && zt_cache_take(&reader))) {
+        reader.model->allocator = reader.desc.allocator;
+        status = read_model(&reader);
+    }
     free(reader.reach.folders);
     zt_restore_float_mode(mode);
     zt_file_close(&reader.file);
     if (status && error)
         zt_make_printable(error->message);
     if (!status && reader.desc.texture_bytes_in_use)
-        *reader.desc.texture_bytes_in_use += reader.texture_bytes;
+        *reader.desc.texture_bytes_in_use += reader.model->texture_bytes;
     if (status)
         zt_model_destroy(reader.model);
     else

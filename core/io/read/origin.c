@@ -192,7 +192,8 @@ static zt_status narrow_vertices(void *context, size_t task, zt_error *error) {
 }
 
 zt_status zt_polygons_narrow(zt_reader *reader, zt_polygons *polygons, double origin[3]) {
-    polygons->positions = zt_allocate(polygons->vertex_count, 3 * sizeof(float));
+    polygons->positions =
+        zt_allocate_from(polygons->allocator, polygons->vertex_count, 3 * sizeof(float));
     narrowing job = {.polygons = polygons,
                      .bounds = zt_allocate(polygons->list_count, sizeof(zt_bounds))};
     if (!polygons->positions || !job.bounds) {
@@ -204,7 +205,7 @@ zt_status zt_polygons_narrow(zt_reader *reader, zt_polygons *polygons, double or
                         &job, 0.9);
     memcpy(origin, job.origin, sizeof job.origin);
     free(job.bounds);
-    free(polygons->wide_positions);
+    zt_release_to(polygons->allocator, polygons->wide_positions);
     polygons->wide_positions = NULL;
     return ZT_OK;
 }

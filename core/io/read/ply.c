@@ -1,15 +1,7 @@
-/* A PLY body, cut into chunks that are read in parallel. The usual binary layouts, float positions
- * and faces that are all triangles, are copied straight to the mesh. */
+/* A PLY body, cut into chunks that are read in parallel, but for what ply_bulk.c can take. */
 #include "io/read/ply.h"
 
-#include "io/read/polygons.h"
-
 #include <stdlib.h>
-
-enum { TRIPLE_BYTES = 12 };
-
-/* Large enough that two threads seldom wait for the same huge page to be cleared. */
-enum { COPY_BYTES = 2 << 20 };
 
 typedef struct ply {
     zt_reader *reader;
@@ -17,108 +9,9 @@ typedef struct ply {
     zt_ply_body body;
     zt_file_chunks chunks; /* whose records are numbered through all the elements */
     bool record_per_line;  /* as nearly all text is, though the format does not demand it */
+    bool bare_positions;
+    zt_text taken_faces;
 } ply;
-
-/* ---- Copying ---- */
-
-/* Records of one size that each hold three 32-bit values in a row. */
-typedef struct copying {
-    const zt_file *file;
-    const char *records;
-    size_t count, stride, offset;
-    char *out;
-    size_t vertex_count; /* if the values are indices, each after a count of one byte */
-} copying;
-
-static zt_status copy_triples(void *context, size_t task, zt_error *error) {
-    const copying job = *(const copying *)context;
-    const size_t per_task = COPY_BYTES / TRIPLE_BYTES, first = task * per_task;
-    const size_t count = job.count - first < per_task ? job.count - first : per_task;
-    const zt_text part = {job.records + first * job.stride,
-                          job.records + (first + count) * job.stride};
-    char *out = job.out + first * TRIPLE_BYTES;
-    bool fits = true;
-    if (job.stride == TRIPLE_BYTES)
-        memcpy(out, part.at, count * TRIPLE_BYTES);
-    else if (!job.vertex_count)
-        for (size_t i = 0; i < count; i++)
-            memcpy(out + i * TRIPLE_BYTES, part.at + i * job.stride + job.offset, TRIPLE_BYTES);
-    else
-        for (size_t i = 0; i < count && fits; i++) {
-            const char *list = part.at + i * job.stride + job.offset;
-            uint32_t corners[3];
-            memcpy(corners, list + 1, TRIPLE_BYTES);
-            memcpy(out + i * TRIPLE_BYTES, list + 1, TRIPLE_BYTES);
-            fits = *list == 3 && corners[0] < job.vertex_count && corners[1] < job.vertex_count &&
-                   corners[2] < job.vertex_count;
-        }
-    zt_file_done_with(job.file, part);
-    return fits ? ZT_OK : zt_fail(error, ZT_ERROR_FORMAT, "not all triangles");
-}
-
-/* Takes the records from `input` if they are all as `job` expects. */
-static bool copy_records(ply *file, copying job, zt_text *input, double progress) {
-    zt_reader *reader = file->reader;
-    zt_error *const error = reader->error;
-    job.file = &reader->file;
-    job.records = input->at;
-    reader->error = NULL; /* the general reader will find what is wrong, if anything is */
-    const bool copied = !zt_reader_run(reader, job.count / (COPY_BYTES / TRIPLE_BYTES) + 1,
-                                       copy_triples, &job, progress);
-    reader->error = error;
-    input->at += copied ? job.count * job.stride : 0;
-    return copied;
-}
-
-static bool copy_vertices(ply *file, const zt_ply_element *element, zt_text *input) {
-    const zt_polygons *polygons = file->body.polygons;
-    const size_t offset = element->offsets[ZT_PLY_X];
-    return element->kind == ZT_PLY_VERTICES && !element->list_count && polygons->positions &&
-           !polygons->normals && !polygons->colors && !polygons->uvs &&
-           element->offsets[ZT_PLY_Y] == offset + 4 && element->offsets[ZT_PLY_Z] == offset + 8 &&
-           element->count <= zt_text_size(*input) / element->least_bytes &&
-           copy_records(file,
-                        (copying){.count = element->count,
-                                  .stride = element->least_bytes,
-                                  .offset = offset,
-                                  .out = (char *)polygons->positions},
-                        input, 0.3);
-}
-
-static bool may_be_bare_triangles(const ply *file, const zt_ply_element *element, zt_text input) {
-    const zt_polygons *polygons = file->body.polygons;
-    const zt_ply_type type = element->types[ZT_PLY_INDICES];
-    size_t face_elements = 0, count_bytes = 0;
-    for (size_t i = 0; i < file->header.element_count; i++)
-        face_elements += file->header.elements[i].kind >= ZT_PLY_FACES;
-    for (size_t i = 0; i < element->property_count; i++)
-        count_bytes += zt_ply_size(element->properties[i].count_type);
-    return element->kind == ZT_PLY_FACES && face_elements == 1 && count_bytes == 1 &&
-           (type == ZT_PLY_INT32 || type == ZT_PLY_UINT32) && polygons->positions &&
-           polygons->vertex_count && polygons->material_count < 2 &&
-           !(file->body.wants_colors && element->types[ZT_PLY_RED]) &&
-           element->count <= ZT_MAX_MESH_TRIANGLES &&
-           element->count <= zt_text_size(input) / (element->least_bytes + TRIPLE_BYTES);
-}
-
-static zt_status copy_triangles(ply *file, const zt_ply_element *element, zt_text *input) {
-    zt_polygons *polygons = file->body.polygons;
-    uint32_t *triangles = zt_allocate(element->count, TRIPLE_BYTES);
-    if (!triangles)
-        return zt_out_of_memory(file->reader->error);
-    const copying job = {.count = element->count,
-                         .stride = element->least_bytes + TRIPLE_BYTES,
-                         .offset = element->offsets[ZT_PLY_INDICES],
-                         .out = (char *)triangles,
-                         .vertex_count = polygons->vertex_count};
-    if (copy_records(file, job, input, file->chunks.count ? 0.5 : 0.99)) {
-        polygons->triangles = triangles;
-        polygons->triangle_count = element->count;
-    } else {
-        free(triangles);
-    }
-    return ZT_OK;
-}
 
 /* ---- Plain text ---- */
 
@@ -219,18 +112,19 @@ static zt_status split_element(ply *file, const zt_ply_element *element, zt_text
     return status;
 }
 
-/* Copies what can be copied, and cuts the rest into chunks. */
+/* Takes what it can in bulk, and cuts the rest into chunks. */
 static zt_status split_binary(ply *file, zt_text *input) {
     zt_status status = ZT_OK;
     for (size_t i = 0; i < file->header.element_count && !status; i++) {
         const zt_ply_element *element = &file->header.elements[i];
         const char *begin = input->at;
-        if (!file->header.big_endian && !copy_vertices(file, element, input) &&
-            may_be_bare_triangles(file, element, *input))
-            status = copy_triangles(file, element, input);
+        if (element == file->header.vertices && file->bare_positions)
+            zt_ply_take_positions(file->reader, &file->body, input);
+        else if (element->kind == ZT_PLY_FACES && file->taken_faces.at)
+            input->at = file->taken_faces.end;
         if (input->at != begin)
             file->chunks.record_count += element->count;
-        else if (!status)
+        else
             status = split_element(file, element, input);
     }
     return status;
@@ -296,13 +190,20 @@ static zt_status prepare(ply *file, zt_polygons *polygons) {
         .polygons = polygons,
         .wants_colors = zt_needs_colors(reader, polygons->materials, polygons->material_count),
         .wants_uvs = zt_needs_uvs(reader, polygons->materials, polygons->material_count)};
-    const zt_vertex_layout layout = {
-        .wide = !header->binary || types[ZT_PLY_X] != ZT_PLY_FLOAT32 ||
-                types[ZT_PLY_Y] != ZT_PLY_FLOAT32 || types[ZT_PLY_Z] != ZT_PLY_FLOAT32,
-        .colors = file->body.wants_colors && types[ZT_PLY_RED],
-        .normals = zt_reader_wants_normals(reader) && types[ZT_PLY_NORMAL_X],
-        .uvs = file->body.wants_uvs && has_uvs};
-    return zt_polygons_allocate_vertices(reader, polygons, header->vertices->count, layout);
+    zt_vertex_layout layout = {.wide = !header->binary || types[ZT_PLY_X] != ZT_PLY_FLOAT32 ||
+                                       types[ZT_PLY_Y] != ZT_PLY_FLOAT32 ||
+                                       types[ZT_PLY_Z] != ZT_PLY_FLOAT32,
+                               .colors = file->body.wants_colors && types[ZT_PLY_RED],
+                               .normals = zt_reader_wants_normals(reader) && types[ZT_PLY_NORMAL_X],
+                               .uvs = file->body.wants_uvs && has_uvs};
+    const bool in_bulk = !layout.wide && !header->big_endian;
+    const zt_status status =
+        in_bulk ? zt_ply_take_triangles(reader, &file->body, &file->taken_faces) : ZT_OK;
+    file->bare_positions = in_bulk && zt_ply_has_bare_positions(header->vertices, layout);
+    layout.in_file = file->bare_positions && polygons->in_file.indices;
+    return status
+               ? status
+               : zt_polygons_allocate_vertices(reader, polygons, header->vertices->count, layout);
 }
 
 static zt_status read_body(ply *file, zt_polygons *polygons) {

@@ -3,6 +3,7 @@
 #define ZT_IO_READ_PLY_H
 
 #include "io/read/materials.h"
+#include "io/read/polygons.h"
 
 typedef enum zt_ply_type {
     ZT_PLY_NONE,
@@ -80,22 +81,32 @@ void zt_ply_release_header(zt_ply_header *header);
 typedef struct zt_ply_body {
     const zt_file *file;
     const zt_ply_header *header;
-    struct zt_polygons *polygons;
+    zt_polygons *polygons;
     bool wants_colors, wants_uvs;
 } zt_ply_body;
 
-struct zt_faces;
-
 /* Takes one record of any layout from `input`. `number` counts within the element. */
 zt_status zt_ply_read_record(const zt_ply_body *body, const zt_ply_element *element, size_t number,
-                             zt_text *input, struct zt_faces *faces, zt_error *error);
+                             zt_text *input, zt_faces *faces, zt_error *error);
 
 /* `values` are the vertex's properties, by role. */
-void zt_ply_store_vertex(struct zt_polygons *polygons, const zt_ply_element *element, size_t vertex,
+void zt_ply_store_vertex(zt_polygons *polygons, const zt_ply_element *element, size_t vertex,
                          const double *values);
 
 /* Passes over one binary record. */
 zt_status zt_ply_skip_record(const zt_ply_body *body, const zt_ply_element *element, zt_text *input,
                              zt_error *error);
+
+/* ---- ply_bulk.c, for little-endian files ---- */
+
+/* If the faces are all triangles and nothing else of theirs is wanted, gives them to the polygons,
+ * and sets `taken` to their records. */
+zt_status zt_ply_take_triangles(zt_reader *reader, const zt_ply_body *body, zt_text *taken);
+
+/* Whether three floats in a row are all that is wanted of each vertex. If so, the second function
+ * takes them from `input`, unless that is too short. With no array for them they stay in the file.
+ */
+bool zt_ply_has_bare_positions(const zt_ply_element *vertices, zt_vertex_layout layout);
+void zt_ply_take_positions(zt_reader *reader, const zt_ply_body *body, zt_text *input);
 
 #endif

@@ -1,6 +1,5 @@
 /* One PLY record of any layout, text or binary. */
 #include "io/read/ply.h"
-#include "io/read/polygons.h"
 
 static inline double decode(const char *bytes, zt_ply_type type, bool big_endian) {
     union {

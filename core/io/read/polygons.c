@@ -51,13 +51,26 @@ zt_status zt_polygons_allocate_vertices(zt_reader *reader, zt_polygons *polygons
     polygons->vertex_count = count;
     const size_t normals = polygons->normal_count ? polygons->normal_count : count;
     const size_t uvs = polygons->uv_count ? polygons->uv_count : count;
-    const bool allocated =
-        (layout.wide ? !!(polygons->wide_positions = zt_allocate(count, 3 * sizeof(double)))
-                     : !!(polygons->positions = zt_allocate(count, 3 * sizeof(float)))) &&
-        (!layout.colors || (polygons->colors = zt_allocate_zeroed(count, sizeof(uint32_t)))) &&
-        (!layout.normals || (polygons->normals = zt_allocate(normals, 3 * sizeof(float)))) &&
-        (!layout.uvs || (polygons->uvs = zt_allocate(uvs, 2 * sizeof(float))));
-    return allocated ? ZT_OK : zt_out_of_memory(reader->error);
+    const struct {
+        bool wanted;
+        void *address;
+        size_t count, size;
+    } arrays[] = {{layout.wide, &polygons->wide_positions, count, sizeof(double[3])},
+                  {!layout.wide && !layout.in_file, &polygons->positions, count, sizeof(float[3])},
+                  {layout.colors, &polygons->colors, count, sizeof(uint32_t)},
+                  {layout.normals, &polygons->normals, normals, sizeof(float[3])},
+                  {layout.uvs, &polygons->uvs, uvs, sizeof(float[2])}};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+        if (!arrays[i].wanted)
+            continue;
+        void *array = zt_allocate_from(polygons->allocator, arrays[i].count, arrays[i].size);
+        if (!array)
+            return zt_out_of_memory(reader->error);
+        memcpy(arrays[i].address, &array, sizeof array);
+    }
+    if (layout.colors)
+        memset(polygons->colors, 0, count * sizeof *polygons->colors);
+    return ZT_OK;
 }
 
 zt_status zt_polygons_allocate_lists(zt_reader *reader, zt_polygons *polygons, size_t count) {
@@ -65,12 +78,14 @@ zt_status zt_polygons_allocate_lists(zt_reader *reader, zt_polygons *polygons, s
     if (!polygons->lists)
         return zt_out_of_memory(reader->error);
     polygons->list_count = count;
+    for (size_t i = 0; i < count; i++)
+        polygons->lists[i].allocator = polygons->allocator;
     return ZT_OK;
 }
 
 static void release_faces(zt_faces *faces) {
     for (int channel = 0; channel < ZT_CHANNEL_COUNT; channel++)
-        free(faces->channels[channel].items);
+        zt_release_to(faces->allocator, faces->channels[channel].items);
     *faces = (zt_faces){0};
 }
 
@@ -78,12 +93,12 @@ void zt_polygons_release(zt_polygons *polygons) {
     for (size_t i = 0; i < polygons->list_count; i++)
         release_faces(&polygons->lists[i]);
     free(polygons->lists);
-    free(polygons->positions);
-    free(polygons->wide_positions);
-    free(polygons->colors);
-    free(polygons->normals);
-    free(polygons->uvs);
-    free(polygons->triangles);
+    zt_release_to(polygons->allocator, polygons->positions);
+    zt_release_to(polygons->allocator, polygons->wide_positions);
+    zt_release_to(polygons->allocator, polygons->colors);
+    zt_release_to(polygons->allocator, polygons->normals);
+    zt_release_to(polygons->allocator, polygons->uvs);
+    zt_release_to(polygons->allocator, polygons->triangles);
 }
 
 /* ---- From lists of faces to arrays of triangles ---- */
@@ -198,7 +213,7 @@ static void *hand_over(zt_model *model, void *address) {
     void *array, *const none = NULL;
     memcpy(&array, address, sizeof array);
     memcpy(address, &none, sizeof none);
-    return zt_model_adopt(model, array);
+    return zt_model_adopt_large(model, array);
 }
 
 /* Describes normals or uvs: one for each vertex, or `count` that the corners choose from. */
@@ -228,19 +243,26 @@ static bool describe_colors(zt_model *model, zt_polygons *polygons, uint32_t *fa
 
 zt_status zt_polygons_finish(zt_reader *reader, zt_polygons *polygons, zt_mesh_desc *mesh) {
     zt_model *model = reader->model;
+    const zt_mesh_desc *in_file = &polygons->in_file;
     conversion job = {.path = reader->file.path, .polygons = polygons};
-    const zt_status status = polygons->triangles ? ZT_OK : convert(reader, &job);
+    const zt_status status =
+        polygons->triangles || in_file->indices ? ZT_OK : convert(reader, &job);
     if (status)
         return status;
-    *mesh = (zt_mesh_desc){.vertex_count = polygons->vertex_count,
-                           .indices = job.outputs[ZT_CORNER_VERTEX],
+    *mesh = (zt_mesh_desc){.positions = in_file->positions,
+                           .position_stride = in_file->position_stride,
+                           .vertex_count = polygons->vertex_count,
+                           .indices =
+                               in_file->indices ? in_file->indices : job.outputs[ZT_CORNER_VERTEX],
+                           .index_type = in_file->index_type,
+                           .index_stride = in_file->index_stride,
                            .triangle_count = polygons->triangle_count,
                            .uvs = {job.outputs[ZT_CORNER_UV_VALUE], .rate = ZT_PER_CORNER},
                            .materials = polygons->materials,
                            .material_count = polygons->material_count,
                            .triangle_materials = job.outputs[ZT_FACE_MATERIAL]};
     const bool described =
-        (mesh->positions = hand_over(model, &polygons->positions)) &&
+        (mesh->positions || (mesh->positions = hand_over(model, &polygons->positions))) &&
         (mesh->indices || (mesh->indices = hand_over(model, &polygons->triangles))) &&
         describe(model, &polygons->normals, polygons->normal_count, job.outputs[ZT_CORNER_NORMAL],
                  &mesh->normals) &&

@@ -28,11 +28,13 @@ typedef struct zt_faces {
     _Alignas(ZT_CACHE_LINE) zt_words channels[ZT_CHANNEL_COUNT];
     size_t face_count, corner_count; /* of the faces that are closed */
     size_t triangle_count, first_triangle, most_corners;
-    bool out_of_memory; /* reported when the mesh is finished */
+    const zt_allocator *allocator; /* of the channels */
+    bool out_of_memory;            /* reported when the mesh is finished */
 } zt_faces;
 
 /* Owns its arrays until they pass to the model. Those that a file lacks are NULL. */
 typedef struct zt_polygons {
+    const zt_allocator *allocator; /* of all of them but `lists` */
     size_t vertex_count;
     float *positions;
     double *wide_positions; /* instead of `positions` where the file is more precise */
@@ -43,6 +45,8 @@ typedef struct zt_polygons {
     size_t list_count;
     uint32_t *triangles; /* instead of `lists` where the file needs no conversion */
     size_t triangle_count;
+    /* Indices that stay in the file, instead of `triangles`, and perhaps the positions too. */
+    zt_mesh_desc in_file;
     const zt_material *materials; /* the model's */
     size_t material_count;
 } zt_polygons;
@@ -51,8 +55,8 @@ typedef struct zt_polygons {
 static inline void zt_faces_set(zt_faces *faces, zt_channel channel, size_t place, uint32_t value) {
     zt_words *words = &faces->channels[channel];
     if (place >= words->capacity &&
-        (faces->out_of_memory ||
-         !zt_grow(&words->items, &words->capacity, place + 1, sizeof value))) {
+        (faces->out_of_memory || !zt_grow_from(faces->allocator, &words->items, &words->capacity,
+                                               place + 1, sizeof value))) {
         faces->out_of_memory = true;
         return;
     }
@@ -94,6 +98,7 @@ uint32_t zt_pack_color(const double rgb[3], double full);
 
 typedef struct zt_vertex_layout {
     bool wide, colors, normals, uvs;
+    bool in_file; /* the positions need no array */
 } zt_vertex_layout;
 
 /* The caller has made sure that the file is long enough to hold so many. */

@@ -10,6 +10,23 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+zt_status zt_reader_keep_file(zt_reader *reader) {
+    if (reader->file.mapped_bytes)
+        reader->model->own_file = reader->file.bytes;
+    return zt_model_adopt_file(reader->model, &reader->file) ? ZT_OK
+                                                             : zt_out_of_memory(reader->error);
+}
+
+size_t zt_reader_texture_limit(const zt_reader *reader) {
+    return reader->desc.texture_bytes ? reader->desc.texture_bytes : ZT_DEFAULT_TEXTURE_BYTES;
+}
+
+bool zt_reader_has_room_for_textures(const zt_reader *reader, size_t bytes) {
+    const size_t limit = zt_reader_texture_limit(reader);
+    const size_t *in_use = reader->desc.texture_bytes_in_use;
+    return !bytes || (bytes <= limit && (!in_use || *in_use <= limit - bytes));
+}
+
 void zt_reader_warn(const zt_reader *reader, const char *format, ...) {
     if (!reader->desc.warn)
         return;

@@ -16,9 +16,8 @@ typedef struct zt_reader {
     zt_load_desc desc;
     zt_reach reach;
     zt_model *model;
-    zt_text extension;    /* of the file, with its dot */
-    double progress;      /* as last reported */
-    size_t texture_bytes; /* of the textures that the model has kept */
+    zt_text extension; /* of the file, with its dot */
+    double progress;   /* as last reported */
     zt_error *error;
 } zt_reader;
 
@@ -28,6 +27,13 @@ zt_status zt_model_read(zt_file file, const zt_load_desc *desc, zt_model **model
 static inline bool zt_reader_wants_normals(const zt_reader *reader) {
     return !reader->desc.no_appearance || reader->desc.keep_normals;
 }
+
+/* Hands the file to the model, for meshes that point into it. Only a load with `map` may do so. */
+zt_status zt_reader_keep_file(zt_reader *reader);
+
+/* The limit on texture memory, and whether textures of some size fit beside earlier models'. */
+size_t zt_reader_texture_limit(const zt_reader *reader);
+bool zt_reader_has_room_for_textures(const zt_reader *reader, size_t bytes);
 
 void zt_reader_warn(const zt_reader *reader, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

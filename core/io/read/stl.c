@@ -51,7 +51,8 @@ static zt_status read_binary(const stl *file, zt_text facets, part *own, zt_face
     const size_t count = zt_text_size(facets) / FACET_BYTES;
     zt_words *sizes = &faces->channels[ZT_FACE_SIZE];
     own->points = zt_allocate(count, sizeof corners);
-    if (!own->points || !zt_grow(&sizes->items, &sizes->capacity, count, sizeof *sizes->items))
+    if (!own->points || !zt_grow_from(faces->allocator, &sizes->items, &sizes->capacity, count,
+                                      sizeof *sizes->items))
         return zt_out_of_memory(error);
     own->hole = zt_find_hole(&file->reader->file, facets);
     for (; facets.at < facets.end; facets.at += FACET_BYTES, own->count += 3) {
@@ -118,7 +119,8 @@ static zt_status read_chunk(void *context, size_t index, zt_error *error) {
         (file->reader->file.binary ? read_binary : read_text)(file, text, &own, faces, error);
     zt_file_done_with(&file->reader->file, text);
     zt_words *corners = &faces->channels[ZT_CORNER_VERTEX];
-    *corners = (zt_words){zt_allocate(own.count, sizeof(uint32_t)), own.count, own.count};
+    *corners = (zt_words){zt_allocate_from(faces->allocator, own.count, sizeof(uint32_t)),
+                          own.count, own.count};
     zt_welder welder = {.point_bytes = file->welder.point_bytes};
     if (!status && !(corners->items && zt_weld(&welder, own.points, own.count, corners->items)))
         status = zt_out_of_memory(error);
@@ -222,7 +224,7 @@ static zt_status split(stl *file) {
 }
 
 zt_status zt_read_stl(zt_reader *reader, zt_polygons *polygons) {
-    stl file = {.reader = reader, .polygons = polygons};
+    stl file = {.reader = reader, .polygons = polygons, .welder.allocator = polygons->allocator};
     reader->model->z_up = true;
     zt_status status = split(&file);
     status = status ? status : read_chunks(&file);
@@ -234,7 +236,7 @@ zt_status zt_read_stl(zt_reader *reader, zt_polygons *polygons) {
         polygons->positions = (void *)file.welder.points;
     else
         polygons->wide_positions = (void *)file.welder.points;
-    free(file.welder.slots);
+    zt_release_to(polygons->allocator, file.welder.slots);
     free(file.chunks.items);
     return status;
 }

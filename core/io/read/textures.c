@@ -84,16 +84,14 @@ static zt_status plan_textures(const texturing *job) {
             return status;
         bytes += zt_texture_bytes(asked->recipe.width, asked->recipe.height);
     }
-    const size_t limit =
-        reader->desc.texture_bytes ? reader->desc.texture_bytes : ZT_DEFAULT_TEXTURE_BYTES;
-    if (bytes <= limit || bytes == earlier)
+    if (zt_reader_has_room_for_textures(reader, bytes - earlier))
         return ZT_OK;
     const size_t mebibyte = 1 << 20;
     return zt_fail(reader->error, ZT_ERROR_LIMIT,
                    "%s: its textures%s need %zu MiB, and the limit is %zu MiB; raise it with "
                    "--texture-memory SIZE",
                    reader->file.path, earlier ? " and those of earlier models" : "",
-                   (bytes + mebibyte - 1) / mebibyte, limit / mebibyte);
+                   (bytes + mebibyte - 1) / mebibyte, zt_reader_texture_limit(reader) / mebibyte);
 }
 
 static zt_status make_texture(void *context, size_t index, zt_error *error) {
@@ -113,7 +111,7 @@ static zt_status hand_out(const texturing *job, const zt_material_source *source
             made = &asked->recipe;
             memset(wrapped, 0, sizeof wrapped);
             if (made->texture)
-                reader->texture_bytes += zt_texture_bytes(made->width, made->height);
+                reader->model->texture_bytes += zt_texture_bytes(made->width, made->height);
         }
         const zt_material_source *source = asked->source;
         zt_texture **texture = &wrapped[source->wrap_u][source->wrap_v];

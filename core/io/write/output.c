@@ -1,5 +1,7 @@
 /* Output files that appear whole or not at all. The bytes go to a file with no name in the same
  * folder. Committing gives it a hidden name and renames that over the destination. */
+#include "io/write/output.h"
+
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -12,9 +14,7 @@
 #include <string.h>
 #include <sys/random.h>
 #include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
-#include <ztile/io/output.h>
 
 enum { MAX_LINKS = 40, BUFFER_BYTES = 1 << 16 };
 
@@ -27,6 +27,7 @@ struct zt_output {
     int descriptor; /* the one that a path such as /dev/stdout stands for, or -1 */
     FILE *file;     /* a stream is opened by the first write, since opening a pipe waits */
     int failure;
+    mode_t withheld; /* permissions that the file is not to have */
     char buffer[BUFFER_BYTES];
 };
 
@@ -93,31 +94,48 @@ static int adopt(zt_output *output, int descriptor) {
 
 /* The file to be replaced may be private, so its successor is until it has the same permissions. */
 static mode_t first_mode(const zt_output *output) {
-    return access(output->destination, F_OK) ? 0666 : 0600;
+    return (access(output->destination, F_OK) ? 0666U : 0600U) & ~output->withheld;
 }
 
-static int create_hidden(const zt_output *output) {
-    return open(output->hidden, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, first_mode(output));
+static int create(const char *path, mode_t mode) {
+    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+}
+
+static int choose_hidden_name(const char *folder, char hidden[PATH_MAX]) {
+    uint64_t unique;
+    if (getrandom(&unique, sizeof unique, 0) < 0)
+        return errno;
+    const int length = snprintf(hidden, PATH_MAX, "%s/.ztile-%016" PRIx64, folder, unique);
+    return length < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
+/* Returns a descriptor, or -1. Network and container filesystems may lack O_TMPFILE. */
+static int create_nameless(const char *folder, const char *hidden, mode_t mode) {
+    int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    if (descriptor < 0 && (descriptor = create(hidden, mode)) >= 0)
+        (void)unlink(hidden);
+    return descriptor;
+}
+
+int zt_open_scratch_file(const char *folder) {
+    char hidden[PATH_MAX];
+    errno = choose_hidden_name(folder, hidden);
+    return errno ? -1 : create_nameless(folder, hidden, 0600);
 }
 
 static int open_nameless(zt_output *output, const char *path) {
-    char folder[PATH_MAX], absolute[PATH_MAX + 1], name[32];
+    char folder[PATH_MAX], absolute[PATH_MAX + 1];
     if (beside(path, ".", folder))
         return ENAMETOOLONG;
-    uint64_t unique;
-    if (!realpath(folder, absolute) || getrandom(&unique, sizeof unique, 0) < 0)
+    if (!realpath(folder, absolute))
         return errno;
+    const int failure = choose_hidden_name(absolute, output->hidden);
+    if (failure)
+        return failure;
     memcpy(absolute + strlen(absolute), "/", 2);
-    (void)snprintf(name, sizeof name, ".ztile-%016" PRIx64, unique);
-    if (beside(absolute, path + folder_length(path), output->destination) ||
-        beside(absolute, name, output->hidden))
+    if (beside(absolute, path + folder_length(path), output->destination))
         return ENAMETOOLONG;
-
-    int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, first_mode(output));
-    /* Network and container filesystems may lack O_TMPFILE. */
-    if (descriptor < 0 && (descriptor = create_hidden(output)) >= 0)
-        (void)unlink(output->hidden);
-    return adopt(output, descriptor);
+    return adopt(output, create_nameless(folder, output->hidden, first_mode(output)));
 }
 
 static int open_path(zt_output *output, const char *given) {
@@ -176,7 +194,7 @@ zt_status zt_output_write(zt_output *output, const void *bytes, size_t size, zt_
 }
 
 static int copy_to_hidden(zt_output *output) {
-    const int copy = create_hidden(output);
+    const int copy = create(output->hidden, first_mode(output));
     if (copy < 0)
         return errno;
     output->hidden_exists = true;
@@ -199,6 +217,23 @@ zt_status zt_output_flush(zt_output *output, zt_error *error) {
     return report(output->path, flush(output), error);
 }
 
+zt_status zt_output_sync(zt_output *output, zt_error *error) {
+    if (!flush(output) && fdatasync(fileno(output->file)))
+        output->failure = errno;
+    return report(output->path, output->failure, error);
+}
+
+void zt_output_keep_as_private_as(zt_output *output, const struct stat *source) {
+    struct stat own;
+    if (!output->file || fstat(fileno(output->file), &own))
+        return;
+    /* The members of another group are, to the source, just others. */
+    const mode_t others = source->st_mode & S_IRWXO;
+    const mode_t group = own.st_gid == source->st_gid ? source->st_mode & S_IRWXG : others << 3;
+    output->withheld |= (S_IRWXG | S_IRWXO) & ~(group | others);
+    (void)fchmod(fileno(output->file), own.st_mode & 0777 & ~output->withheld);
+}
+
 static int give_hidden_name(zt_output *output) {
     if (!output->destination[0])
         return 0;
@@ -212,7 +247,7 @@ static int give_hidden_name(zt_output *output) {
         /* Not everyone may give a file away, so the group, which the permissions speak of, is set
          * by itself. The file is no less whole if either fails. */
         (void)!chown(output->hidden, (uid_t)-1, replaced.st_gid);
-        (void)chmod(output->hidden, replaced.st_mode & 0777);
+        (void)chmod(output->hidden, replaced.st_mode & 0777 & ~output->withheld);
         (void)!chown(output->hidden, replaced.st_uid, (gid_t)-1);
     }
     return failure;

@@ -38,6 +38,11 @@ ZT_API const char *zt_workload_name(zt_workload workload);
 ZT_API zt_status zt_model_generate(const zt_generate_desc *desc, struct zt_model **model,
                                    zt_error *error);
 
+/* Encodes the same mesh as binary PLY, in a few megabytes of memory whatever its size. The counts
+ * are set unless they are NULL. */
+ZT_API zt_status zt_ply_generate(struct zt_output *output, const zt_generate_desc *desc,
+                                 size_t *vertex_count, size_t *triangle_count, zt_error *error);
+
 /* Encodes positions and triangles as binary PLY. */
 ZT_API zt_status zt_ply_encode(struct zt_output *output, const zt_mesh *mesh, zt_error *error);
 

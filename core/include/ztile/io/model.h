@@ -39,6 +39,16 @@ typedef struct zt_load_desc {
      */
     size_t *texture_bytes_in_use;
     bool keep_normals; /* reads the file's normals in spite of `no_appearance` */
+
+    /* Lets meshes use the file's arrays where they lie, if its layout allows, so that they take no
+     * private memory. The file stays mapped, and if it is shortened the process gets SIGBUS. */
+    bool map;
+    /* Takes the model from its cache if that is fresh, and warns of one that is not: see
+     * ztile/io/cache.h. The cache and the model are mapped, with the same risk. */
+    bool use_cache;
+    const char *cache_folder; /* is searched first; default: only beside the model */
+    /* For the large arrays of the model and its meshes, which it must outlive; default: malloc. */
+    const zt_allocator *allocator;
 } zt_load_desc;
 
 /* The extension names the format. `desc` may be NULL. */
@@ -52,6 +62,9 @@ ZT_API zt_status zt_model_add_to_scene(const zt_model *model, zt_scene *scene, z
 /* The distinct meshes; NULL past the last. */
 ZT_API size_t zt_model_mesh_count(const zt_model *model);
 ZT_API zt_mesh *zt_model_mesh(const zt_model *model, size_t number);
+
+/* Whether the model came from its cache. Its meshes are then prepared, and all have normals. */
+ZT_API bool zt_model_is_cached(const zt_model *model);
 
 /* Whether the format's custom is +Z up, as STL's is, and not +Y. */
 ZT_API bool zt_model_z_up(const zt_model *model);
