@@ -39,6 +39,19 @@ static void every_output_is_the_same_on_one_to_four_ranks(void **state) {
         assert_same_as_one_process(ranks, "../?.* --size 301x250 --orbit 2" EVERY_OUTPUT);
 }
 
+static void each_part_comes_from_its_cache_if_it_has_one(void **state) {
+    (void)state;
+    write_parts();
+    run(0, "mkdir one && cd one && ztile render ../?.* --size 99x80" EVERY_OUTPUT);
+    /* The fourth part is ruined but keeps its size and time, so only its cache can serve. */
+    run(0, "ztile prepare 1.ply 3.ply 4.ply 5.obj --cache caches && touch -r 4.ply time && "
+           "printf junk | dd of=4.ply conv=notrunc && touch -r time 4.ply");
+    run_ranks(0, "many", 3, "../?.* --size 99x80 --cache ../caches" EVERY_OUTPUT);
+    run(0, "diff -r one many");
+    run_ranks(0, "many", 3, "../?.* --size 99x80 --cache ../caches --stats s.json");
+    assert_contains(read_bytes("many/s.json", NULL), "\"cached\"");
+}
+
 static void so_it_is_under_other_options_and_with_idle_ranks(void **state) {
     (void)state;
     write_parts();
@@ -89,6 +102,7 @@ static void a_default_name_spares_the_users_file(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(every_output_is_the_same_on_one_to_four_ranks),
+        scratch_test(each_part_comes_from_its_cache_if_it_has_one),
         scratch_test(so_it_is_under_other_options_and_with_idle_ranks),
         scratch_test(what_cannot_be_composited_is_refused_by_name),
         scratch_test(a_view_is_empty_only_if_no_rank_sees_anything),
