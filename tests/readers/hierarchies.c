@@ -1,14 +1,8 @@
-/* glTF through Assimp: nodes, instances, alpha modes and refusals. */
+/* glTF: nodes, instances, alpha modes and refusals. */
 #include "fixture.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Assimp leaks a small object of its own when a buffer is too short. Nothing of ours uses new. */
-/* NOLINTBEGIN(bugprone-reserved-identifier): LeakSanitizer chooses the name */
-ZT_API const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void) { return "leak:operator new"; }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Mesh 0 is two primitives of one triangle, mesh 1 is points. `nodes` has its root first. */
 static void save_gltf(const char *nodes, uint32_t last_index) {
@@ -133,7 +127,7 @@ static void what_cannot_be_drawn_is_refused(void **state) {
     assert_int_equal(truncate("a.bin", 40), 0);
     assert_refused("a.gltf", ZT_ERROR_FORMAT, "byteLength");
     assert_int_equal(remove("a.bin") || mkfifo("a.bin", 0600), 0);
-    assert_refused("a.gltf", ZT_ERROR_FORMAT, "a.bin");
+    assert_refused("a.gltf", ZT_ERROR_FILE, "a.bin");
 }
 
 int main(void) {

@@ -1,9 +1,8 @@
-/* GLB and 3MF as optimisers and slicers write them. */
+/* GLB as optimisers write it. */
 #include "fixture.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #define INSTANCING "\"extensions\":{\"EXT_mesh_gpu_instancing\":{\"attributes\":"
 
@@ -54,7 +53,6 @@ static void integer_attributes_keep_their_values(void **state) {
     load("a.glb");
     assert_memory_equal(last.mesh->positions, ((float[]){0, 0, 0, -300, 0, 0, 0, 200, 7}), 36);
     assert_memory_equal(last.mesh->uvs.values, ((float[]){0, 1, 1, 1, 0.2f, 0}), 24);
-    assert_null(strstr(last.opened, "widened"));
     save_glb("{\"mesh\":0}", "KHR_mesh_quantization", 4);
     assert_refused("a.glb", ZT_ERROR_FORMAT, "past its buffer");
 }
@@ -102,10 +100,10 @@ static void gpu_instances_come_before_their_nodes_children(void **state) {
 static void what_cannot_be_read_is_named(void **state) {
     (void)state;
     save_glb("{\"mesh\":0}", "KHR_texture_basisu", 3);
-    load("a.glb");
-    assert_contains(last.warnings, "KHR_texture_basisu");
-    size_t size = save_glb("{\"mesh\":0}", "EXT_meshopt_compression", 3);
-    assert_refused("a.glb", ZT_ERROR_UNSUPPORTED, "EXT_meshopt_compression");
+    assert_refused("a.glb", ZT_ERROR_UNSUPPORTED, "KHR_texture_basisu");
+    assert_int_equal(load_with("a.glb", (zt_load_desc){.no_appearance = true}), ZT_OK);
+    size_t size = save_glb("{\"mesh\":0}", "ACME_teleport", 3);
+    assert_refused("a.glb", ZT_ERROR_UNSUPPORTED, "ACME_teleport");
     while (--size >= 8) {
         assert_int_equal(truncate("a.glb", (off_t)size), 0);
         assert_refused("a.glb", ZT_ERROR_FORMAT, "cut off");
@@ -114,70 +112,12 @@ static void what_cannot_be_read_is_named(void **state) {
     assert_refused("a.gltf", ZT_ERROR_FORMAT, "line 2: the file is cut off");
 }
 
-/* ---- 3MF ---- */
-
-static void put(FILE *file, uint64_t value, size_t bytes) { (void)fwrite(&value, bytes, 1, file); }
-
-/* The fields that a ZIP member's header shares with its entry in the directory. */
-static void put_member(FILE *file, const char *name, const char *text) {
-    put(file, 20, 6); /* the version; no flags, no compression */
-    put(file, 0, 4);
-    put(file, (uint32_t)crc32_z(0, (const Bytef *)text, strlen(text)), 4);
-    put(file, strlen(text), 4);
-    put(file, strlen(text), 4);
-    put(file, strlen(name), 4);
-}
-
-static void save_3mf(const char *model) {
-    enum { COUNT = 3 };
-    const char *const members[COUNT][2] = {
-        {"_rels/.rels", "<Relationships><Relationship Target=\"/3D/3dmodel.model\" Id=\"a\" Type="
-                        "\"http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel\"/>"
-                        "</Relationships>"},
-        {"3D/3dmodel.model", model},
-        {"3D/Objects/a.model", "<model/>"}};
-    FILE *file = fopen("a.3mf", "w");
-    uint64_t starts[COUNT + 1] = {0};
-    for (size_t i = 0; i < COUNT; i++) {
-        put(file, 0x04034B50, 4);
-        put_member(file, members[i][0], members[i][1]);
-        (void)fprintf(file, "%s%s", members[i][0], members[i][1]);
-        starts[i + 1] = (uint64_t)ftell(file);
-    }
-    for (size_t i = 0; i < COUNT; i++) {
-        put(file, 0x02014B50, 6);
-        put_member(file, members[i][0], members[i][1]);
-        put(file, 0, 6);
-        put(file, starts[i] << 32, 8);
-        (void)fputs(members[i][0], file);
-    }
-    const uint64_t directory_bytes = (uint64_t)ftell(file) - starts[COUNT];
-    put(file, 0x06054B50, 8);
-    put(file, COUNT << 16 | COUNT, 4);
-    put(file, directory_bytes, 4);
-    put(file, starts[COUNT], 6);
-    assert_int_equal(fclose(file), 0);
-}
-
-static void colours_of_3mf_are_srgb(void **state) {
-    (void)state;
-    save_3mf("<model><resources><basematerials id=\"2\"><base name=\"a\" displaycolor=\"#80FF00\"/>"
-             "</basematerials><object id=\"1\" pid=\"2\" pindex=\"0\"><mesh><vertices>"
-             "<vertex x=\"0\" y=\"0\" z=\"0\"/><vertex x=\"1\" y=\"0\" z=\"0\"/>"
-             "<vertex x=\"0\" y=\"1\" z=\"0\"/></vertices><triangles>"
-             "<triangle v1=\"0\" v2=\"1\" v3=\"2\"/></triangles></mesh></object></resources>"
-             "<build><item objectid=\"1\"/></build></model>");
-    load("a.3mf");
-    assert_float_equal(last.mesh->materials->base_color[0], 0.21586f, 1e-4f);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integer_attributes_keep_their_values),
         cmocka_unit_test(buffers_may_be_embedded_or_have_escaped_names),
         cmocka_unit_test(gpu_instances_come_before_their_nodes_children),
         cmocka_unit_test(what_cannot_be_read_is_named),
-        cmocka_unit_test(colours_of_3mf_are_srgb),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

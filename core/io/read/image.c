@@ -1,11 +1,13 @@
 /* Image files. JPEG goes through libjpeg-turbo, since a damaged one can make stb_image 2.27 write
- * out of bounds, PNG through libspng, and TGA and BMP through a private copy of stb_image. */
+ * out of bounds, PNG through libspng, WebP through libwebp, and TGA and BMP through a private copy
+ * of stb_image. */
 #include "io/read/image.h"
 
 #include "base/error.h"
 
 #include <errno.h>
 #include <turbojpeg.h>
+#include <webp/decode.h>
 
 /* stb declares a function that it never defines. */
 #pragma GCC diagnostic ignored "-Wunused-function"
@@ -19,7 +21,8 @@
 #define STBI_ONLY_BMP
 #include <stb_image.h>
 
-/* The densest format is PNG, at a bit a pixel and deflate's best of 1032 to 1. */
+/* PNG is at its densest at a bit a pixel and deflate's best of 1032 to 1. Only WebP is denser: it
+ * holds one colour at any size in a few bytes. */
 enum { MOST_PIXELS_PER_BYTE = 8 * 1032 };
 
 zt_status zt_undecodable(const zt_file *file, const char *reason, zt_error *error) {
@@ -73,6 +76,39 @@ static zt_status decode_jpeg(const zt_file *file, zt_pixels to, zt_error *damage
     return status;
 }
 
+/* ---- WebP ---- */
+
+static zt_status check_webp(const zt_file *file, VP8StatusCode code, zt_error *error) {
+    if (code == VP8_STATUS_OUT_OF_MEMORY)
+        return zt_out_of_memory(error);
+    return code == VP8_STATUS_OK
+               ? ZT_OK
+               : zt_undecodable(file,
+                                code == VP8_STATUS_NOT_ENOUGH_DATA       ? "it is cut off"
+                                : code == VP8_STATUS_UNSUPPORTED_FEATURE ? "it is animated"
+                                                                         : "it is damaged",
+                                error);
+}
+
+static zt_status read_webp_header(const zt_file *file, zt_image_header *header, zt_error *error) {
+    WebPBitstreamFeatures features = {0};
+    const VP8StatusCode code = WebPGetFeatures(data_of(file), zt_text_size(file->bytes), &features);
+    *header = (zt_image_header){features.width, features.height, features.has_alpha};
+    return check_webp(file, code, error);
+}
+
+static zt_status decode_webp(const zt_file *file, zt_pixels to, zt_error *error) {
+    WebPDecoderConfig config;
+    if (!WebPInitDecoderConfig(&config))
+        return zt_undecodable(file, "libwebp is of another version", error);
+    config.output.colorspace = MODE_RGBA;
+    config.output.is_external_memory = 1;
+    config.output.u.RGBA =
+        (WebPRGBABuffer){to.rgba, (int)to.row_stride,
+                         (size_t)(to.height - 1) * to.row_stride + 4 * (size_t)to.width};
+    return check_webp(file, WebPDecode(data_of(file), zt_text_size(file->bytes), &config), error);
+}
+
 /* ---- BMP and TGA ---- */
 
 /* stb_image reads on past the end of a file without a word, so it is fed by callbacks that notice.
@@ -109,7 +145,7 @@ static zt_status read_stb_header(const zt_file *file, zt_image_header *header, z
     int channels;
     if (!stbi_info_from_memory(data_of(file), size < INT_MAX ? (int)size : INT_MAX, &header->width,
                                &header->height, &channels))
-        return zt_undecodable(file, "it is not PNG, JPEG, BMP or TGA", error);
+        return zt_undecodable(file, "it is not PNG, JPEG, WebP, BMP or TGA", error);
     /* A BMP whose rows run downwards has a negative height. */
     if (header->height < 0 && header->height > INT_MIN)
         header->height = -header->height;
@@ -143,11 +179,17 @@ static bool starts_with(const zt_file *file, const char *signature) {
 static bool is_jpeg(const zt_file *file) { return starts_with(file, "\xFF\xD8"); }
 static bool is_png(const zt_file *file) { return starts_with(file, "\x89PNG\r\n\x1A\n"); }
 
+static bool is_webp(const zt_file *file) {
+    return zt_text_size(file->bytes) >= 12 && starts_with(file, "RIFF") &&
+           !memcmp(file->bytes.at + 8, "WEBP", 4);
+}
+
 zt_status zt_read_image_header(const zt_file *file, zt_image_header *header, zt_error *error) {
     *header = (zt_image_header){0};
-    const zt_status status = is_jpeg(file)  ? read_jpeg_header(file, header, error)
-                             : is_png(file) ? zt_read_png_header(file, header, error)
-                                            : read_stb_header(file, header, error);
+    const zt_status status = is_jpeg(file)   ? read_jpeg_header(file, header, error)
+                             : is_png(file)  ? zt_read_png_header(file, header, error)
+                             : is_webp(file) ? read_webp_header(file, header, error)
+                                             : read_stb_header(file, header, error);
     return status || (header->width > 0 && header->height > 0)
                ? status
                : zt_undecodable(file, "it has no pixels", error);
@@ -167,7 +209,8 @@ zt_status zt_check_image_size(const zt_file *file, zt_image_header header, zt_er
     if (header.width > ZT_MAX_TEXTURE_SIZE || header.height > ZT_MAX_TEXTURE_SIZE)
         return zt_fail(error, ZT_ERROR_LIMIT, "%s: the texture is %dx%d; the limit is %d a side",
                        file->path, header.width, header.height, ZT_MAX_TEXTURE_SIZE);
-    if ((size_t)header.width * (size_t)header.height > size * MOST_PIXELS_PER_BYTE)
+    if (!is_webp(file) &&
+        (size_t)header.width * (size_t)header.height > size * MOST_PIXELS_PER_BYTE)
         return zt_fail(error, ZT_ERROR_FORMAT,
                        "%s: cannot be decoded (%zu bytes are too few for %dx%d pixels)", file->path,
                        size, header.width, header.height);
@@ -181,7 +224,8 @@ zt_status zt_decode_image(const zt_file *file, zt_pixels to, zt_error *damage, z
         return status;
     if (header.width != to.width || header.height != to.height)
         return zt_undecodable(file, "it changed while the model was loading", error);
-    return is_jpeg(file)  ? decode_jpeg(file, to, damage, error)
-           : is_png(file) ? zt_decode_png(file, to, damage, error)
-                          : decode_with_stb(file, to, error);
+    return is_jpeg(file)   ? decode_jpeg(file, to, damage, error)
+           : is_png(file)  ? zt_decode_png(file, to, damage, error)
+           : is_webp(file) ? decode_webp(file, to, error)
+                           : decode_with_stb(file, to, error);
 }

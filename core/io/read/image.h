@@ -1,4 +1,4 @@
-/* Image files: PNG, JPEG, BMP and TGA. */
+/* Image files: PNG, JPEG, WebP, BMP and TGA. */
 #ifndef ZT_IO_READ_IMAGE_H
 #define ZT_IO_READ_IMAGE_H
 

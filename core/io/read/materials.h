@@ -14,7 +14,7 @@ typedef struct zt_image_source {
 
 typedef struct zt_material_source {
     zt_material material; /* without its texture */
-    bool stated_alpha;    /* if not, a texture that has holes makes a cut-out */
+    bool stated_alpha;    /* if not, the texture's alpha decides the alpha mode */
     zt_image_source color, opacity;
     zt_wrap wrap_u, wrap_v;
 } zt_material_source;
@@ -37,7 +37,7 @@ bool zt_needs_uvs(const zt_reader *reader, const zt_material *materials, size_t 
 bool zt_needs_colors(const zt_reader *reader, const zt_material *materials, size_t count);
 
 /* textures.c: gives each of `materials` the texture that its source asks for, if the load needs it,
- * and makes it a cut-out where that texture calls for one. The model owns the textures. */
+ * and the alpha mode that the texture calls for. The model owns the textures. */
 zt_status zt_make_textures(zt_reader *reader, const zt_material_source *sources, size_t count,
                            zt_material *materials);
 

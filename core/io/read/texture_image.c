@@ -8,6 +8,8 @@
 
 #define LEFT_OUT "texture left out: "
 
+enum { HALF_ALPHA = 128 };
+
 static zt_status keep_string(const char *start, const char *rest, char **copy, zt_error *error) {
     const size_t size = strlen(start) + strlen(rest) + 1;
     *copy = zt_allocate(size, 1);
@@ -52,7 +54,9 @@ int zt_texture_image_compare(const zt_texture_image *a, const zt_texture_image *
         return !b->source - !a->source;
     if (a->real_path && b->real_path)
         return strcmp(a->real_path, b->real_path);
-    const int order = zt_text_compare(a->source->embedded, b->source->embedded);
+    const zt_text first = a->source->embedded, second = b->source->embedded;
+    const int order =
+        first.at == second.at && first.end == second.end ? 0 : zt_text_compare(first, second);
     return order ? order
                  : (a->source->width > b->source->width) - (a->source->width < b->source->width);
 }
@@ -131,6 +135,26 @@ static bool has_holes(zt_pixels in) {
     return common != 255;
 }
 
+/* Stops at the first pixel that a cut-out would keep, so it is exact only below that. */
+static uint8_t greatest_alpha(zt_pixels in) {
+    uint8_t greatest = 0;
+    for (int y = 0; y < in.height && greatest < HALF_ALPHA; y++)
+        for (int x = 0; x < in.width; x++)
+            greatest = pixel_at(in, x, y)[3] > greatest ? pixel_at(in, x, y)[3] : greatest;
+    return greatest;
+}
+
+/* What a texture's alpha means where the file does not say. It makes a cut-out, unless that would
+ * leave nothing. A texture that is faint all over is see-through instead, and alpha that is zero
+ * all over is a channel that its writer never filled in. */
+static zt_alpha_mode guess_alpha_mode(zt_pixels in) {
+    const uint8_t greatest = greatest_alpha(in);
+    for (int y = 0; !greatest && y < in.height; y++)
+        for (int x = 0; x < in.width; x++)
+            pixel_at(in, x, y)[3] = 255;
+    return greatest >= HALF_ALPHA ? ZT_ALPHA_CUTOUT : greatest ? ZT_ALPHA_BLEND : ZT_ALPHA_OPAQUE;
+}
+
 /* `color` lies in the top left corner of `target`, or is absent and so white. Working backwards,
  * no pixel is overwritten before it has been read. */
 static void stretch_color(zt_pixels color, zt_pixels target) {
@@ -145,7 +169,7 @@ static void stretch_color(zt_pixels color, zt_pixels target) {
 
 /* An opacity map is its alpha if it has any, and otherwise its grey level. */
 static void apply_opacity(zt_pixels opacity, zt_pixels target) {
-    const int channel = has_holes(opacity) ? 3 : 1;
+    const int channel = has_holes(opacity) && greatest_alpha(opacity) ? 3 : 1;
     for (int y = 0; y < target.height; y++)
         for (int x = 0; x < target.width; x++)
             pixel_at(target, x, y)[3] = pixel_under(opacity, target, x, y)[channel];
@@ -181,12 +205,15 @@ static zt_status write_pixels(void *context, uint8_t *pixels, size_t row_stride,
         stretch_color(color, target);
         if (opacity.rgba)
             apply_opacity(opacity, target);
-        recipe->has_holes = has_holes(target);
+        if (has_holes(target))
+            recipe->alpha_mode = recipe->stated_alpha ? ZT_ALPHA_CUTOUT : guess_alpha_mode(target);
     }
     free(scratch);
     if (status)
         return status;
-    return recipe->has_holes || (drawn && !reader->desc.no_appearance) ? ZT_OK : not_wanted;
+    return recipe->alpha_mode == ZT_ALPHA_CUTOUT || (drawn && !reader->desc.no_appearance)
+               ? ZT_OK
+               : not_wanted;
 }
 
 zt_status zt_texture_recipe_make(zt_texture_recipe *recipe, zt_error *error) {

@@ -29,9 +29,10 @@ typedef struct zt_texture_recipe {
     const zt_reader *reader;
     const zt_texture_image *color, *opacity; /* either may be NULL */
     int width, height;                       /* the greater of the two images' */
+    bool stated_alpha;                       /* as in zt_material_source */
     zt_texture *texture;                     /* repeats; NULL if it was left out */
-    bool has_holes;
-    char *warnings[2]; /* to be freed; kept for the caller's thread to announce */
+    zt_alpha_mode alpha_mode; /* that its alpha calls for, if the materials state none */
+    char *warnings[2];        /* to be freed; kept for the caller's thread to announce */
 } zt_texture_recipe;
 
 /* Decodes the images and makes the texture. It may run on any thread. */

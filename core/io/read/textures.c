@@ -63,6 +63,7 @@ static zt_status plan_texture(const zt_reader *reader, request *asked) {
     if (!status && (color->may_have_alpha || !only_alpha_matters))
         asked->recipe = (zt_texture_recipe){
             .reader = reader,
+            .stated_alpha = asked->source->stated_alpha,
             .color = color->width ? &asked->color : NULL,
             .opacity = opacity->width ? &asked->opacity : NULL,
             .width = color->width > opacity->width ? color->width : opacity->width,
@@ -121,8 +122,8 @@ static zt_status hand_out(const texturing *job, const zt_material_source *source
             return zt_out_of_memory(reader->error);
         zt_material *material = &materials[source - sources];
         material->texture = *texture;
-        if (made->has_holes && !source->stated_alpha && material->alpha_mode == ZT_ALPHA_OPAQUE)
-            material->alpha_mode = ZT_ALPHA_CUTOUT;
+        if (!source->stated_alpha && material->alpha_mode == ZT_ALPHA_OPAQUE)
+            material->alpha_mode = made->alpha_mode;
     }
     return ZT_OK;
 }
