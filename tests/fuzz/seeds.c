@@ -21,7 +21,49 @@
     "type\":\"VEC4\"}],\"bufferViews\":[{\"buffer\":0,\"byteOffset\":0,\"byteStride\":"            \
     "4,\"byteLength\":12}],\"buffers\":[{\"byteLength\":12"
 
+#define MESH_3MF(properties)                                                                       \
+    "<mesh><vertices><vertex x=\"0\" y=\"0\" z=\"0\"/><vertex x=\"1e3\" y=\"0\" z=\"0\"/>\n"       \
+    "<vertex x=\"0\" y=\"1.5\" z='0' /></vertices><triangles><triangle v1=\"0\" v2=\"1\" "         \
+    "v3=\"2\"/>\n<triangle v1=\"2\" v2=\"1\" v3=\"0\" " properties "/></triangles></mesh>"
+
 static const sample seeds[] = {
+    SAMPLE(
+        "layers.3mf",
+        "<model xmlns:m=\"http://schemas.microsoft.com/3dmanufacturing/material/2015/02\" "
+        "requiredextensions=\"m\"><resources><basematerials id=\"1\"><base "
+        "displaycolor=\"#FF000080\"/>"
+        "<base displaycolor=\"#00FF00\"/></basematerials><m:compositematerials id=\"2\" "
+        "matid=\"1\" "
+        "matindices=\"0 1\"><m:composite values=\"1 .5\"/><m:composite "
+        "values=\"0\"/></m:compositematerials>"
+        "<m:colorgroup id=\"3\"><m:color color=\"#01020380\"/></m:colorgroup><m:texture2d id=\"4\" "
+        "path=\"/a\" tilestyleu=\"none\" tilestylev=\"mirror\"/><m:texture2dgroup id=\"5\" "
+        "texid=\"4\">"
+        "<m:tex2coord u=\"0\" v=\"1\"/><m:tex2coord u=\"-2\" v=\"3\"/></m:texture2dgroup>"
+        "<m:multiproperties id=\"6\" pids=\"2 3 5\" blendmethods=\"mix multiply\"><m:multi "
+        "pindices=\"1 0 1\"/>"
+        "<m:multi pindices=\"0\"/></m:multiproperties><object id=\"7\" pid=\"5\" "
+        "pindex=\"1\">" MESH_3MF(
+            "pid=\"6\" p1=\"0\" p2=\"1\" p3=\"0\"") "</object></resources><build><item "
+                                                    "objectid=\"7\"/></build></model>"),
+    SAMPLE("project.3mf",
+           "<?xml version=\"1.0\"?><model unit=\"inch\"><resources><object id=\"1\">" MESH_3MF(
+               "") "</object>"
+                   "<object id=\"2\"><components><component objectid=\"1\"/><component "
+                   "p:path=\"/b\" objectid=\"3\" "
+                   "transform=\"1 0 0 0 1 0 0 0 1 5 0 "
+                   "0\"/></components></object></resources><build><item objectid=\"2\"/>"
+                   "<item objectid=\"1\" printable=\"0\"/></build></model>" SECOND_FILE
+                   "<config><object id=\"1\"><volume firstid=\"0\" lastid=\"0\"><metadata "
+                   "key=\"modifier\" value=\"1\"/>"
+                   "</volume></object><object id=\"2\"><part id=\"3\" "
+                   "subtype=\"normal_part\"/></object></config>" SECOND_FILE
+                   "<model><resources><object id=\"3\" type=\"other\">" MESH_3MF(
+                       "p1=\"0\"") "</object></resources></model>" SECOND_FILE
+                                   "<Relationships><Relationship Target=\"/3D/3dmodel.model\" "
+                                   "Type=\"http://schemas."
+                                   "microsoft.com/3dmanufacturing/2013/01/3dmodel\"/></"
+                                   "Relationships>"),
     SAMPLE("text.gltf",
            INSTANCED_GLTF ",\"uri\":\"data:application/octet-stream;base64,AAAA/wAAAPsHAAAA\"}]}"),
     SAMPLE("binary.gltf",

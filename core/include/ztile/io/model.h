@@ -13,6 +13,12 @@ extern "C" {
 #define ZT_MAX_NODE_DEPTH 1024
 #define ZT_MAX_PLY_ELEMENTS 64 /* kinds of element */
 #define ZT_MAX_MTL_FILES 4096
+/* What is read from a ZIP archive may take this many times the archive's size, plus the bytes. */
+#define ZT_MAX_ZIP_EXPANSION 100
+#define ZT_ZIP_SPARE_BYTES ((size_t)64 << 20)
+#define ZT_MAX_3MF_RESOURCES 1048576
+#define ZT_MAX_3MF_PLACEMENTS 4194304 /* of objects, by build items and components */
+#define ZT_MAX_3MF_LAYERS 16
 #define ZT_DEFAULT_TEXTURE_BYTES ((size_t)2 << 30) /* see zt_load_desc */
 
 /* Owns its meshes with their arrays, materials and textures. */

@@ -1,0 +1,8 @@
+if(NOT TARGET ztile_io)
+  return()
+endif()
+
+foreach(subject geometry appearance slicers refusals)
+  ztile_add_test(3mf_${subject} SOURCES ${subject}.c package.c archive.c ../readers/fixture.c
+                 LIBRARIES ztile_io z)
+endforeach()
