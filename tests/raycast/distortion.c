@@ -1,4 +1,6 @@
 /* Each pixel's ray, read back from the depths of two tilted planes, obeys OpenCV's equations. */
+#include "scene/camera.h"
+#include "scene/mesh.h"
 #include "tests/raycast/rays.h"
 
 static picture tilted[2];
@@ -38,17 +40,25 @@ static double miss_in_pixels(const zt_camera *camera, int column, int row) {
 
 static void every_term_follows_the_forward_equations(void **state) {
     (void)state;
-    const zt_distortion lenses[] = {{.k1 = -0.12},
-                                    {.k1 = 3},
-                                    {.k2 = 0.2},
-                                    {.k3 = 0.3},
-                                    {.k4 = 0.1},
-                                    {.k5 = 0.05},
-                                    {.k6 = -0.2},
-                                    {.p1 = 0.03},
-                                    {.p2 = -0.03},
-                                    {-0.28, 0.07, 0.002, -0.001, 0.01, 0, 0, 0, false},
-                                    {0.5, -2.7, 0.0007, -0.0003, 1.6, 0.4, -2.5, 1.5, false}};
+    const zt_distortion lenses[] = {
+        {.k1 = -0.12},
+        {.k1 = 3},
+        {.k2 = 0.2},
+        {.k3 = 0.3},
+        {.k4 = 0.1},
+        {.k5 = 0.05},
+        {.k6 = -0.2},
+        {.p1 = 0.03},
+        {.p2 = -0.03},
+        {.k1 = -0.28, .k2 = 0.07, .p1 = 0.002, .p2 = -0.001, .k3 = 0.01},
+        {.k1 = 0.5,
+         .k2 = -2.7,
+         .p1 = 0.0007,
+         .p2 = -0.0003,
+         .k3 = 1.6,
+         .k4 = 0.4,
+         .k5 = -2.5,
+         .k6 = 1.5}};
     for (size_t i = 0; i < COUNT_OF(lenses); i++) {
         zt_frame_desc frame = ray_frame(130);
         frame.camera.fy = 140;
@@ -84,10 +94,67 @@ static void pixels_beyond_the_fold_see_nothing(void **state) {
     }
 }
 
+static double fisheye_radius(const zt_distortion *d, double angle) {
+    return angle * (1 + d->k1 * pow(angle, 2) + d->k2 * pow(angle, 4) + d->k3 * pow(angle, 6) +
+                    d->k4 * pow(angle, 8));
+}
+
+/* Inside a closed surface every ray hits, and the barycentrics tell where. */
+static void a_fisheye_follows_opencv_out_to_a_right_angle(void **state) {
+    (void)state;
+    const zt_distortion lenses[] = {{.fisheye = true},
+                                    {.k4 = 0.004, .fisheye = true},
+                                    {.k1 = -0.03, .k2 = 0.01, .k3 = -0.003, .fisheye = true}};
+    for (size_t i = 0; i < 2 * COUNT_OF(lenses); i++) {
+        world w = ray_world(42);
+        zt_mesh *surface = add_surface(&w, i % 2 ? 50000 : 200, i);
+        const zt_mesh_desc *mesh = zt_mesh_describe(surface);
+        add_instance(&w, surface, NULL);
+        const zt_camera *camera = &w.frame.camera;
+        w.frame.camera.distortion = lenses[i / 2];
+        zt_renderer *renderer = make_renderer((zt_renderer_desc){.isa = ZT_ISA_SCALAR});
+        picture seen = draw(renderer, &w, true);
+        redraw(&tilted[0], &w, NULL);
+        assert_memory_equal(seen.depth, tilted[0].depth, PIXELS * sizeof(float));
+        assert_memory_equal(seen.ids, tilted[0].ids, PIXELS * sizeof(int32_t));
+        const double rim = 42 * fisheye_radius(&camera->distortion, M_PI / 2);
+        for (int pixel = 0; pixel < PIXELS; pixel++) {
+            const int row = pixel / WIDTH;
+            const double x = pixel % WIDTH + 0.5 - camera->cx, y = row + 0.5 - camera->cy;
+            if (hypot(x, y) > rim || hypot(x, y) < rim - 0.1)
+                assert_int_equal(seen.ids[pixel] >= 0, hypot(x, y) < rim);
+            if (seen.ids[pixel] < 0)
+                continue;
+            zt_vector hit = {0};
+            for (size_t k = 0; k < 3; k++)
+                hit =
+                    zt_add(hit, zt_scale(zt_corner_position(mesh, 3 * (size_t)seen.ids[pixel] + k),
+                                         seen.barycentrics[pixel][k]));
+            const double sideways = hypot(hit.x, hit.y);
+            const double scale =
+                42 * fisheye_radius(&camera->distortion, atan2(sideways, hit.z)) / sideways;
+            assert_true(hypot(scale * hit.x - x, scale * hit.y - y) < 0.02);
+            assert_float_equal(seen.depth[pixel], hit.z, 1e-3);
+        }
+        release_picture(&seen);
+        zt_renderer_destroy(renderer);
+        release_world(&w);
+    }
+}
+
+static void a_fisheye_with_other_terms_is_refused(void **state) {
+    (void)state;
+    zt_camera camera = ray_frame(60).camera;
+    camera.distortion = (zt_distortion){.p1 = 0.1, .fisheye = true};
+    assert_int_equal(zt_camera_check(&camera, &(zt_camera){0}, NULL), ZT_ERROR_ARGUMENT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_term_follows_the_forward_equations),
         cmocka_unit_test(pixels_beyond_the_fold_see_nothing),
+        cmocka_unit_test(a_fisheye_follows_opencv_out_to_a_right_angle),
+        cmocka_unit_test(a_fisheye_with_other_terms_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,7 +101,7 @@ static zt_ray_camera ray_camera(const zt_camera *camera, const zt_frame_constant
  * lens, it bounds all the rays that the lens has. */
 static zt_ray_bounds rays_around(const zt_ray_camera *camera, zt_rectangle pixels) {
     if (camera->lens.distorts) {
-        const float reach = 1.01f * sqrtf(camera->lens.squared_reach);
+        const float reach = 1.01f * camera->lens.widest_tangent;
         const float *scale = camera->scale, *shift = camera->shift;
         return (zt_ray_bounds){{shift[0] - reach * scale[0], shift[1] - reach * scale[1]},
                                {shift[0] + reach * scale[0], shift[1] + reach * scale[1]}};

@@ -78,7 +78,7 @@ static void fit_slopes(zt_beam *beam) {
         beam->axis[k] = 0.5f * (beam->bounds.low[k] + beam->bounds.high[k]);
         ideal[k] = floats((beam->axis[k] - camera->shift[k]) / camera->scale[k]);
     }
-    const distorted_points image = distort(&camera->lens, ideal[0], ideal[1]);
+    const distorted_points image = estimate_image(&camera->lens, ideal[0], ideal[1]);
     const vfloat own[2] = {image.dx_dx, image.dy_dy}, steepest = floats(64);
     for (int k = 0; k < 2; k++) {
         const vfloat other = image.dx_dy * (camera->scale[k] / camera->scale[1 - k]);
