@@ -55,7 +55,12 @@ static void each_colmap_model_reads_alike_from_text_and_binary(void **state) {
                   {"SIMPLE_RADIAL", 2, 4, {1, 1, 2, 3, 4}},
                   {"RADIAL", 3, 5, {1, 1, 2, 3, 4, 5}},
                   {"OPENCV", 4, 8, {1, 2, 3, 4, 5, 6, 7, 8}},
-                  {"FULL_OPENCV", 6, 12, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}}};
+                  {"FULL_OPENCV", 6, 12, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}},
+                  {"OPENCV_FISHEYE", 5, 8, {1, 2, 3, 4, 5, 6, 0, 0, 7, 8}},
+                  {"SIMPLE_RADIAL_FISHEYE", 8, 4, {1, 1, 2, 3, 4}},
+                  {"RADIAL_FISHEYE", 9, 5, {1, 1, 2, 3, 4, 5}},
+                  {"SIMPLE_FISHEYE", 14, 3, {1, 1, 2, 3}},
+                  {"FISHEYE", 15, 4, {1, 2, 3, 4}}};
     assert_false(mkdir("text", 0777) || mkdir("sparse", 0777) || mkdir("sparse/0", 0777));
     write_text("text/images.txt", "3 2 0 0 2 1 2 3 7 view.jpg\n1.5 2.5 -1 3 4 17\n");
     write_binary_images("sparse/0/images.bin", turned_and_moved);
@@ -68,6 +73,7 @@ static void each_colmap_model_reads_alike_from_text_and_binary(void **state) {
             assert_string_equal(view.name, "view.jpg");
             assert_true(view.camera.width == 64 && view.camera.height == 48);
             assert_camera(&view.camera, models[i].lens, pose);
+            assert_int_equal(view.camera.distortion.fisheye, !!strstr(models[i].name, "FISHEYE"));
         }
     }
 }
@@ -91,7 +97,8 @@ static void bad_colmap_text_is_refused_with_place_and_cause(void **state) {
     (void)state;
     static const char camera[] = "1 PINHOLE 8 8 1 1 4 4", image[] = "1 1 0 0 0 0 0 0 1 a";
     static const char *const cases[][3] = {
-        {"1 OPENCV_FISHEYE 8 8 1 1 4 4 0 0 0 0", image, "line 1: the camera model OPENCV_FISHEYE"},
+        {"1 EUCM 8 8 1 1 4 4 0 0", image, "line 1: the camera model EUCM"},
+        {camera, "1 nan 0 0 0 0 0 0 1 a", "no views in it whose pose is finite"},
         {"1 NEW_LENS 8 8 1", image, "NEW_LENS is not supported"},
         {"#\n1 PINHOLE 8 8 1 1 4", image, "cameras.txt: line 2: the line ends before"},
         {"1 PINHOLE 8 8 1 1 4 4 0.1", image, "takes only 4"},
@@ -134,6 +141,8 @@ static void cut_off_or_boastful_binary_files_are_refused(void **state) {
     }
     write_binary_cameras("cameras.bin", 7, (double[]){1, 2, 3, 4, 5}, 5);
     assert_refused(".", "model FOV is not supported");
+    write_binary_cameras("cameras.bin", 17, (double[]){1, 2}, 2);
+    assert_refused(".", "model EQUIRECTANGULAR is not supported");
 }
 
 static void nerfstudio_frames_override_the_file(void **state) {
@@ -183,8 +192,14 @@ static void bad_transforms_are_refused_with_place_and_cause(void **state) {
         {"\"fl_x\": \"1\"," IDENTITY, "\"fl_x\" is not a number"},
         {"\"fl_x\": 1, \"w\": 8.5," IDENTITY, "whole numbers"},
         {"\"fl_x\": 1, \"camera_model\": \"EQUIRECTANGULAR\"," IDENTITY, "EQUIRECTANGULAR"},
-        {"\"fl_x\": 1, \"is_fisheye\": true," IDENTITY, "FISHEYE"},
-        {"\"fl_x\": 1, \"k4\": 0.1," IDENTITY, "k4"},
+        {"\"fl_x\": 1, \"is_fisheye\": true, \"p1\": 0.1," IDENTITY, "p1"},
+        {"\"fl_x\": 1, \"ftheta_p0\": 0," IDENTITY, "ftheta"},
+        {"\"fl_x\": 1, \"latlong\": true," IDENTITY, "latlong"},
+        {"\"fl_x\": 1, \"equirectangular\": true," IDENTITY, "equirectangular"},
+        {"\"fl_x\": 1, \"orthographic\": true," IDENTITY, "orthographic"},
+        {"\"fl_x\": 1, \"camera_model\": 5," IDENTITY, "camera_model"},
+        {"\"fl_x\": NaN," IDENTITY, "\"fl_x\" is not a number"},
+        {"\"fl_x\": 1, \"k5\": 0.1," IDENTITY, "k5"},
         {"\"fl_x\": 1", "3 or 4 rows"},
         {"\"fl_x\": 1, \"transform_matrix\": [[1,0,0,0],[1,0,0,0],[0,0,1,0]]", "singular"},
         {"\"fl_x\": 1, \"transform_matrix\": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[1,2,3,1]]",
@@ -198,6 +213,64 @@ static void bad_transforms_are_refused_with_place_and_cause(void **state) {
     assert_refused(".", "holds neither");
 }
 
+static zt_camera load_frame(const char *keys, const zt_cameras_desc *desc) {
+    write_text("t.json", "{\"w\": 8, \"h\": 8, \"fl_x\": 2, %s}", keys);
+    return load_view("t.json", desc, 0, 1).camera;
+}
+
+#define ONE_FRAME "\"frames\": [{" IDENTITY "}]"
+
+static void k4_means_what_the_camera_model_says(void **state) {
+    (void)state;
+    zt_distortion d = load_frame("\"k4\": 1, \"is_fisheye\": true," ONE_FRAME, NULL).distortion;
+    assert_true(d.fisheye && d.k4 == 1);
+    d = load_frame("\"k4\": 1, \"camera_model\": \"OPENCV_FISHEYE\"," ONE_FRAME, NULL).distortion;
+    assert_true(d.fisheye && d.k4 == 1);
+    d = load_frame("\"k4\": 1, \"camera_model\": \"FULL_OPENCV\"," ONE_FRAME, NULL).distortion;
+    assert_true(!d.fisheye && d.k4 == 1);
+}
+
+static void a_scaled_pose_keeps_the_models_units(void **state) {
+    (void)state;
+    static const double lens[12] = {2, 2, 4, 4}, pose[12] = {1, 0, 0, -1, 0, -1, 0, 2, 0, 0, -1, 5};
+    zt_camera camera =
+        load_frame("\"frames\": [{\"transform_matrix\": [[3,0,0,1],[0,3,0,2],[0,0,3,5]]}]", NULL);
+    assert_camera(&camera, lens, pose);
+    /* The same camera, after y and z have been turned and all lengths doubled. */
+    camera = load_frame("\"applied_transform\": [[1,0,0,0],[0,0,1,0],[0,-1,0,0]],"
+                        "\"applied_scale\": 2, \"frames\": [{\"transform_matrix\": "
+                        "[[1,0,0,2],[0,0,1,10],[0,-1,0,-4]]}]",
+                        &(zt_cameras_desc){.applied_transform = ZT_APPLIED_TRANSFORM_UNDO});
+    assert_camera(&camera, lens, pose);
+}
+
+static void note_warning(void *context, const char *message) {
+    (void)snprintf(context, 256, "%s", message);
+}
+
+static void a_lost_pose_is_passed_over_by_name(void **state) {
+    (void)state;
+    static const char *const spellings[] = {"NaN", "Infinity", "-Infinity", "null"};
+    char warning[256];
+    const zt_cameras_desc desc = {.warn = note_warning, .context = warning};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        write_text("t.json",
+                   "{\"w\": 8, \"h\": 8, \"fl_x\": 2, \"frames\": [{\"file_path\": \"lost.png\","
+                   "\"transform_matrix\": [[1,0,0,0],[0,1,0,%s],[0,0,1,0]]},"
+                   "{\"file_path\": \"\\\" NaN\", \"sharpness\": NaN," IDENTITY "}]}",
+                   spellings[i]);
+        *warning = 0;
+        const zt_named_camera view = load_view("t.json", &desc, 0, 1);
+        assert_string_equal(view.name, "\" NaN");
+        assert_int_equal(view.number, 1);
+        assert_contains(warning, "t.json: frame 0: the view \"lost.png\" is passed over");
+    }
+    write_text("cameras.txt", "1 PINHOLE 8 8 1 1 4 4\n");
+    write_text("images.txt", "1 1 0 0 0 -inf 0 0 1 lost.jpg\n\n2 1 0 0 0 0 0 0 1 kept.jpg\n");
+    assert_string_equal(load_view(".", &desc, 0, 1).name, "kept.jpg");
+    assert_contains(warning, "images.txt: line 1: the view \"lost.jpg\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(each_colmap_model_reads_alike_from_text_and_binary),
@@ -206,6 +279,9 @@ int main(void) {
         scratch_test(cut_off_or_boastful_binary_files_are_refused),
         scratch_test(nerfstudio_frames_override_the_file),
         scratch_test(nerf_takes_its_size_from_the_caller_or_the_image),
+        scratch_test(k4_means_what_the_camera_model_says),
+        scratch_test(a_scaled_pose_keeps_the_models_units),
+        scratch_test(a_lost_pose_is_passed_over_by_name),
         scratch_test(bad_transforms_are_refused_with_place_and_cause)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,8 +118,21 @@ static void a_node_scaled_to_nothing_is_not_framed(void **state) {
     run(0, "cmp 1.npy 2.npy");
 }
 
+#define POSE(z) "{\"transform_matrix\": [[1,0,0,0],[0,1,0,0],[0,0,1," z "]]}"
+
+static void views_keep_their_numbers_after_a_lost_one(void **state) {
+    (void)state;
+    write_square("m.obj", 0, 0, 2);
+    write_text("t.json", "{\"w\": 8, \"h\": 8, \"fl_x\": 8, \"frames\": [%s, %s, %s]}", POSE("2"),
+               POSE("NaN"), POSE("3"));
+    assert_contains(run(0, "ztile render m.obj --cameras t.json -o 'out/{name}.png'"),
+                    "warning: t.json: frame 1");
+    assert_string_equal(folder_listing("out"), "0.png 2.png");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        scratch_test(views_keep_their_numbers_after_a_lost_one),
         scratch_test(the_same_camera_in_every_spelling_gives_the_same_image),
         scratch_test(a_distorting_lens_shows_each_point_where_opencv_puts_it),
         scratch_test(a_node_scaled_to_nothing_is_not_framed),

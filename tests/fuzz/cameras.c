@@ -35,7 +35,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             abort();
     }
     zt_cameras *cameras;
-    if (!zt_cameras_load(nerf ? paths[0] : folder, NULL, &cameras, &(zt_error){0}))
+    const zt_cameras_desc desc = {.applied_transform = (zt_applied_transform)(size % 3)};
+    if (!zt_cameras_load(nerf ? paths[0] : folder, &desc, &cameras, &(zt_error){0}))
         zt_cameras_destroy(cameras);
     return 0;
 }

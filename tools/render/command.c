@@ -47,6 +47,8 @@ static int check_options(const render_options *options, const render_team *team)
                              view->fov_degrees > 0 || view->ortho_height > 0))
         return usage_error("--cameras cannot go with --orbit, --eye, --target, --up, --fov, "
                            "--ortho, --pose or --intrinsics");
+    if (options->applied_transform >= 0 && !options->cameras)
+        return usage_error("--applied-transform needs --cameras");
     if (options->orbit && view->pose.given)
         return usage_error("--orbit turns about a target, so it takes --eye and not --pose");
     if (team && options->method != ZT_METHOD_ZBUFFER && options->method != ZT_METHOD_RAYCAST)
@@ -57,7 +59,8 @@ static int check_options(const render_options *options, const render_team *team)
 
 static int read_options(render_job *job, int argc, char **argv) {
     render_options *options = &job->options;
-    *options = (render_options){.view = default_view_options(), .repeat = 1};
+    *options =
+        (render_options){.view = default_view_options(), .repeat = 1, .applied_transform = -1};
     const command_line line = {
         .usage = job->team ? "mpirun -n N ztile-mpi render PART... [options]"
                            : "ztile render MODEL... [options]",

@@ -34,6 +34,7 @@ typedef struct render_options {
     double depth_scale;
     zt_method method;
     int orbit, repeat;
+    int applied_transform; /* 0 to keep it, 1 to undo it, and -1 if the option is not given */
 } render_options;
 
 typedef struct path_list {

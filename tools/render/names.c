@@ -71,7 +71,8 @@ int name_views(const zt_cameras *file, size_t count, view_name *names) {
         return out_of_memory();
     for (size_t i = 0; i < count; i++)
         views[i] = (named_view){.number = i, .name = names[i]};
-    const int digits = snprintf(NULL, 0, "%zu", count - 1);
+    const int digits =
+        snprintf(NULL, 0, "%zu", file ? zt_cameras_view(file, count - 1)->number : count - 1);
     int round = 0;
     do {
         for (named_view *view = views; view < views + count; view++) {
@@ -81,8 +82,9 @@ int name_views(const zt_cameras *file, size_t count, view_name *names) {
             else if (view->clashes && view->how != NUMBERED)
                 view->how++;
             view->clashes = false;
-            spell(file ? zt_cameras_view(file, view->number)->name : "", view->number, digits,
-                  view->how, view->name);
+            const zt_named_camera *named = file ? zt_cameras_view(file, view->number) : NULL;
+            spell(named ? named->name : "", named ? named->number : view->number, digits, view->how,
+                  view->name);
         }
         round++;
     } while (find_clashes(views, count));

@@ -53,7 +53,15 @@ static int count_views(render_job *job, camera_file *file) {
     const int *size = options->view.size;
     job->view_count = options->orbit ? (size_t)options->orbit : 1;
     if (options->cameras) {
-        const zt_cameras_desc desc = {size[0], size[1], note_input, file, note_mention};
+        const zt_cameras_desc desc = {
+            .width = size[0],
+            .height = size[1],
+            .opened = note_input,
+            .context = file,
+            .mentioned = note_mention,
+            .warn = job->writes ? pass_on_warning : NULL,
+            .applied_transform =
+                (zt_applied_transform)(ZT_APPLIED_TRANSFORM_KEEP + options->applied_transform)};
         zt_error error;
         if (checked(zt_cameras_load(options->cameras, &desc, &file->cameras, &error), &error))
             return EXIT_BAD_INPUT;

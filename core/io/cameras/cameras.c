@@ -16,23 +16,40 @@
 
 /* ---- For the readers ---- */
 
+__attribute__((format(printf, 4, 0))) static void describe(const zt_camera_file *file,
+                                                           zt_error *error, zt_status status,
+                                                           const char *format, va_list arguments) {
+    char cause[512];
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    if (file->unit)
+        zt_set_error(error, status, "%s: %s %zu: %s", file->source.path, file->unit, file->place,
+                     cause);
+    else
+        zt_set_error(error, status, "%s: %s", file->source.path, cause);
+}
+
 void zt_camera_file_set_error(const zt_camera_file *file, zt_status status, const char *format,
                               ...) {
-    char cause[512];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    describe(file, file->error, status, format, arguments);
     va_end(arguments);
-    if (file->unit)
-        zt_set_error(file->error, status, "%s: %s %zu: %s", file->source.path, file->unit,
-                     file->place, cause);
-    else
-        zt_set_error(file->error, status, "%s: %s", file->source.path, cause);
+}
+
+void zt_camera_file_warn(const zt_camera_file *file, const char *format, ...) {
+    zt_error problem;
+    va_list arguments;
+    va_start(arguments, format);
+    describe(file, &problem, ZT_ERROR_FORMAT, format, arguments);
+    va_end(arguments);
+    zt_make_printable(problem.message);
+    if (file->desc->warn)
+        file->desc->warn(file->desc->context, problem.message);
 }
 
 zt_status zt_camera_file_open(const char *path, bool binary, const zt_cameras_desc *desc,
                               zt_camera_file *file, zt_error *error) {
-    *file = (zt_camera_file){.error = error};
+    *file = (zt_camera_file){.desc = desc, .error = error};
     const zt_status status = zt_file_open(path, &file->source, error);
     if (status)
         return status;
@@ -64,8 +81,11 @@ zt_status zt_camera_file_check_lens(const zt_camera_file *file, double width, do
 
 zt_status zt_cameras_add(zt_cameras *cameras, const zt_camera_file *file, const zt_camera *camera,
                          zt_text name) {
-    const double *pose = camera->pose;
-    if (!isnormal(zt_affine_determinant(pose)) || !isfinite(pose[3] + pose[7] + pose[11]))
+    const double *pose = camera ? camera->pose : NULL;
+    if (!pose)
+        zt_camera_file_warn(file, "the view \"%.*s\" is passed over, since its pose is not finite",
+                            zt_text_size(name) < 300 ? (int)zt_text_size(name) : 300, name.at);
+    else if (!isnormal(zt_affine_determinant(pose)) || !isfinite(pose[3] + pose[7] + pose[11]))
         return zt_camera_file_fail(file, ZT_ERROR_FORMAT, "the pose is singular or not finite");
     if (cameras->count == ZT_MAX_VIEWS)
         return zt_camera_file_fail(file, ZT_ERROR_LIMIT, "past the limit of %d views",
@@ -77,7 +97,9 @@ zt_status zt_cameras_add(zt_cameras *cameras, const zt_camera_file *file, const 
         free(copy);
         return zt_out_of_memory(file->error);
     }
-    cameras->views[cameras->count++] = (zt_named_camera){*camera, memcpy(copy, name.at, size)};
+    cameras->views[cameras->count] = (zt_named_camera){camera ? *camera : (zt_camera){0},
+                                                       memcpy(copy, name.at, size), cameras->count};
+    cameras->count++;
     return ZT_OK;
 }
 
@@ -145,18 +167,35 @@ static zt_status read_path(const char *path, const zt_cameras_desc *desc, zt_cam
     return zt_read_nerf(path, desc, cameras, error);
 }
 
+/* Lost views have no size. They stay until now so that their photographs are mentioned. */
+static void drop_lost_views(zt_cameras *cameras) {
+    size_t kept = 0;
+    for (size_t i = 0; i < cameras->count; i++)
+        if (cameras->views[i].camera.width)
+            cameras->views[kept++] = cameras->views[i];
+        else
+            free((void *)cameras->views[i].name);
+    cameras->count = kept;
+}
+
 zt_status zt_cameras_load(const char *path, const zt_cameras_desc *desc, zt_cameras **cameras,
                           zt_error *error) {
     if (!path || !cameras)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the path or the cameras are NULL");
+    *cameras = NULL;
+    if (desc && (unsigned)desc->applied_transform > ZT_APPLIED_TRANSFORM_UNDO)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "unknown choice for applied_transform");
     *cameras = zt_allocate_zeroed(1, sizeof **cameras);
     if (!*cameras)
         return zt_out_of_memory(error);
     const zt_float_mode mode = zt_enter_float_mode();
     zt_status status = read_path(path, desc ? desc : &(zt_cameras_desc){0}, *cameras, error);
     zt_restore_float_mode(mode);
+    const bool had_views = (*cameras)->count;
+    drop_lost_views(*cameras);
     if (!status && !(*cameras)->count)
-        status = zt_fail(error, ZT_ERROR_FORMAT, "%s: there are no views in it", path);
+        status = zt_fail(error, ZT_ERROR_FORMAT, "%s: there are no views in it%s", path,
+                         had_views ? " whose pose is finite" : "");
     if (status && error)
         zt_make_printable(error->message);
     if (status) {

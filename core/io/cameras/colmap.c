@@ -11,26 +11,6 @@
 
 enum { POINT_BYTES = 24, MOST_PARAMETERS = 12 };
 
-/* By COLMAP's number for them. The parameters are the focal lengths, cx and cy, and then the first
- * few of k1, k2, p1, p2, k3, k4, k5, k6. A model with no focal lengths here is refused. */
-static const struct {
-    const char *name;
-    int focal_lengths, distortion_terms;
-} models[] = {{"SIMPLE_PINHOLE", 1, 0},
-              {"PINHOLE", 2, 0},
-              {"SIMPLE_RADIAL", 1, 1},
-              {"RADIAL", 1, 2},
-              {"OPENCV", 2, 4},
-              {"OPENCV_FISHEYE", 0, 0},
-              {"FULL_OPENCV", 2, 8},
-              {"FOV", 0, 0},
-              {"SIMPLE_RADIAL_FISHEYE", 0, 0},
-              {"RADIAL_FISHEYE", 0, 0},
-              {"THIN_PRISM_FISHEYE", 0, 0},
-              {"RAD_TAN_THIN_PRISM_FISHEYE", 0, 0}};
-
-enum { MODEL_COUNT = sizeof models / sizeof *models };
-
 typedef struct lens {
     double id;
     zt_camera camera;
@@ -88,26 +68,22 @@ static double read_number(colmap *in, field_type type, const char *what) {
     return in->status ? 0 : number;
 }
 
-/* A number in `models` that is supported, unless this fails. */
-static size_t read_model(colmap *in) {
-    size_t model = 0;
-    char name[64];
+/* A model that is supported, unless this fails. */
+static zt_camera_model read_model(colmap *in) {
+    char written[64];
+    const char *name = NULL;
     if (in->binary) {
-        model = (size_t)read_number(in, FIELD_UINT32, "the camera model");
-        (void)snprintf(name, sizeof name, "number %zu", model);
+        const size_t number = (size_t)read_number(in, FIELD_UINT32, "the camera model");
+        (void)snprintf(written, sizeof written, "number %zu", number);
+        name = zt_camera_model_name(number);
     } else {
         const zt_text word = zt_text_word(&in->line);
-        (void)snprintf(name, sizeof name, "%.*s", ZT_TEXT_ARGUMENTS(word));
-        while (model < MODEL_COUNT && strcmp(name, models[model].name) != 0)
-            model++;
+        (void)snprintf(written, sizeof written, "%.*s", ZT_TEXT_ARGUMENTS(word));
     }
-    if (model < MODEL_COUNT && models[model].focal_lengths)
-        return model;
-    fail_once(in, ZT_ERROR_UNSUPPORTED,
-              "the camera model %s is not supported, only SIMPLE_PINHOLE, PINHOLE, SIMPLE_RADIAL, "
-              "RADIAL, OPENCV and FULL_OPENCV; COLMAP's image_undistorter gives PINHOLE",
-              model < MODEL_COUNT ? models[model].name : name);
-    return 0;
+    zt_camera_model model = {.name = ""};
+    if (!in->status)
+        in->status = zt_find_camera_model(&in->file, name ? name : written, &model);
+    return model;
 }
 
 /* In text the name is the rest of the line, since it may hold spaces. */
@@ -133,23 +109,32 @@ static void skip_points(colmap *in) {
 
 static void read_lens(colmap *in) {
     const double id = read_number(in, FIELD_UINT32, "the camera's id");
-    const size_t model = read_model(in);
+    const zt_camera_model model = read_model(in);
     const double width = read_number(in, FIELD_UINT64, "the width");
     const double height = read_number(in, FIELD_UINT64, "the height");
-    const int focals = models[model].focal_lengths;
-    const int count = focals + 2 + models[model].distortion_terms;
+    const int focals = model.focal_lengths;
+    const int count = focals + 2 + model.distortion_terms;
     double values[MOST_PARAMETERS] = {0};
     for (int i = 0; i < count; i++)
         values[i] = read_number(in, FIELD_DOUBLE, "a parameter of the camera");
     if (!in->binary && zt_text_more(&in->line))
-        fail_once(in, ZT_ERROR_FORMAT, "%s takes only %d parameters", models[model].name, count);
+        fail_once(in, ZT_ERROR_FORMAT, "%s takes only %d parameters", model.name, count);
 
     const double *k = values + focals + 2;
+    const zt_distortion usual = {.k1 = k[0],
+                                 .k2 = k[1],
+                                 .p1 = k[2],
+                                 .p2 = k[3],
+                                 .k3 = k[4],
+                                 .k4 = k[5],
+                                 .k5 = k[6],
+                                 .k6 = k[7]};
+    const zt_distortion fisheye = {.k1 = k[0], .k2 = k[1], .k3 = k[2], .k4 = k[3], .fisheye = true};
     zt_camera camera = {.fx = values[0],
                         .fy = values[focals > 1],
                         .cx = values[focals],
                         .cy = values[focals + 1],
-                        .distortion = {k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7]}};
+                        .distortion = model.fisheye ? fisheye : usual};
     if (in->lens_count == ZT_MAX_VIEWS)
         fail_once(in, ZT_ERROR_LIMIT, "past the limit of %d cameras", ZT_MAX_VIEWS);
     if (!in->status)
@@ -191,8 +176,11 @@ static void make_pose(const double fields[7], double pose[12]) {
 static void read_image(colmap *in) {
     (void)read_number(in, FIELD_UINT32, "the image's id");
     double fields[7];
-    for (int i = 0; i < 7; i++)
+    bool lost = false;
+    for (int i = 0; i < 7; i++) {
         fields[i] = read_number(in, FIELD_DOUBLE, "a number of the pose");
+        lost |= !isfinite(fields[i]);
+    }
     const lens key = {.id = read_number(in, FIELD_UINT32, "the camera's id")};
     const zt_text name = read_name(in);
     skip_points(in);
@@ -203,7 +191,7 @@ static void read_image(colmap *in) {
         return;
     zt_camera camera = found->camera;
     make_pose(fields, camera.pose);
-    in->status = zt_cameras_add(in->cameras, &in->file, &camera, name);
+    in->status = zt_cameras_add(in->cameras, &in->file, lost ? NULL : &camera, name);
 }
 
 /* ---- Files ---- */

@@ -10,13 +10,23 @@ extern "C" {
 
 #define ZT_MAX_VIEWS 1000000
 
-/* The views of a file, in its order: at least one. */
+/* The views of a file, in its order: at least one. Those whose pose is lost, which is to say not
+ * finite, are passed over with a warning. */
 typedef struct zt_cameras zt_cameras;
 
 typedef struct zt_named_camera {
     zt_camera camera;
     const char *name; /* the image's, as the file has it, so not safe as a path; may be empty */
+    size_t number;    /* in the file, from 0, counting the views that are passed over */
 } zt_named_camera;
+
+/* nerfstudio turns the world when it makes a transforms.json, and records how in
+ * "applied_transform" and "applied_scale". A model may be from before that or from after it. */
+typedef enum zt_applied_transform {
+    ZT_APPLIED_TRANSFORM_WARN, /* as KEEP, with a warning if the choice matters */
+    ZT_APPLIED_TRANSFORM_KEEP, /* the model is in the coordinates of the file's poses */
+    ZT_APPLIED_TRANSFORM_UNDO  /* the model is in the original ones, such as COLMAP's */
+} zt_applied_transform;
 
 typedef struct zt_cameras_desc {
     int width, height; /* for a NeRF file that states no size; default: that of each image */
@@ -26,6 +36,9 @@ typedef struct zt_cameras_desc {
     /* Hears the path of each existing photograph, depth map or mask that the views name, opened or
      * not. COLMAP does not record where its images are, so the usual images folders are tried. */
     void (*mentioned)(void *context, const char *path);
+    /* Hears of what is amiss but not fatal, such as a lost pose. */
+    void (*warn)(void *context, const char *message);
+    zt_applied_transform applied_transform;
 } zt_cameras_desc;
 
 /* `path` is a JSON file, or a folder that holds a COLMAP model (itself, or in sparse/0 or sparse)
