@@ -9,7 +9,8 @@ target_compile_definitions(ztile_test_shell PRIVATE ZTILE_BIN_DIR="$<TARGET_FILE
 target_link_libraries(ztile_test_shell PUBLIC ztile_test_scratch PkgConfig::JSON_READER)
 add_dependencies(ztile_test_shell ztile_command)
 
-foreach(subject IN ITEMS geometry views images usage files users_files loading warnings subcommands)
+foreach(subject IN ITEMS geometry views images usage files users_files loading warnings subcommands
+                         pipes)
   ztile_add_test(command_${subject} SOURCES ${subject}.c LIBRARIES ztile_io ztile_test_shell)
 endforeach()
 target_sources(test_command_views PRIVATE ../cameras/colmap_binary.c)

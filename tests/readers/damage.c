@@ -70,8 +70,8 @@ static void errors_name_the_place_and_the_cause(void **state) {
 static void paths_that_are_no_models_are_refused(void **state) {
     (void)state;
     assert_refused("absent.ply", ZT_ERROR_FILE, "absent.ply: No such file");
-    assert_int_equal(mkfifo("pipe.obj", 0600), 0);
-    assert_refused("pipe.obj", ZT_ERROR_FILE, "not a regular file");
+    assert_int_equal(mkdir("folder.obj", 0700), 0);
+    assert_refused("folder.obj", ZT_ERROR_FILE, "not a regular file");
     save_text("notes.what", "?");
     assert_refused("notes.what", ZT_ERROR_UNSUPPORTED, "extension");
 }

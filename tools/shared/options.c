@@ -213,7 +213,11 @@ void print_help(const command_line *line) {
     }
 }
 
-static int take_operands(const command_line *line, char *const *words, int count, operands *found) {
+static int take_operands(const command_line *line, char **words, int count, operands *found) {
+    static char standard_input[] = "/dev/stdin";
+    for (int i = 0; i < count; i++)
+        if (!strcmp(words[i], "-"))
+            words[i] = standard_input;
     *found = (operands){words, (size_t)count};
     if (line->operand && !count)
         return usage_error("no %s is given; usage: %s", line->operand, line->usage);

@@ -61,7 +61,8 @@ typedef struct operands {
     size_t count;
 } operands;
 
-/* Reads argv from argv[1] on, reordering it. With --help, prints the help and exits. */
+/* Reads argv from argv[1] on, reordering it. An operand "-" becomes /dev/stdin. With --help, prints
+ * the help and exits. */
 int parse_command_line(const command_line *line, int argc, char **argv, operands *found);
 
 void print_help(const command_line *line);

@@ -130,8 +130,12 @@ int check_extension(const char *path, const char *extension) {
 }
 
 void name_after_model(const char *model, const char *suffix, char path[PATH_MAX]) {
-    const char *name = basename(model), *dot = strrchr(name, '.');
-    const size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
+    const char *name = basename(model);
+    size_t length = strlen(name);
+    if (length > 3 && !strcasecmp(name + length - 3, ".gz"))
+        length -= 3;
+    const char *dot = memrchr(name, '.', length);
+    length = dot && dot > name ? (size_t)(dot - name) : length;
     /* No file has a name past NAME_MAX, so the suffix always fits. */
     (void)snprintf(path, PATH_MAX, "%.*s%s", (int)(length < NAME_MAX ? length : NAME_MAX), name,
                    suffix);

@@ -32,7 +32,8 @@ FILE *stream_for_text(const char *const *paths, size_t count);
 /* Refuses a name that ends in another extension than this one, such as ".ply". */
 int check_extension(const char *path, const char *extension);
 
-/* Gives the model's name in the current folder, with `suffix` in place of its extension. */
+/* Gives the model's name in the current folder, with `suffix` in place of its extension and any
+ * ".gz". */
 void name_after_model(const char *model, const char *suffix, char path[PATH_MAX]);
 
 /* zt_output_commit_all, with Ctrl-C and kill held off until it is done. */

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ enum {
     RELEASE_UNIT = 1 << 16 /* a multiple of every page size, and what Linux maps on one fault */
 };
 
-static zt_status fail_with_errno(const char *path, zt_error *error) {
+zt_status zt_fail_with_errno(const char *path, zt_error *error) {
     char reason[128];
     const zt_status status = errno == ENOMEM ? ZT_ERROR_MEMORY : ZT_ERROR_FILE;
     return zt_fail(error, status, "%s: %s", path, strerror_r(errno, reason, sizeof reason));
@@ -30,18 +31,18 @@ zt_status zt_file_open_as(const char *location, const char *path, zt_file *file,
     *file = (zt_file){.path = path, .bytes = {empty, empty}};
     struct stat facts;
     if (stat(location, &facts))
-        return fail_with_errno(path, error);
+        return zt_fail_with_errno(path, error);
     if (!S_ISREG(facts.st_mode))
         return zt_fail(error, ZT_ERROR_FILE, "%s: not a regular file", path);
     const int descriptor = open(location, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
-        return fail_with_errno(path, error);
-    zt_status status = fstat(descriptor, &facts) ? fail_with_errno(path, error) : ZT_OK;
+        return zt_fail_with_errno(path, error);
+    zt_status status = fstat(descriptor, &facts) ? zt_fail_with_errno(path, error) : ZT_OK;
     const size_t size = (size_t)facts.st_size;
     if (!status && size) {
         const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
         if (bytes == MAP_FAILED)
-            status = fail_with_errno(path, error);
+            status = zt_fail_with_errno(path, error);
         else
             *file = (zt_file){.path = path, .bytes = {bytes, bytes + size}, .mapped_bytes = size};
     }
@@ -56,7 +57,7 @@ zt_status zt_file_open(const char *path, zt_file *file, zt_error *error) {
 void zt_file_close(zt_file *file) {
     if (file->mapped_bytes)
         (void)munmap((void *)file->bytes.at, file->mapped_bytes);
-    free(file->decoded);
+    zt_release_to(file->allocator, file->decoded);
     *file = (zt_file){.path = file->path};
 }
 
@@ -111,6 +112,11 @@ static void unescape_url(char *name) {
         in += escape ? 2 : 0;
     }
     *out = 0;
+}
+
+bool zt_names_a_descriptor(const char *path) {
+    return !strcmp(path, "/dev/stdin") || !fnmatch("/dev/fd/*", path, FNM_PATHNAME) ||
+           !fnmatch("/proc/*/fd/*", path, FNM_PATHNAME);
 }
 
 bool zt_file_exists(const char *path) {

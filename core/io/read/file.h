@@ -8,11 +8,12 @@
 #include <ztile/ztile.h>
 
 typedef struct zt_file {
-    const char *path;    /* borrowed */
-    zt_text bytes;       /* nothing past their end may be read */
-    bool binary;         /* whether errors name a byte and not a line */
-    size_t mapped_bytes; /* 0 unless `bytes` is a mapping */
-    char *decoded;       /* holds `bytes` if they were converted */
+    const char *path;              /* borrowed */
+    zt_text bytes;                 /* nothing past their end may be read */
+    bool binary;                   /* whether errors name a byte and not a line */
+    size_t mapped_bytes;           /* 0 unless `bytes` is a mapping */
+    char *decoded;                 /* holds `bytes` if they were converted, or came from a pipe */
+    const zt_allocator *allocator; /* of `decoded` */
 } zt_file;
 
 /* Opens regular files only, since a pipe or a device might never end. */
@@ -28,6 +29,12 @@ zt_status zt_file_text(zt_file *file, zt_text *text, zt_error *error);
 /* Says that `part` has been read, so that a large file never stays resident beside its mesh. The
  * bytes remain readable. */
 void zt_file_done_with(const zt_file *file, zt_text part);
+
+/* Fails with the reason that errno gives. */
+zt_status zt_fail_with_errno(const char *path, zt_error *error);
+
+/* Whether `path` stands for an open descriptor, as /dev/stdin does. Such a file has no folder. */
+bool zt_names_a_descriptor(const char *path);
 
 /* Whether there is anything but a folder at `path`. */
 bool zt_file_exists(const char *path);

@@ -12,20 +12,63 @@ typedef struct zt_mtl_file {
     char path[PATH_MAX];
 } library;
 
+/* A comment starts with a space and a '#'. 3ds Max makes names such as "Material #25", so a digit
+ * may not follow. */
+static zt_text without_comment(zt_text name) {
+    name = zt_text_trimmed(name);
+    for (const char *at = name.at; at < name.end; at++)
+        if (*at == '#' && at > name.at && zt_is_space(at[-1]) &&
+            (at + 1 == name.end || !zt_is_digit(at[1])))
+            return zt_text_trimmed((zt_text){name.at, at});
+    return name;
+}
+
+/* What looks like a comment is part of a file's name if there is such a file. */
+static zt_text file_name(const zt_reader *reader, const char *referrer, zt_text line) {
+    char path[PATH_MAX];
+    const zt_text whole = zt_text_trimmed(line), bare = without_comment(line);
+    return bare.end == whole.end || zt_reader_find(reader, referrer, whole, path) ? whole : bare;
+}
+
+typedef struct map {
+    zt_image_source image;
+    zt_uv_mapping mapping;
+    bool clamped;
+} map;
+
 /* Options come first. The rest of the line is the file's name, spaces and all. */
-static zt_image_source read_map(zt_text line, const char *path, zt_material_source *source) {
+static map read_map(const zt_reader *reader, zt_text line, const char *path) {
+    map found = {.mapping = zt_plain_mapping()};
     while (zt_text_more(&line) && *line.at == '-') {
         zt_text rest = line;
         const zt_text option = zt_text_word(&rest);
         double numbers[3];
-        if (!zt_text_numbers(&rest, 3, numbers) && zt_text_is(zt_text_word(&rest), "on") &&
-            zt_text_is(option, "-clamp"))
-            source->wrap_u = source->wrap_v = ZT_WRAP_CLAMP;
+        const int count = zt_text_numbers(&rest, 3, numbers);
+        if (!count && zt_text_is(zt_text_word(&rest), "on") && zt_text_is(option, "-clamp"))
+            found.clamped = true;
+        double *pair = zt_text_is(option, "-s")   ? found.mapping.scale
+                       : zt_text_is(option, "-o") ? found.mapping.offset
+                                                  : NULL;
+        for (int i = 0; pair && i < count && i < 2; i++)
+            pair[i] = isfinite(numbers[i]) ? numbers[i] : pair[i];
         if (!zt_text_more(&rest))
             break;
         line = rest;
     }
-    return (zt_image_source){.name = zt_text_trimmed(line), .referrer = path};
+    found.image = (zt_image_source){.name = file_name(reader, path, line), .referrer = path};
+    return found;
+}
+
+static void take_map(zt_mtl_entry *entry, zt_text keyword, const map *found) {
+    zt_material_source *source = &entry->source;
+    const bool is_color = zt_text_is(keyword, "map_kd");
+    if (!is_color && !zt_text_is(keyword, "map_d"))
+        return;
+    if (is_color || !zt_text_size(source->color.name))
+        entry->mapping = found->mapping;
+    *(is_color ? &source->color : &source->opacity) = found->image;
+    if (found->clamped)
+        source->wrap_u = source->wrap_v = ZT_WRAP_CLAMP;
 }
 
 static bool names_a_map(zt_text keyword) {
@@ -37,7 +80,7 @@ static bool names_a_map(zt_text keyword) {
 }
 
 /* False if a value cannot be read. */
-static bool read_statement(zt_mtl_entry *entry, zt_text keyword, zt_text line, const char *path) {
+static bool read_statement(zt_mtl_entry *entry, zt_text keyword, zt_text line) {
     if (zt_text_is(keyword, "kd")) {
         const int count = zt_text_numbers(&line, 3, entry->color);
         if (count == 1)
@@ -48,13 +91,7 @@ static bool read_statement(zt_mtl_entry *entry, zt_text keyword, zt_text line, c
         (void)(zt_text_more(&line) && zt_text_skip(&line, "-halo"));
         return zt_text_number(&line, &entry->dissolve);
     }
-    if (zt_text_is(keyword, "tr"))
-        return zt_text_number(&line, &entry->transparency);
-    if (zt_text_is(keyword, "map_kd"))
-        entry->source.color = read_map(line, path, &entry->source);
-    else if (zt_text_is(keyword, "map_d"))
-        entry->source.opacity = read_map(line, path, &entry->source);
-    return true;
+    return !zt_text_is(keyword, "tr") || zt_text_number(&line, &entry->transparency);
 }
 
 static zt_status read_entries(zt_reader *reader, zt_mtl *mtl, const zt_file *file, zt_text text) {
@@ -63,21 +100,25 @@ static zt_status read_entries(zt_reader *reader, zt_mtl *mtl, const zt_file *fil
     zt_warn_of_zeros(reader, file, text);
     for (zt_text line; zt_text_next_record(&text, &line);) {
         const zt_text keyword = zt_text_word(&line);
-        if (names_a_map(keyword))
-            zt_reader_mention(reader, file->path,
-                              read_map(line, file->path, &(zt_material_source){0}).name);
-        if (zt_text_is(keyword, "newmtl")) {
+        if (names_a_map(keyword)) {
+            const map found = read_map(reader, line, file->path);
+            zt_reader_mention(reader, file->path, found.image.name);
+            if (entry)
+                take_map(entry, keyword, &found);
+        } else if (zt_text_is(keyword, "newmtl")) {
             if (!zt_grow(&mtl->entries, &mtl->capacity, mtl->count + 1, sizeof *entry))
                 return zt_out_of_memory(reader->error);
             entry = &mtl->entries[mtl->count];
             *entry = (zt_mtl_entry){.name = zt_text_trimmed(line),
+                                    .bare_name = without_comment(line),
                                     .order = mtl->count++,
                                     .number = UINT32_MAX,
                                     .source = zt_plain_material(),
+                                    .mapping = zt_plain_mapping(),
                                     .color = {-1, -1, -1},
                                     .dissolve = -1,
                                     .transparency = -1};
-        } else if (entry && !read_statement(entry, keyword, line, file->path) && !warned) {
+        } else if (entry && !read_statement(entry, keyword, line) && !warned) {
             zt_error problem;
             (void)zt_expected(file, line, "numbers", &problem);
             zt_reader_warn(reader, "%s", problem.message);
@@ -129,7 +170,7 @@ static bool is_library(const zt_reader *reader, zt_text word) {
 /* The statement is one name, perhaps with spaces, unless its first word is a library by itself. */
 zt_status zt_mtl_read(zt_reader *reader, zt_mtl *mtl, zt_text names) {
     char path[PATH_MAX];
-    names = zt_text_trimmed(names);
+    names = file_name(reader, reader->file.path, names);
     zt_text rest = names;
     if (!zt_text_size(names))
         return ZT_OK;
@@ -159,8 +200,16 @@ static void complete(zt_mtl_entry *entry) {
     }
 }
 
+static int compare_bare_names(const void *a, const void *b) {
+    return zt_text_compare(((const zt_mtl_entry *)a)->bare_name,
+                           ((const zt_mtl_entry *)b)->bare_name);
+}
+
 static int compare_names(const void *a, const void *b) {
-    return zt_text_compare(((const zt_mtl_entry *)a)->name, ((const zt_mtl_entry *)b)->name);
+    const int order = compare_bare_names(a, b);
+    return order
+               ? order
+               : zt_text_compare(((const zt_mtl_entry *)a)->name, ((const zt_mtl_entry *)b)->name);
 }
 
 static int compare_entries(const void *a, const void *b) {
@@ -184,9 +233,15 @@ void zt_mtl_finish(zt_mtl *mtl) {
     mtl->count = kept;
 }
 
+/* A '#' may be part of a name, so a match of the whole line comes first. */
 zt_mtl_entry *zt_mtl_find(const zt_mtl *mtl, zt_text name) {
-    const zt_mtl_entry key = {.name = zt_text_trimmed(name)};
-    return mtl->count ? bsearch(&key, mtl->entries, mtl->count, sizeof key, compare_names) : NULL;
+    if (!mtl->count)
+        return NULL;
+    zt_mtl_entry key = {.name = zt_text_trimmed(name), .bare_name = without_comment(name)};
+    zt_mtl_entry *found = bsearch(&key, mtl->entries, mtl->count, sizeof key, compare_names);
+    key.name = key.bare_name;
+    found = found ? found : bsearch(&key, mtl->entries, mtl->count, sizeof key, compare_names);
+    return found ? found : bsearch(&key, mtl->entries, mtl->count, sizeof key, compare_bare_names);
 }
 
 void zt_mtl_release(zt_mtl *mtl) {

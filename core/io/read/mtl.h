@@ -4,11 +4,19 @@
 
 #include "io/read/materials.h"
 
+/* A map's -s and -o. The map is sampled at the offset plus the scale times a corner's uv. */
+typedef struct zt_uv_mapping {
+    double scale[2], offset[2];
+} zt_uv_mapping;
+
+static inline zt_uv_mapping zt_plain_mapping(void) { return (zt_uv_mapping){.scale = {1, 1}}; }
+
 typedef struct zt_mtl_entry {
-    zt_text name;
-    size_t order;    /* of definition */
-    uint32_t number; /* for the caller to set; starts as UINT32_MAX */
+    zt_text name, bare_name; /* the second is without what may be a comment */
+    size_t order;            /* of definition */
+    uint32_t number;         /* for the caller to set; starts as UINT32_MAX */
     zt_material_source source;
+    zt_uv_mapping mapping;                   /* of the colour map, or else of the opacity map */
     double color[3], dissolve, transparency; /* Kd, d and Tr; negative where absent */
 } zt_mtl_entry;
 

@@ -29,7 +29,9 @@ typedef struct obj {
     chunk_summary *surveys;
     size_t totals[F];
     zt_mtl mtl;
-    uint32_t plain_number; /* of the material for faces that have none */
+    uint32_t plain_number;   /* of the material for faces that have none */
+    zt_uv_mapping *mappings; /* by the material's number */
+    bool moves_uvs;          /* any of them does */
 } obj;
 
 /* ---- Statements ---- */
@@ -121,11 +123,19 @@ static zt_status read_libraries(obj *file) {
     return status;
 }
 
+static bool moves_uvs(const zt_uv_mapping *mapping) {
+    return mapping->scale[0] != 1 || mapping->scale[1] != 1 || mapping->offset[0] != 0 ||
+           mapping->offset[1] != 0;
+}
+
 /* Numbers the materials that faces use, in order of first use, and makes them. */
 static zt_status choose_materials(obj *file) {
     zt_material_source *sources = zt_allocate(file->mtl.count + 1, sizeof *sources);
-    if (!sources)
+    file->mappings = zt_allocate(file->mtl.count + 1, sizeof *file->mappings);
+    if (!sources || !file->mappings) {
+        free(sources);
         return zt_out_of_memory(file->reader->error);
+    }
     uint32_t count = 0;
     zt_mtl_entry *current = NULL;
     zt_text undefined = {0};
@@ -136,8 +146,12 @@ static zt_status choose_materials(obj *file) {
                 !(current = zt_mtl_find(&file->mtl, s->notes[i].text)))
                 undefined = zt_text_trimmed(s->notes[i].text);
             uint32_t *number = current ? &current->number : &file->plain_number;
-            if (s->notes[i].keyword == F && *number == UINT32_MAX)
-                sources[ *number = count++] = current ? current->source : zt_plain_material();
+            if (s->notes[i].keyword != F || *number != UINT32_MAX)
+                continue;
+            *number = count++;
+            sources[*number] = current ? current->source : zt_plain_material();
+            file->mappings[*number] = current ? current->mapping : zt_plain_mapping();
+            file->moves_uvs |= moves_uvs(&file->mappings[*number]);
         }
     }
     if (undefined.at && !file->mtl.incomplete)
@@ -296,6 +310,32 @@ static void read_polypaint(const obj *file) {
             }
 }
 
+/* Materials that share a uv may each map it differently, so every corner gets a uv of its own. */
+static zt_status map_uvs(void *context, size_t index, zt_error *error) {
+    const obj *file = context;
+    zt_faces *faces = &file->polygons->lists[index];
+    zt_words *channels = faces->channels;
+    size_t corner = 0;
+    for (size_t face = 0; face < faces->face_count && !faces->out_of_memory; face++) {
+        const zt_uv_mapping *mapping =
+            &file->mappings[zt_word_at(&channels[ZT_FACE_MATERIAL], face)];
+        for (const size_t end = corner + channels[ZT_FACE_SIZE].items[face]; corner < end;
+             corner++) {
+            const float *uv =
+                file->polygons->uvs + 2 * (size_t)zt_word_at(&channels[ZT_CORNER_UV], corner);
+            float mapped[2];
+            uint32_t bits[2];
+            zt_store_uv(mapped, mapping->offset[0] + mapping->scale[0] * uv[0],
+                        mapping->offset[1] + mapping->scale[1] * (1.0 - uv[1]));
+            memcpy(bits, mapped, sizeof bits);
+            for (size_t i = 0; i < 2; i++)
+                zt_faces_set(faces, ZT_CORNER_UV_VALUE, 2 * corner + i, bits[i]);
+        }
+    }
+    channels[ZT_CORNER_UV].count = 0;
+    return faces->out_of_memory ? zt_out_of_memory(error) : ZT_OK;
+}
+
 static zt_status read_chunks(obj *file) {
     zt_reader *reader = file->reader;
     zt_status status = zt_reader_run(reader, file->chunks.count, survey_chunk, file, 0.2);
@@ -303,6 +343,8 @@ static zt_status read_chunks(obj *file) {
     status = status ? status : choose_materials(file);
     status = status ? status : allocate(file);
     status = status ? status : zt_reader_run(reader, file->chunks.count, read_chunk, file, 0.85);
+    if (!status && file->moves_uvs && file->polygons->uvs)
+        status = zt_reader_run(reader, file->chunks.count, map_uvs, file, 0.87);
     if (!status && file->polygons->colors)
         read_polypaint(file);
     return status;
@@ -320,6 +362,7 @@ zt_status zt_read_obj(zt_reader *reader, zt_polygons *polygons) {
     for (size_t i = 0; file.surveys && i < file.chunks.count; i++)
         free(file.surveys[i].notes);
     free(file.surveys);
+    free(file.mappings);
     free(file.chunks.items);
     zt_mtl_release(&file.mtl);
     return status;

@@ -1,14 +1,17 @@
-/* Geomview's OFF, text and binary: [ST][C][N][4][n]OFF, three counts, vertices, and faces. */
+/* Geomview's OFF, text and binary: [ST][C][N][4][n]OFF, three counts, vertices, and faces. MeshLab
+ * writes [N][C][ST]OFF instead. */
 #include "io/read/polygons.h"
 
 #include <stdlib.h>
 
 enum { MOST_VALUES = 13 }; /* x, y, z, w, a normal, a colour with alpha, and a uv */
+enum { SAMPLED_VERTICES = 1000 };
 
 typedef struct off {
     zt_reader *reader;
     zt_polygons *polygons;
     bool uvs, colors, normals, homogeneous;
+    bool color_first; /* as MeshLab has it; Geomview has the normal before the colour */
     size_t vertex_count, face_count;
     zt_file_chunks chunks;
 } off;
@@ -43,9 +46,8 @@ static int take_numbers(const off *file, zt_text *input, int most, double *value
     return count;
 }
 
-static int color_start(const off *file) { return 3 + file->homogeneous + 3 * file->normals; }
 static int vertex_values(const off *file) {
-    return color_start(file) + 4 * file->colors + 2 * file->uvs;
+    return 3 + file->homogeneous + 3 * file->normals + 4 * file->colors + 2 * file->uvs;
 }
 
 /* In text, a colour may lack its alpha, or be left out. */
@@ -53,9 +55,14 @@ static zt_status read_vertex(const off *file, size_t vertex, zt_text *input, zt_
     zt_polygons *polygons = file->polygons;
     double values[MOST_VALUES] = {0};
     const int count = take_numbers(file, input, vertex_values(file), values);
-    const int color_values = count - color_start(file) - 2 * file->uvs;
+    const int color_values = count - (vertex_values(file) - 4 * file->colors);
     if (color_values < 0)
         return zt_expected(&file->reader->file, *input, "a number", error);
+    const double *normal = values + 3 + file->homogeneous, *color = normal;
+    if (file->color_first)
+        normal += color_values;
+    else if (file->normals)
+        color += 3;
     for (size_t i = 0; i < 3; i++) {
         const double value = file->homogeneous ? values[i] / values[3] : values[i];
         if (polygons->positions)
@@ -63,10 +70,10 @@ static zt_status read_vertex(const off *file, size_t vertex, zt_text *input, zt_
         else
             polygons->wide_positions[3 * vertex + i] = value;
         if (polygons->normals)
-            polygons->normals[3 * vertex + i] = (float)values[3 + file->homogeneous + i];
+            polygons->normals[3 * vertex + i] = (float)normal[i];
     }
     if (polygons->colors && color_values >= 3)
-        polygons->colors[vertex] = zt_pack_color(values + color_start(file), 0);
+        polygons->colors[vertex] = zt_pack_color(color, 0);
     if (polygons->uvs)
         zt_store_uv(polygons->uvs + 2 * vertex, values[count - 2], values[count - 1]);
     return ZT_OK;
@@ -102,7 +109,7 @@ static zt_status read_face(const off *file, zt_text *input, zt_faces *faces, zt_
 
 static zt_status read_chunk(void *context, size_t index, zt_error *error) {
     const off *file = context;
-    const zt_file_chunk *chunk = &file->chunks.items[index];
+    zt_file_chunk *chunk = &file->chunks.items[index];
     const bool binary = file->reader->file.binary;
     zt_text rest = chunk->text, line, *input = binary ? &rest : &line;
     zt_status status = ZT_OK;
@@ -114,6 +121,7 @@ static zt_status read_chunk(void *context, size_t index, zt_error *error) {
                      ? read_vertex(file, record, input, error)
                      : read_face(file, input, &file->polygons->lists[index], error);
     zt_file_done_with(&file->reader->file, chunk->text);
+    chunk->text = rest;
     return status;
 }
 
@@ -131,19 +139,35 @@ static zt_status take_count(off *file, zt_text *text, zt_text *line, size_t *cou
     return ZT_OK;
 }
 
+/* They may come in any order. A small n is not among them, since it announces a dimension. */
+static off take_prefixes(off file, zt_text *keyword) {
+    for (;;)
+        if (zt_text_skip(keyword, "st")) {
+            file.uvs = true;
+        } else if (zt_text_skip(keyword, "c")) {
+            file.colors = true;
+            file.color_first = file.normals;
+        } else if (!file.normals && keyword->at < keyword->end && *keyword->at == 'N') {
+            file.normals = zt_text_skip(keyword, "n");
+        } else if (zt_text_skip(keyword, "4")) {
+            file.homogeneous = true;
+        } else {
+            return file;
+        }
+}
+
 /* The keyword is optional, and the counts may follow it without so much as a space. */
 static zt_status read_header(off *file, zt_text *text) {
     zt_file *source = &file->reader->file;
     zt_text line;
     (void)zt_text_next_record(text, &line);
     zt_text rest = line;
-    const bool uvs = zt_text_skip(&rest, "st"), colors = zt_text_skip(&rest, "c");
-    const bool normals = rest.at < rest.end && *rest.at == 'N' && zt_text_skip(&rest, "n");
-    const bool homogeneous = zt_text_skip(&rest, "4"), any_dimension = zt_text_skip(&rest, "n");
+    const off prefixed = take_prefixes(*file, &rest);
+    const bool any_dimension = zt_text_skip(&rest, "n");
     size_t dimension = 3, edges;
     zt_status status = ZT_OK;
     if (zt_text_skip(&rest, "off")) {
-        *file = (off){file->reader, file->polygons, uvs, colors, normals, homogeneous, 0, 0, {0}};
+        *file = prefixed;
         line = rest;
         source->binary = zt_text_more(&line) && zt_text_skip(&line, "binary");
         status = any_dimension ? take_count(file, text, &line, &dimension) : ZT_OK;
@@ -154,6 +178,29 @@ static zt_status read_header(off *file, zt_text *text) {
     status = status ? status : take_count(file, text, &line, &file->vertex_count);
     status = status ? status : take_count(file, text, &line, &file->face_count);
     return status || !source->binary ? status : take_count(file, text, &line, &edges);
+}
+
+/* Many programs write three or four numbers of a colour after each vertex, under a plain "OFF". A
+ * few write normals there, which give themselves away by being negative, or fractions of length 1.
+ */
+static bool has_undeclared_colors(const off *file, zt_text text) {
+    bool all_unit = true, any_fraction = false;
+    zt_text line;
+    for (size_t i = 0; i < file->vertex_count && i < SAMPLED_VERTICES; i++) {
+        double values[8];
+        const int count = zt_text_next_record(&text, &line) ? zt_text_numbers(&line, 8, values) : 0;
+        if (count != 6 && count != 7)
+            return false;
+        double squared_length = 0;
+        for (int k = 3; k < 6; k++) {
+            if (!(values[k] >= 0 && values[k] <= 255))
+                return false;
+            squared_length += values[k] * values[k];
+            any_fraction |= !zt_is_whole(values[k]);
+        }
+        all_unit &= count == 6 && fabs(squared_length - 1) < 1e-3;
+    }
+    return !(all_unit && any_fraction);
 }
 
 static zt_status read_body(off *file, zt_text text) {
@@ -168,6 +215,8 @@ static zt_status read_body(off *file, zt_text text) {
         return zt_malformed(&reader->file, text.end, reader->error,
                             "the file is cut off: it is too short for %zu vertices and %zu faces",
                             file->vertex_count, file->face_count);
+    if (!binary && vertex_values(file) == 3)
+        file->colors = has_undeclared_colors(file, text);
     const zt_vertex_layout layout = {.wide = !binary,
                                      .colors = appearance && file->colors,
                                      .normals = zt_reader_wants_normals(reader) && file->normals,
@@ -175,7 +224,11 @@ static zt_status read_body(off *file, zt_text text) {
     status = zt_polygons_allocate_vertices(reader, file->polygons, file->vertex_count, layout);
     status =
         status ? status : zt_polygons_allocate_lists(reader, file->polygons, file->chunks.count);
-    return status ? status : zt_reader_run(reader, file->chunks.count, read_chunk, file, 0.85);
+    status = status ? status : zt_reader_run(reader, file->chunks.count, read_chunk, file, 0.85);
+    if (!status && (binary ? zt_text_more(&file->chunks.items[0].text)
+                           : file->chunks.record_count > file->vertex_count + file->face_count))
+        zt_reader_warn(reader, "%s: holds more data than its header declares", reader->file.path);
+    return status;
 }
 
 zt_status zt_read_off(zt_reader *reader, zt_polygons *polygons) {

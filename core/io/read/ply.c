@@ -83,6 +83,13 @@ static inline bool take_plain_record(zt_polygons *polygons, const zt_ply_element
            take_plain_vertex(polygons, element, number, input);
 }
 
+/* Some programs put comments among the records, though the format has them only in the header. */
+static void skip_comments(zt_text *input) {
+    while (zt_text_more(input) ? zt_text_skip(input, "comment") || zt_text_skip(input, "obj_info")
+                               : input->at < input->end)
+        (void)zt_text_line(input);
+}
+
 /* ---- Chunks ---- */
 
 /* Records with lists have to be walked to find where each ends. */
@@ -155,6 +162,8 @@ static zt_status read_chunk(void *context, size_t index, zt_error *error) {
         while (number >= element->count)
             number -= element++->count;
         if (!file->record_per_line) {
+            if (!file->header.binary)
+                skip_comments(&input);
             status = zt_ply_read_record(&file->body, element, number, &input, faces, error);
         } else if (!take_plain_record(file->body.polygons, element, number, &input, faces)) {
             (void)zt_text_next_record(&input, &line);
@@ -215,7 +224,11 @@ static zt_status read_body(ply *file, zt_polygons *polygons) {
     status = status ? status : zt_reader_run(reader, file->chunks.count, read_chunk, file, 0.85);
     if (status || file->record_per_line)
         return status;
-    if (zt_text_more(file->header.binary ? &rest : &file->chunks.items[0].text))
+    if (!file->header.binary) {
+        rest = file->chunks.items[0].text;
+        skip_comments(&rest);
+    }
+    if (zt_text_more(&rest))
         zt_reader_warn(reader, "%s: holds more data than its header declares", reader->file.path);
     return ZT_OK;
 }

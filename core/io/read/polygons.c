@@ -113,19 +113,15 @@ typedef struct conversion {
     uint32_t *outputs[OUTPUT_COUNT]; /* by channel; NULL for one that no face uses */
 } conversion;
 
-static uint32_t word_at(const zt_words *words, size_t place) {
-    return place < words->count ? words->items[place] : 0;
-}
-
 /* Writes one channel of a face's triangles, whose corners `order` lists. */
 static void emit(zt_channel channel, const zt_words *words, size_t face, size_t first_corner,
                  const uint32_t *order, size_t triangles, uint32_t *out) {
     const size_t width = words_per_triangle[channel] / 3;
     for (size_t i = 0; !width && i < triangles; i++)
-        *out++ = word_at(words, face);
+        *out++ = zt_word_at(words, face);
     for (size_t i = 0; width && i < 3 * triangles; i++)
         for (size_t word = 0; word < width; word++)
-            *out++ = word_at(words, (first_corner + order[i]) * width + word);
+            *out++ = zt_word_at(words, (first_corner + order[i]) * width + word);
 }
 
 static zt_status convert_polygons(const conversion *job, const zt_faces *faces, zt_error *error) {

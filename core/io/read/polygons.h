@@ -24,6 +24,10 @@ typedef struct zt_words {
     size_t count, capacity;
 } zt_words;
 
+static inline uint32_t zt_word_at(const zt_words *words, size_t place) {
+    return place < words->count ? words->items[place] : 0;
+}
+
 typedef struct zt_faces {
     _Alignas(ZT_CACHE_LINE) zt_words channels[ZT_CHANNEL_COUNT];
     size_t face_count, corner_count; /* of the faces that are closed */

@@ -83,7 +83,8 @@ zt_status zt_reach_init(zt_reach *reach, const char *model, const zt_load_desc *
     reach->folders = zt_allocate(desc->asset_folder_count + 2, sizeof *reach->folders);
     if (!reach->folders)
         return zt_out_of_memory(error);
-    add_model_folders(reach);
+    if (!zt_names_a_descriptor(model))
+        add_model_folders(reach);
     for (size_t i = 0; i < desc->asset_folder_count; i++) {
         const char *folder = desc->asset_folders ? desc->asset_folders[i] : NULL;
         struct stat facts;
@@ -97,51 +98,104 @@ zt_status zt_reach_init(zt_reach *reach, const char *model, const zt_load_desc *
     return ZT_OK;
 }
 
+/* What follows the folder within reach that `absolute` lies in; NULL if there is none. */
+static const char *below_any(const zt_reach *reach, const char *absolute) {
+    const char *rest = NULL;
+    for (size_t i = 0; i < reach->folder_count && !rest; i++)
+        rest = below(reach->folders[i], absolute);
+    return rest;
+}
+
 bool zt_reach_resolve(const zt_reach *reach, const char *path, char real[PATH_MAX]) {
     char absolute[PATH_MAX];
-    if (!resolve(reach, path, absolute))
+    if (!resolve(reach, path, absolute) || !below_any(reach, absolute))
         return false;
-    for (size_t i = 0; i < reach->folder_count; i++)
-        if (below(reach->folders[i], absolute)) {
-            (void)snprintf(real, PATH_MAX, "%s", shortest_way(reach, absolute));
-            return true;
-        }
-    return false;
+    (void)snprintf(real, PATH_MAX, "%s", shortest_way(reach, absolute));
+    return true;
+}
+
+/* Changes the letter case of `path` to that of a file within reach, if there is one. */
+static bool respell(const zt_reach *reach, char path[PATH_MAX]) {
+    char absolute[PATH_MAX], on_disk[PATH_MAX];
+    const char *rest = resolve(reach, path, absolute) ? below_any(reach, absolute) : NULL;
+    if (!rest || !*rest)
+        return false;
+    const char *written = shortest_way(reach, absolute);
+    size_t left = strlen(written);
+    memcpy(on_disk, written, left + 1);
+    if (!zt_listings_respell(reach->listings, on_disk,
+                             left > strlen(rest) ? left - strlen(rest) : 0))
+        return false;
+    /* The path keeps its own start, which is how the caller knows the model's folder. It ends in
+     * the same names as the resolved one, perhaps with more slashes between them. */
+    for (size_t i = strlen(path); i-- > 0 && left > 0;)
+        if (path[i] == written[left - 1])
+            path[i] = on_disk[--left];
+        else if (path[i] != '/')
+            break;
+    return true;
 }
 
 typedef struct search {
     const zt_reach *reach;
     void (*hear)(void *context, const char *path);
     void *context;
+    bool in_any_case;
     char barred[PATH_MAX]; /* the first path that was out of reach */
+    char found[PATH_MAX];
 } search;
 
 static bool exists_within_reach(void *context, const char *path) {
     search *job = context;
     char real[PATH_MAX];
+    memcpy(job->found, path, strlen(path) + 1);
+    if (job->in_any_case && !respell(job->reach, job->found))
+        return false;
     if (job->hear)
-        job->hear(job->context, path);
-    if (zt_reach_resolve(job->reach, path, real))
+        job->hear(job->context, job->found);
+    if (zt_reach_resolve(job->reach, job->found, real))
         return zt_file_exists(real);
     if (!*job->barred)
         memcpy(job->barred, path, strlen(path) + 1);
     return false;
 }
 
+/* Searches beside the referrer, and wherever else a model may be said to lie. */
+static bool search_everywhere(search *job, const char *referrer, zt_text name) {
+    const zt_reach *reach = job->reach;
+    const bool by_model = reach->model && !strcmp(referrer, reach->model);
+    char path[PATH_MAX], place[PATH_MAX + 1];
+    if (!by_model || !zt_names_a_descriptor(referrer))
+        return zt_file_search(referrer, name, exists_within_reach, job, path) ||
+               (by_model && *reach->target &&
+                zt_file_search(reach->target, name, exists_within_reach, job, path));
+    for (size_t i = 0; i < reach->folder_count; i++) {
+        (void)snprintf(place, sizeof place, "%s/", shortest_way(reach, reach->folders[i]));
+        if (zt_file_search(place, name, exists_within_reach, job, path))
+            return true;
+    }
+    return false;
+}
+
+static bool take_first(void *context, const char *path) {
+    (void)context, (void)path;
+    return true;
+}
+
 bool zt_reach_find(const zt_reach *reach, const char *referrer, zt_text name,
                    void (*hear)(void *context, const char *path), void *context,
                    char path[PATH_MAX]) {
-    search job = {reach, hear, context, ""};
-    if (zt_file_search(referrer, name, exists_within_reach, &job, path))
-        return true;
-    if (*job.barred)
-        memcpy(path, job.barred, strlen(job.barred) + 1);
-    char other[PATH_MAX];
-    if (!*reach->target || strcmp(referrer, reach->model) != 0 ||
-        !zt_file_search(reach->target, name, exists_within_reach, &job, other))
-        return false;
-    memcpy(path, other, strlen(other) + 1);
-    return true;
+    search job = {.reach = reach, .hear = hear, .context = context};
+    bool found = search_everywhere(&job, referrer, name);
+    job.in_any_case = true;
+    found = found || (reach->listings && search_everywhere(&job, referrer, name));
+    const char *result = found ? job.found : job.barred;
+    if (*result)
+        memcpy(path, result, strlen(result) + 1);
+    else
+        (void)zt_file_search(zt_names_a_descriptor(referrer) ? "" : referrer, name, take_first,
+                             NULL, path);
+    return found;
 }
 
 zt_status zt_out_of_reach(const char *path, zt_error *error) {

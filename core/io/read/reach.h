@@ -3,6 +3,7 @@
 #define ZT_IO_READ_REACH_H
 
 #include "io/read/file.h"
+#include "io/read/listings.h"
 
 #include <ztile/io/model.h>
 
@@ -13,6 +14,7 @@ typedef struct zt_reach {
     char working[PATH_MAX];    /* the working directory, if it is known */
     char (*folders)[PATH_MAX]; /* to be freed */
     size_t folder_count;
+    zt_listings *listings; /* borrowed; without it, names must match in letter case */
 } zt_reach;
 
 /* Fills a zeroed reach, whose folders are to be freed even on failure. */
@@ -24,8 +26,10 @@ zt_status zt_reach_init(zt_reach *reach, const char *model, const zt_load_desc *
 bool zt_reach_resolve(const zt_reach *reach, const char *path, char real[PATH_MAX]);
 
 /* As zt_file_find, but blind to what is out of reach. If the referrer is the model and a link, the
- * search goes on beside its target. `hear`, which may be NULL, is told each path that is tried. If
- * there is no such file, `path` is the first that is out of reach, or else the first of all. */
+ * search goes on beside its target, and a model that has no folder is taken to lie in each asset
+ * folder in turn. All of that is then tried again in any letter case. `hear`, which may be NULL, is
+ * told each path that is tried. If there is no such file, `path` is the first that is out of reach,
+ * or else the first of all. */
 bool zt_reach_find(const zt_reach *reach, const char *referrer, zt_text name,
                    void (*hear)(void *context, const char *path), void *context,
                    char path[PATH_MAX]);

@@ -16,7 +16,7 @@ typedef struct zt_reader {
     zt_load_desc desc;
     zt_reach reach;
     zt_model *model;
-    zt_text extension; /* of the file, with its dot */
+    zt_text extension; /* of the file's format, with its dot; not a C string */
     double progress;   /* as last reported */
     zt_error *error;
 } zt_reader;

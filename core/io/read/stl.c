@@ -17,6 +17,14 @@ typedef struct part {
     const char *hole; /* in a binary file, where zeros may also be facets that lie at the origin */
 } part;
 
+/* How the 16 bits that end a binary facet hold a colour, of five bits a channel. */
+typedef enum color_convention {
+    NO_COLORS,
+    VISCAM, /* blue is lowest, and the top bit is set if there is a colour */
+    MAGICS, /* red is lowest, and the top bit is clear if there is a colour */
+    MESHLAB /* red is lowest, and the top bit is set if there is a colour */
+} color_convention;
+
 typedef struct stl {
     zt_reader *reader;
     zt_polygons *polygons;
@@ -24,7 +32,9 @@ typedef struct stl {
     size_t first_chunk; /* of the wave; working in waves bounds the memory for parts */
     part parts[CHUNKS_PER_WAVE];
     zt_welder welder;
-    bool magics_colors, inside_solid, warned_of_hole;
+    color_convention colors;
+    uint32_t part_color; /* for facets that have none of their own, or 0 */
+    bool inside_solid, warned_of_hole;
 } stl;
 
 static bool add_point(const stl *file, part *own, const void *point) {
@@ -35,14 +45,54 @@ static bool add_point(const stl *file, part *own, const void *point) {
     return true;
 }
 
-/* Five bits a channel: red lowest under Magics, valid if the top bit is clear, and the opposite in
- * both respects under VisCAM. */
-static void read_color(const stl *file, unsigned bits, zt_faces *faces) {
-    if (file->reader->desc.no_appearance || (bits >> 15) == file->magics_colors)
-        return;
-    const unsigned red_shift = file->magics_colors ? 0 : 10;
+/* The colour that a facet's attribute gives it, or 0 if it gives none. */
+static uint32_t own_color(color_convention convention, unsigned bits) {
+    if (convention == NO_COLORS || (bits >> 15) == (convention == MAGICS))
+        return 0;
+    const unsigned red_shift = convention == VISCAM ? 10 : 0;
     const double rgb[3] = {bits >> red_shift & 31, bits >> 5 & 31, bits >> (10 - red_shift) & 31};
-    zt_faces_set(faces, ZT_FACE_COLOR, faces->face_count, zt_pack_color(rgb, 31));
+    return zt_pack_color(rgb, 31);
+}
+
+static uint16_t attribute_of(const char *facet) {
+    uint16_t bits;
+    memcpy(&bits, facet + FACET_BYTES - sizeof bits, sizeof bits);
+    return bits;
+}
+
+/* Whether no channel reaches an eighth. */
+static bool is_nearly_black(uint32_t color) { return !(color & 0xE0E0E0); }
+
+/* Programs that know nothing of colour fill the attribute with some constant. One that would paint
+ * the whole model black is taken for that, and so are two spaces and all ones. */
+static bool attributes_are_filler(const stl *file, zt_text facets) {
+    const uint16_t first = facets.at < facets.end ? attribute_of(facets.at) : 0;
+    const uint32_t color = own_color(file->colors, first);
+    if (!color || !(is_nearly_black(color) || first == 0x2020 || first == 0xFFFF))
+        return false;
+    for (size_t i = 0; i < file->chunks.count; i++) {
+        const zt_text chunk = file->chunks.items[i].text;
+        for (const char *facet = chunk.at; facet < chunk.end; facet += FACET_BYTES)
+            if (attribute_of(facet) != first)
+                return false;
+        zt_file_done_with(&file->reader->file, chunk);
+    }
+    return true;
+}
+
+/* Magics puts "COLOR=" in the title, and after it four bytes with the colour of the whole part.
+ * MeshLab's imitation has only three, which are always grey, and then " MATERIAL=". */
+static void choose_colors(stl *file, const char *title, zt_text facets) {
+    const char *mark = memmem(title, TITLE_BYTES, "COLOR=", 6);
+    file->colors = !mark ? VISCAM : memcmp(title + 9, " MATERIAL=", 10) != 0 ? MAGICS : MESHLAB;
+    if (file->colors == MAGICS && mark + 9 <= title + TITLE_BYTES) {
+        const uint8_t *rgb = (const uint8_t *)mark + 6;
+        const uint32_t color = zt_pack_color((double[3]){rgb[0], rgb[1], rgb[2]}, 255);
+        /* A title is padded with zeros or spaces, which are no colour. */
+        file->part_color = is_nearly_black(color) || !memcmp(rgb, "   ", 3) ? 0 : color;
+    }
+    if (attributes_are_filler(file, facets))
+        file->colors = NO_COLORS;
 }
 
 static zt_status read_binary(const stl *file, zt_text facets, part *own, zt_faces *faces,
@@ -56,14 +106,13 @@ static zt_status read_binary(const stl *file, zt_text facets, part *own, zt_face
         return zt_out_of_memory(error);
     own->hole = zt_find_hole(&file->reader->file, facets);
     for (; facets.at < facets.end; facets.at += FACET_BYTES, own->count += 3) {
-        uint16_t color;
         memcpy(corners, facets.at + 12, sizeof corners);
-        memcpy(&color, facets.at + 48, sizeof color);
         for (int i = 0; i < 9; i++)
             corners[i] += 0; /* makes -0 equal to 0 */
         memcpy(own->points + own->count / 3 * sizeof corners, corners, sizeof corners);
-        if (color)
-            read_color(file, color, faces);
+        const uint32_t color = own_color(file->colors, attribute_of(facets.at));
+        if (color || file->part_color)
+            zt_faces_set(faces, ZT_FACE_COLOR, faces->face_count, color ? color : file->part_color);
         zt_faces_close(faces, 3);
     }
     return ZT_OK;
@@ -211,7 +260,6 @@ static zt_status split(stl *file) {
                             "the file is cut off: it is too short for %u triangles", facets);
     if (size - end >= FACET_BYTES)
         zt_reader_warn(reader, "%s: holds more data than its header declares", reader->file.path);
-    file->magics_colors = memmem(text.at, TITLE_BYTES, "COLOR=", 6);
     const size_t step = (size_t)(ZT_READ_CHUNK_BYTES / FACET_BYTES) * FACET_BYTES;
     /* A closed surface has one vertex to two facets, and then the table never has to grow. */
     zt_status status =
@@ -220,6 +268,8 @@ static zt_status split(stl *file) {
         status = zt_file_chunks_add(
             &file->chunks, (zt_text){text.at + at, text.at + (end - at > step ? at + step : end)},
             0, reader->error);
+    if (!status && !reader->desc.no_appearance)
+        choose_colors(file, text.at, (zt_text){text.at + HEADER_BYTES, text.at + end});
     return status;
 }
 
