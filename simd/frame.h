@@ -44,7 +44,7 @@ typedef struct zt_kernel_instance {
     _Alignas(64) double to_world[12];
     const zt_kernel_mesh *mesh;
     uint64_t first_slot;
-    bool mirrored;
+    bool mirrored, one_sided;
 } zt_kernel_instance;
 
 static inline void zt_prefetch_instance(const zt_kernel_instance *instance) {
@@ -57,7 +57,8 @@ typedef struct zt_frame_constants {
     double pose[12];       /* world to camera space */
     double intrinsics[12]; /* camera space to view space */
     bool remote_eye;       /* too far away, for its focal length, to serve as the pivot */
-    bool keeps_clockwise, keeps_counter_clockwise; /* on screen, of instances that do not mirror */
+    /* On screen, of instances that do not mirror: first the two-sided, and then the one-sided. */
+    bool keeps_clockwise[2], keeps_counter_clockwise[2];
     const zt_kernel_instance *instances;
     zt_id_table id_table; /* of the range of instances that is being drawn */
 } zt_frame_constants;

@@ -39,12 +39,21 @@ typedef enum zt_kernel_alpha_mode { ZT_SOLID, ZT_CUT_OUT, ZT_BLENDED } zt_kernel
 /* A set of alpha modes has a bit for each. */
 enum { ZT_CUT_OUT_BIT = 1 << ZT_CUT_OUT, ZT_BLENDED_BIT = 1 << ZT_BLENDED };
 
+enum { ZT_EMISSION, ZT_SPECULAR, ZT_SHEEN, ZT_TRANSMISSION, ZT_TERM_COUNT };
+
+typedef struct zt_kernel_term {
+    float factor[3];
+    const struct zt_texture *texture;
+} zt_kernel_term;
+
 /* Laid out as zt_material, so that the caller's materials are read in place. */
 typedef struct zt_kernel_material {
     float color[4];
     const struct zt_texture *texture;
     zt_kernel_alpha_mode alpha_mode;
     float cutoff;
+    zt_kernel_term terms[ZT_TERM_COUNT];
+    bool unlit;
 } zt_kernel_material;
 
 typedef struct zt_kernel_mesh {
@@ -55,6 +64,8 @@ typedef struct zt_kernel_mesh {
     const uint32_t *triangle_materials; /* NULL if all triangles have the first material */
     uint32_t last_material;
     unsigned alpha_modes; /* the set that the mesh was made with; any other is drawn as solid */
+    bool has_terms;       /* or is unlit, in some material, when it was made */
+    zt_corner_array term_uvs;
 } zt_kernel_mesh;
 
 static inline const zt_kernel_material *zt_material_of(const zt_kernel_mesh *mesh,
@@ -63,12 +74,18 @@ static inline const zt_kernel_material *zt_material_of(const zt_kernel_mesh *mes
     return &mesh->materials[number < mesh->last_material ? number : mesh->last_material];
 }
 
-/* Whether a triangle is drawn in one of a set of alpha modes. */
+/* Whether a triangle is drawn in one of a set of alpha modes. Glass is blended as well as
+ * whatever else it is. */
 static inline bool zt_has_alpha_mode(const zt_kernel_mesh *mesh, uint32_t triangle,
                                      unsigned modes) {
     modes &= mesh->alpha_modes;
-    const unsigned mode = modes ? zt_material_of(mesh, triangle)->alpha_mode : ZT_SOLID;
-    return mode <= ZT_BLENDED && modes >> mode & 1;
+    if (!modes)
+        return false;
+    const zt_kernel_material *material = zt_material_of(mesh, triangle);
+    const unsigned mode = material->alpha_mode;
+    return (mode <= ZT_BLENDED && modes >> mode & 1) ||
+           (modes & ZT_BLENDED_BIT && mesh->has_terms &&
+            material->terms[ZT_TRANSMISSION].factor[0] > 0);
 }
 
 #endif

@@ -26,11 +26,18 @@ enum { ZT_TEXEL_LOAD_BYTES = 16 };
 
 typedef enum zt_kernel_wrap { ZT_KERNEL_REPEAT, ZT_KERNEL_CLAMP, ZT_KERNEL_MIRROR } zt_kernel_wrap;
 
+typedef enum zt_kernel_filter {
+    ZT_KERNEL_LINEAR,
+    ZT_KERNEL_NEAREST_MAGNIFIED,
+    ZT_KERNEL_NEAREST
+} zt_kernel_filter;
+
 struct zt_texture {
     uint8_t *texels;
     int32_t size[2]; /* of mip level 0; halving rounds down, but not below 1 */
     int32_t last_mip_level;
     zt_kernel_wrap wraps[2];
+    zt_kernel_filter filter;
     bool borrowed;                     /* the texels are not the library's to free */
     bool solid;                        /* alpha is 1 everywhere */
     int32_t starts[ZT_MAX_MIP_LEVELS]; /* the byte at which each mip level's border begins */

@@ -98,6 +98,11 @@ static void draw_batch(llvmpipe *peer, size_t number, gl_output output, const ma
     }
     /* The image is upside down to OpenGL, which reverses every winding. */
     glFrontFace(clockwise ? GL_CCW : GL_CW);
+    const zt_cull cull = peer->desc.frame.cull;
+    if (cull == ZT_CULL_MATERIAL ? zt_mesh_describe(drawn->mesh)->one_sided : cull != ZT_CULL_NONE)
+        glEnable(GL_CULL_FACE);
+    else
+        glDisable(GL_CULL_FACE);
     glBindVertexArray(mesh->vertex_array);
     glDrawElementsInstancedBaseInstance(GL_TRIANGLES, mesh->corner_count, GL_UNSIGNED_INT, NULL,
                                         (GLsizei)drawn->count, (GLuint)drawn->first);
@@ -191,8 +196,6 @@ static zt_status set_up_target(llvmpipe *peer, zt_error *error) {
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_FRAMEBUFFER_SRGB);
-    if (frame->cull != ZT_CULL_NONE)
-        glEnable(GL_CULL_FACE);
     glCullFace(frame->cull == ZT_CULL_FRONT ? GL_FRONT : GL_BACK);
     return ZT_OK;
 }

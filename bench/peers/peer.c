@@ -12,6 +12,15 @@ const peer_type *const llvmpipe_peer = NULL, *const llvmpipe_depth_peer = NULL;
 const peer_type *const embree_peer = NULL;
 #endif
 
+static bool is_more_than_a_color(const zt_material *material) {
+    for (int c = 0; c < 3; c++)
+        if (material->emission.factor[c] + material->specular.factor[c] +
+                material->sheen.factor[c] + material->transmission.factor[c] >
+            0)
+            return true;
+    return material->unlit;
+}
+
 static const char *unsupported_feature(const peer_desc *desc) {
     const zt_instance *instance;
     for (size_t i = 0; (instance = zt_scene_instance(desc->scene, i)); i++) {
@@ -22,6 +31,8 @@ static const char *unsupported_feature(const peer_desc *desc) {
                 return "alpha cut-outs";
             if (desc->color && material->alpha_mode == ZT_ALPHA_BLEND)
                 return "blended materials";
+            if (desc->color && is_more_than_a_color(material))
+                return "unlit materials, or those with terms";
             if (desc->color && material->texture && material->texture != desc->texture)
                 return "a model's own textures";
         }

@@ -23,21 +23,24 @@ zt_frame_constants zt_make_frame_constants(const zt_scene *scene, const zt_frame
     const zt_camera *camera = &frame->camera;
     const bool perspective = camera->projection == ZT_PERSPECTIVE;
     const bool clockwise_is_front = frame->front_face == ZT_CLOCKWISE;
-    zt_frame_constants constants = {
-        .view = {.width = camera->width,
-                 .height = camera->height,
-                 .origin_x = choose_origin(camera->cx, camera->width),
-                 .origin_y = choose_origin(camera->cy, camera->height),
-                 .near = (float)camera->near_distance,
-                 .far = (float)camera->far_distance,
-                 .perspective = perspective,
-                 .key_flip = perspective ? 0 : INT32_MAX},
-        .remote_eye = is_remote(camera),
-        .keeps_clockwise = frame->cull != (clockwise_is_front ? ZT_CULL_FRONT : ZT_CULL_BACK),
-        .keeps_counter_clockwise =
-            frame->cull != (clockwise_is_front ? ZT_CULL_BACK : ZT_CULL_FRONT),
-        .instances = scene->kernel_instances,
-        .id_table = zt_id_table_from(scene, 0)};
+    zt_frame_constants constants = {.view = {.width = camera->width,
+                                             .height = camera->height,
+                                             .origin_x = choose_origin(camera->cx, camera->width),
+                                             .origin_y = choose_origin(camera->cy, camera->height),
+                                             .near = (float)camera->near_distance,
+                                             .far = (float)camera->far_distance,
+                                             .perspective = perspective,
+                                             .key_flip = perspective ? 0 : INT32_MAX},
+                                    .remote_eye = is_remote(camera),
+                                    .instances = scene->kernel_instances,
+                                    .id_table = zt_id_table_from(scene, 0)};
+    for (int one_sided = 0; one_sided < 2; one_sided++) {
+        const zt_cull cull = zt_cull_for(frame->cull, one_sided);
+        constants.keeps_clockwise[one_sided] =
+            cull != (clockwise_is_front ? ZT_CULL_FRONT : ZT_CULL_BACK);
+        constants.keeps_counter_clockwise[one_sided] =
+            cull != (clockwise_is_front ? ZT_CULL_BACK : ZT_CULL_FRONT);
+    }
     memcpy(constants.pose, camera->pose, sizeof constants.pose);
     /* Under perspective the principal point is multiplied by depth, to be divided by it later. */
     const int column = perspective ? 2 : 3;

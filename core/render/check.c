@@ -8,7 +8,7 @@ zt_status zt_check_frame(const zt_frame_desc *desc, zt_frame_desc *checked, zt_e
     const zt_status status = zt_camera_check(&desc->camera, &checked->camera, error);
     if (status)
         return status;
-    if ((unsigned)desc->method >= ZT_METHOD_COUNT || (unsigned)desc->cull > ZT_CULL_FRONT ||
+    if ((unsigned)desc->method >= ZT_METHOD_COUNT || (unsigned)desc->cull > ZT_CULL_MATERIAL ||
         (unsigned)desc->front_face > ZT_CLOCKWISE || (unsigned)desc->shading > ZT_SHADING_FLAT ||
         (unsigned)desc->measure > ZT_MEASURE_ALL)
         return zt_fail(error, ZT_ERROR_ARGUMENT,
@@ -18,7 +18,7 @@ zt_status zt_check_frame(const zt_frame_desc *desc, zt_frame_desc *checked, zt_e
     if (checked->samples != 1 && checked->samples != 4 && checked->samples != 8)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "a pixel has 1, 4 or 8 samples, not %d",
                        desc->samples);
-    if (desc->method == ZT_METHOD_BACKFACE && desc->cull == ZT_CULL_NONE)
+    if (desc->method == ZT_METHOD_BACKFACE && desc->cull != ZT_CULL_FRONT)
         checked->cull = ZT_CULL_BACK;
     if (zt_camera_distorts(&desc->camera)) {
         if (desc->method != ZT_METHOD_ZBUFFER && desc->method != ZT_METHOD_RAYCAST)

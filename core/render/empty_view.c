@@ -68,7 +68,7 @@ static double image_area(const zt_vector *corners, size_t count) {
 
 /* The corners are in camera space. A triangle that nothing removes adds to `area`. */
 static zt_empty_cause follow_triangle(const zt_frustum *frustum, const zt_vector corners[3],
-                                      bool mirrored, double *area) {
+                                      const zt_triangle_reader *reader, double *area) {
     if (!zt_is_finite(corners[0]) || !zt_is_finite(corners[1]) || !zt_is_finite(corners[2]))
         return ZT_EMPTY_NO_TRIANGLES;
     if (corners[0].z <= 0 && corners[1].z <= 0 && corners[2].z <= 0)
@@ -92,7 +92,7 @@ static zt_empty_cause follow_triangle(const zt_frustum *frustum, const zt_vector
     const double own_area = image_area(projected, count);
     if (own_area == 0 || zt_frustum_facing(frustum, corners) == ZT_EDGE_ON)
         return ZT_EMPTY_EDGE_ON;
-    if (zt_frustum_culls(frustum, corners, mirrored))
+    if (zt_frustum_culls(frustum, corners, reader))
         return ZT_EMPTY_CULLED;
     *area += own_area;
     return ZT_EMPTY_TOO_SMALL;
@@ -109,7 +109,7 @@ static zt_empty_cause follow_scene(const zt_scene *scene, const zt_frame_desc *f
     for (uint64_t triangle = 0; triangle < scene->triangle_count; triangle += step) {
         zt_vector corners[3];
         (void)zt_read_triangle(&reader, triangle, corners);
-        const zt_empty_cause own = follow_triangle(&frustum, corners, reader.mirrored, &area);
+        const zt_empty_cause own = follow_triangle(&frustum, corners, &reader, &area);
         cause = own > cause ? own : cause;
     }
     return area * (double)step < SMALL_AREA ? cause : ZT_EMPTY_INVISIBLE;

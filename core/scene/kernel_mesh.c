@@ -5,6 +5,14 @@ _Static_assert(sizeof(zt_kernel_material) == sizeof(zt_material) &&
                    offsetof(zt_kernel_material, texture) == offsetof(zt_material, texture) &&
                    offsetof(zt_kernel_material, alpha_mode) == offsetof(zt_material, alpha_mode) &&
                    offsetof(zt_kernel_material, cutoff) == offsetof(zt_material, alpha_cutoff) &&
+                   offsetof(zt_kernel_material, terms[ZT_EMISSION].texture) ==
+                       offsetof(zt_material, emission.texture) &&
+                   offsetof(zt_kernel_material, terms[ZT_SPECULAR]) ==
+                       offsetof(zt_material, specular) &&
+                   offsetof(zt_kernel_material, terms[ZT_SHEEN]) == offsetof(zt_material, sheen) &&
+                   offsetof(zt_kernel_material, terms[ZT_TRANSMISSION]) ==
+                       offsetof(zt_material, transmission) &&
+                   offsetof(zt_kernel_material, unlit) == offsetof(zt_material, unlit) &&
                    (int)ZT_CUT_OUT == ZT_ALPHA_CUTOUT && (int)ZT_BLENDED == ZT_ALPHA_BLEND,
                "the kernels read the caller's materials in place");
 
@@ -49,7 +57,10 @@ void zt_describe_to_kernels(zt_mesh *mesh) {
         .uvs = corners_of(desc, desc->uvs, 2 * sizeof(float)),
         .shape = mesh->hierarchy,
         .materials = desc->colors.values ? &white : &light_grey,
-        .alpha_modes = mesh->arrays.alpha_modes};
+        .alpha_modes = mesh->arrays.alpha_modes,
+        .has_terms = mesh->arrays.has_terms,
+        .term_uvs = corners_of(desc, desc->term_uvs.values ? desc->term_uvs : desc->uvs,
+                               2 * sizeof(float))};
     if (desc->material_count) {
         mesh->arrays.materials = (const zt_kernel_material *)desc->materials;
         mesh->arrays.triangle_materials =

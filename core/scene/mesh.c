@@ -65,15 +65,24 @@ static zt_status check_attribute(const char *what, zt_attribute *attribute, size
     return status ? status : check_alignment(what, attribute->indices, error);
 }
 
+static bool is_present(const zt_material_term *term) {
+    return term->factor[0] > 0 || term->factor[1] > 0 || term->factor[2] > 0;
+}
+
 static zt_status check_materials(zt_mesh *mesh, zt_error *error) {
     const zt_mesh_desc *desc = &mesh->desc;
     if (desc->material_count && !desc->materials)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the materials are NULL");
     for (size_t i = 0; i < desc->material_count; i++) {
-        const zt_alpha_mode mode = desc->materials[i].alpha_mode;
+        const zt_material *material = &desc->materials[i];
+        const zt_alpha_mode mode = material->alpha_mode;
         if ((unsigned)mode > ZT_ALPHA_BLEND)
             return zt_fail(error, ZT_ERROR_ARGUMENT, "material %zu has an unknown alpha mode", i);
-        mesh->arrays.alpha_modes |= 1U << mode;
+        mesh->arrays.alpha_modes |=
+            1U << mode | (material->transmission.factor[0] > 0 ? ZT_BLENDED_BIT : 0);
+        mesh->arrays.has_terms |= material->unlit || is_present(&material->emission) ||
+                                  is_present(&material->specular) || is_present(&material->sheen) ||
+                                  is_present(&material->transmission);
     }
     return check_alignment("material", desc->triangle_materials, error);
 }
@@ -86,6 +95,7 @@ static zt_status check_descriptor(zt_mesh *mesh, zt_error *error) {
     status = status ? status : check_attribute("normal", &desc->normals, 12, desc, error);
     status = status ? status : check_attribute("colour", &desc->colors, 4, desc, error);
     status = status ? status : check_attribute("uv", &desc->uvs, 8, desc, error);
+    status = status ? status : check_attribute("term uv", &desc->term_uvs, 8, desc, error);
     return status ? status : check_materials(mesh, error);
 }
 
@@ -129,6 +139,7 @@ static zt_status check_indices(const zt_mesh_desc *mesh, zt_error *error) {
     } arrays[] = {{"normal", mesh->normals.indices, 3 * triangles, mesh->normals.count},
                   {"colour", mesh->colors.indices, 3 * triangles, mesh->colors.count},
                   {"uv", mesh->uvs.indices, 3 * triangles, mesh->uvs.count},
+                  {"term uv", mesh->term_uvs.indices, 3 * triangles, mesh->term_uvs.count},
                   {"material", mesh->triangle_materials, triangles, mesh->material_count}};
     zt_status status =
         mesh->indices && triangles

@@ -18,6 +18,11 @@ struct zt_mesh {
     uint64_t prepared_time;                 /* on zt_preparation_clock */
 };
 
+/* What a choice of culling comes to for one mesh: none, back or front. */
+static inline zt_cull zt_cull_for(zt_cull cull, bool one_sided) {
+    return cull != ZT_CULL_MATERIAL ? cull : one_sided ? ZT_CULL_BACK : ZT_CULL_NONE;
+}
+
 /* Bytes from one triangle's indices to the next; 0 if there are none. */
 static inline size_t zt_index_stride(const zt_mesh_desc *mesh) {
     const size_t packed = mesh->index_type == ZT_INDEX_UINT16 ? 6 : 12;
@@ -70,7 +75,7 @@ static inline void zt_mesh_triangle(const zt_mesh *mesh, bool streams, size_t tr
  * shape is borrowed. */
 void zt_give_hierarchy(zt_mesh *mesh, const zt_hierarchy *hierarchy, zt_hierarchy *own);
 
-/* kernel_mesh.c. Brings `arrays` up to date with `desc`, but for its alpha modes. */
+/* kernel_mesh.c. Brings `arrays` up to date with `desc`, but for what it notes of the materials. */
 void zt_describe_to_kernels(zt_mesh *mesh);
 
 #endif

@@ -122,6 +122,7 @@ static zt_status set_transform(zt_scene_entry *entry, zt_kernel_instance *placed
     memmove(entry->instance.transform, transform, sizeof identity);
     const zt_float_mode mode = zt_enter_float_mode();
     memcpy(placed->to_world, entry->instance.transform, sizeof identity);
+    placed->one_sided = entry->instance.mesh->desc.one_sided;
     placed->mirrored = zt_affine_determinant(transform) < 0;
     zt_restore_float_mode(mode);
     return ZT_OK;

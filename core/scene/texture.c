@@ -14,6 +14,9 @@
 _Static_assert((int)ZT_WRAP_REPEAT == ZT_KERNEL_REPEAT && (int)ZT_WRAP_CLAMP == ZT_KERNEL_CLAMP &&
                    (int)ZT_WRAP_MIRROR == ZT_KERNEL_MIRROR,
                "wrap modes pass to the kernels as they are");
+_Static_assert((int)ZT_FILTER_NEAREST_MAGNIFIED == ZT_KERNEL_NEAREST_MAGNIFIED &&
+                   (int)ZT_FILTER_NEAREST == ZT_KERNEL_NEAREST,
+               "and so do filters");
 _Static_assert(6LL * ZT_MAX_TEXTURE_SIZE * ZT_MAX_TEXTURE_SIZE < INT32_MAX &&
                    ZT_MAX_TEXTURE_SIZE >> ZT_MAX_MIP_LEVELS == 0,
                "the largest texture's levels are all listed, and its offsets fit 32 bits");
@@ -276,15 +279,23 @@ zt_status zt_texture_share(const zt_texture *source, zt_wrap wrap_u, zt_wrap wra
     return ZT_OK;
 }
 
+zt_status zt_texture_set_filter(zt_texture *texture, zt_filter filter, zt_error *error) {
+    if (!texture || (unsigned)filter > ZT_FILTER_NEAREST)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the texture is NULL, or the filter is unknown");
+    texture->filter = (zt_kernel_filter)filter;
+    return ZT_OK;
+}
+
 zt_status zt_texture_create_in_place(const zt_texture_desc *desc, zt_pixel_writer *write,
                                      void *context, zt_texture **texture, zt_error *error) {
     if (!desc || !write || !texture)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the descriptor, writer or texture is NULL");
     *texture = NULL;
     zt_status status = check_texture(desc, error);
+    zt_texture plan = {.size = {desc->width, desc->height}};
+    status = status ? status : zt_texture_set_filter(&plan, desc->filter, error);
     if (status)
         return status;
-    zt_texture plan = {.size = {desc->width, desc->height}};
     texel_store *store = zt_allocate(lay_out(&plan), 1);
     if (!store)
         return zt_out_of_memory(error);
@@ -312,7 +323,8 @@ zt_texture_parts zt_texture_take_apart(const zt_texture *texture) {
                               .height = texture->size[1],
                               .wrap_u = (zt_wrap)texture->wraps[0],
                               .wrap_v = (zt_wrap)texture->wraps[1],
-                              .solid = texture->solid};
+                              .solid = texture->solid,
+                              .filter = (zt_filter)texture->filter};
 }
 
 zt_status zt_texture_assemble(const zt_texture_parts *parts, zt_texture **texture,
@@ -320,14 +332,15 @@ zt_status zt_texture_assemble(const zt_texture_parts *parts, zt_texture **textur
     if (!parts || !parts->texels.bytes || !texture)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the parts, their texels or the texture is NULL");
     *texture = NULL;
-    const zt_status status =
-        check_texture(&(zt_texture_desc){.width = parts->width, .height = parts->height}, error);
-    if (status)
-        return status;
     zt_texture plan = {.texels = (uint8_t *)parts->texels.bytes,
                        .size = {parts->width, parts->height},
                        .borrowed = true,
                        .solid = parts->solid};
+    zt_status status =
+        check_texture(&(zt_texture_desc){.width = parts->width, .height = parts->height}, error);
+    status = status ? status : zt_texture_set_filter(&plan, parts->filter, error);
+    if (status)
+        return status;
     if (lay_out(&plan) - sizeof(texel_store) != parts->texels.size)
         return zt_fail(error, ZT_ERROR_FORMAT, "the texels are not those of such a texture");
     return zt_texture_share(&plan, parts->wrap_u, parts->wrap_v, texture, error);

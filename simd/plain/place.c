@@ -67,7 +67,8 @@ void zt_place_instance(const zt_frame_constants *constants, size_t instance,
     zt_place_matrix(constants, placed->to_world, transform);
     transform->first_packed_id = (int32_t)((uint32_t)ZT_FIRST_PACKED_ID - (uint32_t)slot);
     transform->instance = (uint32_t)instance;
-    const bool keeps[2] = {constants->keeps_clockwise, constants->keeps_counter_clockwise};
+    const bool keeps[2] = {constants->keeps_clockwise[placed->one_sided],
+                           constants->keeps_counter_clockwise[placed->one_sided]};
     transform->keeps_clockwise = keeps[placed->mirrored];
     transform->keeps_counter_clockwise = keeps[!placed->mirrored];
 }

@@ -58,7 +58,7 @@ static zt_frame_desc read_frame(reader *in) {
     frame.occlusion_queries = flags >> 3 & 1;
     frame.samples = (flags >> 4 & 3) == 3 ? 4 << (flags >> 6 & 1) : 1;
     frame.method = read_byte(in) % ZT_METHOD_COUNT;
-    frame.cull = read_byte(in) % 3;
+    frame.cull = read_byte(in) % 4;
     frame.measure = read_byte(in) % 3;
     camera->fx = 40 * read_number(in, 1);
     camera->fy = 40 * read_number(in, 1);
@@ -119,7 +119,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     reader in = {data, data + size};
     const zt_frame_desc frame = read_frame(&in);
-    const zt_material material = {{1, 1, 1, 0.5F}, .alpha_mode = read_byte(&in) % 3};
+    const unsigned look = read_byte(&in);
+    zt_material material = {{1, 1, 1, 0.5F}, .alpha_mode = look % 3, .unlit = look % 7 == 6};
+    zt_material_term *terms[] = {&material.emission, &material.specular, &material.sheen,
+                                 &material.transmission};
+    for (int k = 0; k < 4 && look >> 7; k++)
+        terms[k]->factor[k % 3] = (float)read_number(&in, 0.5);
     const size_t vertices = 3 + read_byte(&in) % (MOST_VERTICES - 2);
     /* Ordering triangles that all cross each other is slow by nature. */
     const size_t triangles =
@@ -139,7 +144,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                .index_type = ZT_INDEX_UINT16,
                                .triangle_count = triangles,
                                .materials = &material,
-                               .material_count = 1};
+                               .material_count = 1,
+                               .one_sided = look % 2};
     zt_mesh *mesh;
     zt_scene *scene;
     if (zt_mesh_create(&desc, &mesh, NULL) || zt_scene_create(&scene, NULL) ||

@@ -27,8 +27,8 @@ const option_spec camera_options[] = {
      .most = INFINITY},
     {"far", "F", "cut away what is farther (default: nothing)", OPTION_BETWEEN, AT(far_distance),
      .most = INFINITY},
-    {"cull", "none|back|front", "which sides to leave out (default: none)", OPTION_CHOICE,
-     AT(cull)},
+    {"cull", "none|back|front|material", "which sides to leave out (default: material)",
+     OPTION_CHOICE, AT(cull)},
     {"front-face", "ccw|cw", "the front's winding on screen (default: ccw)", OPTION_CHOICE,
      AT(front_face)},
     {0}};
@@ -63,7 +63,8 @@ const option_spec cache_options[] = {
     {0}};
 
 view_options default_view_options(void) {
-    return (view_options){.samples = SAMPLES_4, .background = {0x2b, 0x30, 0x3a, 0xff}};
+    return (view_options){
+        .cull = ZT_CULL_MATERIAL, .samples = SAMPLES_4, .background = {0x2b, 0x30, 0x3a, 0xff}};
 }
 
 static int check_view_options(const view_options *view) {
@@ -152,7 +153,9 @@ static const char *advice(zt_empty_cause cause, const view_options *view, bool f
     case ZT_EMPTY_TOO_FAR:
         return "; see --far";
     case ZT_EMPTY_CULLED:
-        return "; see --cull and --front-face";
+        return view->cull == ZT_CULL_MATERIAL
+                   ? "; --cull none draws the backs of one-sided materials"
+                   : "; see --cull and --front-face";
     case ZT_EMPTY_BEHIND:
     case ZT_EMPTY_OUTSIDE:
     case ZT_EMPTY_TOO_SMALL:

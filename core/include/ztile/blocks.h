@@ -36,6 +36,7 @@ typedef struct zt_texture_parts {
     int width, height;
     zt_wrap wrap_u, wrap_v;
     int solid; /* not 0 if alpha is 1 everywhere */
+    zt_filter filter;
 } zt_texture_parts;
 
 ZT_API zt_texture_parts zt_texture_take_apart(const zt_texture *texture);

@@ -62,11 +62,18 @@ typedef struct zt_texture zt_texture;
 
 typedef enum zt_wrap { ZT_WRAP_REPEAT, ZT_WRAP_CLAMP, ZT_WRAP_MIRROR } zt_wrap;
 
+typedef enum zt_filter {
+    ZT_FILTER_LINEAR,            /* between texels, and between mip levels */
+    ZT_FILTER_NEAREST_MAGNIFIED, /* the nearest texel, unless texels are smaller than pixels */
+    ZT_FILTER_NEAREST            /* the nearest texel at any distance */
+} zt_filter;
+
 typedef struct zt_texture_desc {
     const uint8_t *pixels; /* sRGB red, green, blue and straight alpha; row 0 is v = 0; copied */
     int width, height;
     size_t row_stride;      /* bytes; default: packed */
     zt_wrap wrap_u, wrap_v; /* default: repeat */
+    zt_filter filter;       /* default: linear */
 } zt_texture_desc;
 
 ZT_API zt_status zt_texture_create(const zt_texture_desc *desc, zt_texture **texture,
@@ -88,6 +95,9 @@ ZT_API zt_status zt_texture_create_in_place(const zt_texture_desc *desc, zt_pixe
 ZT_API zt_status zt_texture_share(const zt_texture *source, zt_wrap wrap_u, zt_wrap wrap_v,
                                   zt_texture **texture, zt_error *error);
 
+/* Textures that share its texels keep their own filters. */
+ZT_API zt_status zt_texture_set_filter(zt_texture *texture, zt_filter filter, zt_error *error);
+
 /* The memory that a texture's texels take with their mipmaps; 0 for an impossible size. */
 ZT_API size_t zt_texture_bytes(int width, int height);
 
@@ -97,11 +107,25 @@ typedef enum zt_alpha_mode {
     ZT_ALPHA_BLEND   /* solid in depth and ids; shows what is behind it in colour */
 } zt_alpha_mode;
 
+/* A part of a material's look besides its colour. Its texture takes the mesh's `term_uvs`. */
+typedef struct zt_material_term {
+    float factor[3];           /* linear RGB, times the texture; default: the term is absent */
+    const zt_texture *texture; /* borrowed; default: none */
+} zt_material_term;
+
 typedef struct zt_material {
     float base_color[4];       /* linear RGBA, times texture and mesh colours; default: white */
     const zt_texture *texture; /* borrowed; default: none */
     zt_alpha_mode alpha_mode;  /* default: opaque */
     float alpha_cutoff;        /* default: 0.5 */
+
+    zt_material_term emission; /* is added to the lit colour */
+    zt_material_term specular; /* the colour that it mirrors, which displaces the base colour */
+    zt_material_term sheen;    /* the colour that cloth takes on towards its outline */
+    /* Glass, which is blended whatever its alpha mode. Only red counts, and is not taken as sRGB.
+     */
+    zt_material_term transmission;
+    bool unlit; /* shows its colour as it is */
 } zt_material;
 
 /* ---- Meshes ---- */
@@ -145,6 +169,9 @@ typedef struct zt_mesh_desc {
     size_t index_stride;
     /* For computed normals and the prepared shape, and the work of making them; default: malloc. */
     const zt_allocator *allocator;
+
+    zt_attribute term_uvs; /* two floats, for the textures of materials' terms; default: `uvs` */
+    bool one_sided;        /* its materials have no back, under ZT_CULL_MATERIAL */
 } zt_mesh_desc;
 
 typedef struct zt_prepare_desc {
@@ -277,7 +304,13 @@ typedef enum zt_method {
 
 ZT_API const char *zt_method_name(zt_method method);
 
-typedef enum zt_cull { ZT_CULL_NONE, ZT_CULL_BACK, ZT_CULL_FRONT } zt_cull;
+typedef enum zt_cull {
+    ZT_CULL_NONE,
+    ZT_CULL_BACK,
+    ZT_CULL_FRONT,
+    ZT_CULL_MATERIAL /* the backs of one-sided meshes, as a glTF file means them to be drawn */
+} zt_cull;
+
 typedef enum zt_winding { ZT_COUNTER_CLOCKWISE, ZT_CLOCKWISE } zt_winding;
 typedef enum zt_shading { ZT_SHADING_SMOOTH, ZT_SHADING_FLAT } zt_shading;
 

@@ -10,7 +10,7 @@
 #ifndef ZT_IO_CACHE_CACHE_H
 #define ZT_IO_CACHE_CACHE_H
 
-#include "io/read/reader.h"
+#include "io/read/materials.h"
 
 #include <sys/stat.h>
 
@@ -65,16 +65,20 @@ typedef struct zt_cached_source {
 
 typedef struct zt_cached_texture {
     uint64_t texels, bytes;
-    int32_t width, height, wrap_u, wrap_v, solid, padding;
+    int32_t width, height, wrap_u, wrap_v, solid, filter;
 } zt_cached_texture;
+
+enum { ZT_MATERIAL_TEXTURES = 1 + ZT_MATERIAL_TERMS };
 
 typedef struct zt_cached_material {
     float base_color[4], alpha_cutoff;
     uint32_t alpha_mode;
-    uint64_t texture; /* its number plus one */
+    float term_factors[ZT_MATERIAL_TERMS][3];
+    uint64_t unlit;
+    uint64_t textures[ZT_MATERIAL_TEXTURES]; /* each its number plus one */
 } zt_cached_material;
 
-enum { ZT_ATTRIBUTE_COUNT = 3, ZT_MESH_ARRAY_COUNT = 3 + 2 * ZT_ATTRIBUTE_COUNT };
+enum { ZT_ATTRIBUTE_COUNT = 4, ZT_MESH_ARRAY_COUNT = 3 + 2 * ZT_ATTRIBUTE_COUNT };
 
 typedef struct zt_cached_mesh {
     uint64_t arrays[ZT_MESH_ARRAY_COUNT]; /* in the order of zt_list_arrays */
@@ -83,7 +87,7 @@ typedef struct zt_cached_mesh {
     struct {
         uint64_t stride, rate, count;
     } attributes[ZT_ATTRIBUTE_COUNT];
-    uint64_t first_material, material_count;
+    uint64_t first_material, material_count, one_sided;
 } zt_cached_mesh;
 
 typedef struct zt_cached_instance {
@@ -107,6 +111,9 @@ typedef struct zt_mesh_array {
 
 /* The sizes hold only for a descriptor that has its defaults filled in. */
 void zt_list_arrays(zt_mesh_desc *mesh, zt_mesh_array arrays[ZT_MESH_ARRAY_COUNT]);
+
+/* The base colour's texture comes first, and then those of the terms. */
+const zt_texture **zt_texture_of(zt_material *material, int number);
 
 /* These carry over all but the pointers. */
 zt_cached_mesh zt_record_mesh(const zt_mesh_desc *mesh);

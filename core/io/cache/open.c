@@ -126,7 +126,8 @@ static zt_status restore_textures(const opening *job) {
             record->height,
             (zt_wrap)record->wrap_u,
             (zt_wrap)record->wrap_v,
-            record->solid};
+            record->solid,
+            (zt_filter)record->filter};
         zt_texture *texture;
         const zt_status status = zt_texture_assemble(&parts, &texture, NULL);
         if (status || !zt_model_adopt_texture(job->model, texture))
@@ -143,11 +144,13 @@ static zt_status restore_materials(opening *job) {
     if (!job->materials)
         return ZT_ERROR_MEMORY;
     for (size_t i = 0; i < job->counts[ZT_CACHE_MATERIALS]; i++) {
-        if (records[i].texture > textures->count)
-            return ZT_ERROR_FORMAT;
         job->materials[i] = zt_restore_material(&records[i]);
-        job->materials[i].texture =
-            records[i].texture ? textures->items[records[i].texture - 1] : NULL;
+        for (int k = 0; k < ZT_MATERIAL_TEXTURES; k++) {
+            const uint64_t number = records[i].textures[k];
+            if (number > textures->count)
+                return ZT_ERROR_FORMAT;
+            *zt_texture_of(&job->materials[i], k) = number ? textures->items[number - 1] : NULL;
+        }
     }
     return ZT_OK;
 }

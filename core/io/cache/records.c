@@ -25,12 +25,13 @@ uint64_t zt_cache_checksum(const zt_cache_header *header, size_t bytes) {
 /* ---- Meshes ---- */
 
 static zt_attribute *attribute_of(zt_mesh_desc *mesh, int number) {
-    zt_attribute *const attributes[ZT_ATTRIBUTE_COUNT] = {&mesh->normals, &mesh->colors,
-                                                          &mesh->uvs};
+    zt_attribute *const attributes[ZT_ATTRIBUTE_COUNT] = {&mesh->normals, &mesh->colors, &mesh->uvs,
+                                                          &mesh->term_uvs};
     return attributes[number];
 }
 
-static const size_t value_bytes[ZT_ATTRIBUTE_COUNT] = {sizeof(float[3]), 4, sizeof(float[2])};
+static const size_t value_bytes[ZT_ATTRIBUTE_COUNT] = {sizeof(float[3]), 4, sizeof(float[2]),
+                                                       sizeof(float[2])};
 
 static size_t span_of(size_t count, size_t stride, size_t size) {
     size_t bytes;
@@ -69,7 +70,8 @@ zt_cached_mesh zt_record_mesh(const zt_mesh_desc *mesh) {
                              .position_stride = mesh->position_stride,
                              .index_stride = mesh->index_stride,
                              .index_type = mesh->index_type,
-                             .material_count = mesh->material_count};
+                             .material_count = mesh->material_count,
+                             .one_sided = mesh->one_sided};
     for (int i = 0; i < ZT_ATTRIBUTE_COUNT; i++) {
         const zt_attribute *attribute = attribute_of((zt_mesh_desc *)mesh, i);
         record.attributes[i].stride = attribute->stride;
@@ -85,7 +87,8 @@ zt_mesh_desc zt_restore_mesh(const zt_cached_mesh *record) {
                          .position_stride = record->position_stride,
                          .index_stride = record->index_stride,
                          .index_type = (zt_index_type)record->index_type,
-                         .material_count = record->material_count};
+                         .material_count = record->material_count,
+                         .one_sided = record->one_sided};
     for (int i = 0; i < ZT_ATTRIBUTE_COUNT; i++)
         *attribute_of(&mesh, i) = (zt_attribute){.stride = record->attributes[i].stride,
                                                  .rate = (zt_rate)record->attributes[i].rate,
@@ -95,18 +98,30 @@ zt_mesh_desc zt_restore_mesh(const zt_cached_mesh *record) {
 
 /* ---- Materials ---- */
 
-_Static_assert(sizeof(zt_material) == 32, "a field that is added must be carried over here");
+_Static_assert(sizeof(zt_material) == 136, "a field that is added must be carried over here");
+
+const zt_texture **zt_texture_of(zt_material *material, int number) {
+    return number ? &zt_term_of(material, number - 1)->texture : &material->texture;
+}
 
 zt_cached_material zt_record_material(const zt_material *material) {
     zt_cached_material record = {.alpha_cutoff = material->alpha_cutoff,
-                                 .alpha_mode = material->alpha_mode};
+                                 .alpha_mode = material->alpha_mode,
+                                 .unlit = material->unlit};
     memcpy(record.base_color, material->base_color, sizeof record.base_color);
+    for (int k = 0; k < ZT_MATERIAL_TERMS; k++)
+        memcpy(record.term_factors[k], zt_term_of((zt_material *)material, k)->factor,
+               sizeof record.term_factors[k]);
     return record;
 }
 
 zt_material zt_restore_material(const zt_cached_material *record) {
     zt_material material = {.alpha_mode = (zt_alpha_mode)record->alpha_mode,
-                            .alpha_cutoff = record->alpha_cutoff};
+                            .alpha_cutoff = record->alpha_cutoff,
+                            .unlit = record->unlit};
     memcpy(material.base_color, record->base_color, sizeof material.base_color);
+    for (int k = 0; k < ZT_MATERIAL_TERMS; k++)
+        memcpy(zt_term_of(&material, k)->factor, record->term_factors[k],
+               sizeof record->term_factors[k]);
     return material;
 }

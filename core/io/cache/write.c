@@ -149,7 +149,9 @@ static void record_materials(writing *job) {
         place += run->bytes;
         for (size_t k = 0; k < run->bytes / sizeof *materials; k++) {
             zt_cached_material record = zt_record_material(&materials[k]);
-            record.texture = place_of(&job->textures, materials[k].texture);
+            for (int slot = 0; slot < ZT_MATERIAL_TEXTURES; slot++)
+                record.textures[slot] =
+                    place_of(&job->textures, *zt_texture_of((zt_material *)&materials[k], slot));
             zt_add_record(job->tables, ZT_CACHE_MATERIALS, &record);
         }
     }
@@ -188,7 +190,8 @@ static void record_texture(const writing *job, const zt_texture *texture) {
                                        .height = parts.height,
                                        .wrap_u = (int32_t)parts.wrap_u,
                                        .wrap_v = (int32_t)parts.wrap_v,
-                                       .solid = parts.solid});
+                                       .solid = parts.solid,
+                                       .filter = (int32_t)parts.filter});
 }
 
 static void record_mesh(const writing *job, const zt_mesh *mesh) {

@@ -95,9 +95,10 @@ typedef struct zt_gltf_mapping {
 } zt_gltf_mapping;
 
 typedef struct zt_gltf_material {
-    bool used;
+    bool used, one_sided;
     const zt_material *made;
-    zt_gltf_mapping mapping;
+    zt_gltf_mapping mapping, term_mapping;
+    bool has_term_mapping; /* that differs from the other */
 } zt_gltf_material;
 
 typedef struct zt_gltf_skin {

@@ -1,6 +1,8 @@
 /* Materials, with their textures, samplers and images. */
 #include "io/gltf/gltf.h"
 
+#include "simd/affine.h"
+
 #include <stdio.h>
 
 /* An image, once a texture has asked for it. */
@@ -61,6 +63,29 @@ static zt_wrap wrap_of(zt_gltf *gltf, const json_t *sampler, const char *key) {
                                      : ZT_WRAP_REPEAT;
 }
 
+/* Unless a sampler asks for the nearest texel throughout, a distant texture is filtered as well as
+ * we can. */
+static zt_filter filter_of(zt_gltf *gltf, const json_t *sampler) {
+    enum { NEAREST = 9728 };
+    return zt_gltf_number(gltf, sampler, "magFilter", 0) != NEAREST   ? ZT_FILTER_LINEAR
+           : zt_gltf_number(gltf, sampler, "minFilter", 0) != NEAREST ? ZT_FILTER_NEAREST_MAGNIFIED
+                                                                      : ZT_FILTER_NEAREST;
+}
+
+/* `use` is what the specification calls a textureInfo, and may be NULL. */
+static zt_texture_source texture_of(const conversion *job, const json_t *use) {
+    zt_gltf *gltf = job->gltf;
+    const zt_gltf_item texture = zt_gltf_follow(gltf, use, "index", ZT_GLTF_TEXTURES);
+    if (!texture.json)
+        return (zt_texture_source){0};
+    const json_t *sampler = zt_gltf_follow(gltf, texture.json, "sampler", ZT_GLTF_SAMPLERS).json;
+    zt_texture_source source = {.image = image_of(job, texture)};
+    source.wrap_u = wrap_of(gltf, sampler, "wrapS");
+    source.wrap_v = wrap_of(gltf, sampler, "wrapT");
+    source.filter = filter_of(gltf, sampler);
+    return source;
+}
+
 /* The uvs are scaled, then turned counter-clockwise as seen with v running down, and then moved. */
 static zt_gltf_mapping mapping_of(zt_gltf *gltf, const json_t *use) {
     const json_t *transform = zt_gltf_extension(use, "KHR_texture_transform");
@@ -73,6 +98,116 @@ static zt_gltf_mapping mapping_of(zt_gltf *gltf, const json_t *use) {
         .set = zt_gltf_size(gltf, transform, "texCoord", zt_gltf_size(gltf, use, "texCoord", 0)),
         .transform = {c * scale[0], s * scale[1], offset[0], -s * scale[0], c * scale[1],
                       offset[1]}};
+}
+
+static bool is_same_mapping(const zt_gltf_mapping *a, const zt_gltf_mapping *b) {
+    for (int i = 0; i < 6; i++)
+        if (a->transform[i] != b->transform[i])
+            return false;
+    return a->set == b->set;
+}
+
+/* ---- Terms ---- */
+
+/* A term as the file has it. */
+typedef struct term {
+    double factor[3];
+    const json_t *use; /* of its texture */
+} term;
+
+static term colored_term(zt_gltf *gltf, const json_t *object, const char *factor,
+                         const char *texture, double otherwise, double scale) {
+    term read = {{otherwise, otherwise, otherwise}, json_object_get(object, texture)};
+    (void)zt_gltf_numbers(gltf, object, factor, 3, read.factor);
+    for (int c = 0; c < 3; c++)
+        read.factor[c] *= scale;
+    return read;
+}
+
+static double greatest_factor(const term *of) {
+    return fmax(of->factor[0], fmax(of->factor[1], of->factor[2]));
+}
+
+/* A metal keeps its base colour, which is the colour that it mirrors. Only the rest of a surface
+ * can be glass, or have a specular colour. Where a texture decides, all of it is taken to be that.
+ */
+static double share_not_metal(zt_gltf *gltf, const json_t *material) {
+    const json_t *model = json_object_get(material, "pbrMetallicRoughness");
+    return json_object_get(model, "metallicRoughnessTexture")
+               ? 1
+               : 1 - zt_gltf_number(gltf, model, "metallicFactor", 1);
+}
+
+/* The reflectance head-on. The highlight already stands for that of an ordinary surface, which is
+ * 4%, so only what is well above that counts. */
+static term specular_term(zt_gltf *gltf, const json_t *material) {
+    const json_t *specular = zt_gltf_extension(material, "KHR_materials_specular");
+    const double index =
+        zt_gltf_number(gltf, zt_gltf_extension(material, "KHR_materials_ior"), "ior", 1.5);
+    const double root = (index - 1) / (index + 1);
+    term read =
+        colored_term(gltf, specular, "specularColorFactor", "specularColorTexture", 1, root * root);
+    const double strength =
+        zt_gltf_number(gltf, specular, "specularFactor", 1) * share_not_metal(gltf, material);
+    for (int c = 0; c < 3; c++)
+        read.factor[c] = zt_clamp(read.factor[c], 0, 1) * strength;
+    return specular && greatest_factor(&read) > 0.05 ? read : (term){0};
+}
+
+/* Thick glass takes on its attenuation colour. No path through it is traced, so the thickness is
+ * the stated one, or half of that if it varies. It is capped, since the thin edges of a dark object
+ * are what show its colour. */
+static void tint_glass(zt_gltf *gltf, const json_t *material, double transmission, float color[3]) {
+    const json_t *volume = zt_gltf_extension(material, "KHR_materials_volume");
+    double tint[3] = {1, 1, 1};
+    (void)zt_gltf_numbers(gltf, volume, "attenuationColor", 3, tint);
+    const double thickness = zt_gltf_number(gltf, volume, "thicknessFactor", 0) *
+                             (json_object_get(volume, "thicknessTexture") ? 0.5 : 1);
+    const double depth =
+        zt_clamp(thickness / zt_gltf_number(gltf, volume, "attenuationDistance", INFINITY), 0, 2);
+    for (int c = 0; c < 3; c++)
+        color[c] *= (float)(1 + transmission * (pow(zt_clamp(tint[c], 0, 1), depth) - 1));
+}
+
+static void read_terms(zt_gltf *gltf, const json_t *json, const json_t *glossy, float color[3],
+                       term terms[ZT_MATERIAL_TERMS]) {
+    const double strength = zt_gltf_number(
+        gltf, zt_gltf_extension(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+    terms[0] = colored_term(gltf, json, "emissiveFactor", "emissiveTexture", 0, strength);
+    terms[1] = glossy
+                   ? colored_term(gltf, glossy, "specularFactor", "specularGlossinessTexture", 1, 1)
+                   : specular_term(gltf, json);
+    terms[2] = colored_term(gltf, zt_gltf_extension(json, "KHR_materials_sheen"),
+                            "sheenColorFactor", "sheenColorTexture", 0, 1);
+    const json_t *glass = zt_gltf_extension(json, "KHR_materials_transmission");
+    const double transmission = zt_clamp(
+        zt_gltf_number(gltf, glass, "transmissionFactor", 0) * share_not_metal(gltf, json), 0, 1);
+    terms[3] = (term){{transmission}, json_object_get(glass, "transmissionTexture")};
+    if (!terms[3].use)
+        tint_glass(gltf, json, transmission, color);
+}
+
+/* The terms' textures share one mapping, which is that of the first. */
+static void describe_terms(const conversion *job, const term terms[ZT_MATERIAL_TERMS],
+                           zt_material_source *source, zt_gltf_material *material) {
+    bool mapped = false;
+    for (int k = 0; k < ZT_MATERIAL_TERMS; k++) {
+        if (!(greatest_factor(&terms[k]) > 0))
+            continue;
+        if (terms[k].use) {
+            source->terms[k] = texture_of(job, terms[k].use);
+            if (!zt_text_size(source->terms[k].image.name))
+                continue;
+            if (!mapped)
+                material->term_mapping = mapping_of(job->gltf, terms[k].use);
+            mapped = true;
+        }
+        for (int c = 0; c < 3; c++)
+            zt_term_of(&source->material, k)->factor[c] =
+                (float)zt_clamp(terms[k].factor[c], 0, 1e6);
+    }
+    material->has_term_mapping =
+        mapped && !is_same_mapping(&material->mapping, &material->term_mapping);
 }
 
 /* ---- Materials ---- */
@@ -100,15 +235,22 @@ static zt_material_source describe(const conversion *job, const json_t *json,
         source.material.base_color[c] = (float)color[c];
     read_alpha_mode(gltf, json, &source.material);
     const json_t *use = json_object_get(model, glossy ? "diffuseTexture" : "baseColorTexture");
-    const zt_gltf_item texture = zt_gltf_follow(gltf, use, "index", ZT_GLTF_TEXTURES);
+    const bool appearance = !gltf->reader->desc.no_appearance;
     material->mapping = mapping_of(gltf, use);
-    if (texture.json &&
-        (!gltf->reader->desc.no_appearance || source.material.alpha_mode == ZT_ALPHA_CUTOUT)) {
-        const json_t *sampler =
-            zt_gltf_follow(gltf, texture.json, "sampler", ZT_GLTF_SAMPLERS).json;
-        source.color = image_of(job, texture);
-        source.wrap_u = wrap_of(gltf, sampler, "wrapS");
-        source.wrap_v = wrap_of(gltf, sampler, "wrapT");
+    if (appearance || source.material.alpha_mode == ZT_ALPHA_CUTOUT) {
+        const zt_texture_source texture = texture_of(job, use);
+        source.color = texture.image;
+        source.wrap_u = texture.wrap_u;
+        source.wrap_v = texture.wrap_v;
+        source.filter = texture.filter;
+    }
+    /* A primitive without a material is mostly a scan or a CAD export, whose winding is unsure. */
+    material->one_sided = json && !json_is_true(json_object_get(json, "doubleSided"));
+    source.material.unlit = zt_gltf_extension(json, "KHR_materials_unlit");
+    if (appearance && !source.material.unlit) {
+        term terms[ZT_MATERIAL_TERMS];
+        read_terms(gltf, json, glossy, source.material.base_color, terms);
+        describe_terms(job, terms, &source, material);
     }
     return source;
 }

@@ -169,7 +169,8 @@ zt_mesh *zt_gltf_make_mesh(zt_gltf *gltf, zt_gltf_primitive *primitive) {
                               .index_type = triangles.type,
                               .triangle_count = triangles.count,
                               .materials = material->made,
-                              .material_count = 1};
+                              .material_count = 1,
+                              .one_sided = material->one_sided};
         if (!zt_gltf_read_vertices(gltf, primitive, material, &desc))
             return NULL;
     }

@@ -216,6 +216,8 @@ bool zt_gltf_read_vertices(zt_gltf *gltf, const zt_gltf_primitive *primitive,
         mesh->normals = read_floats(gltf, primitive, "NORMAL", 3, primitive->skin);
     if (zt_needs_uvs(reader, material->made, 1))
         mesh->uvs = read_uvs(gltf, primitive, &material->mapping);
+    if (material->has_term_mapping)
+        mesh->term_uvs = read_uvs(gltf, primitive, &material->term_mapping);
     if (!reader->desc.no_appearance || material->made->alpha_mode == ZT_ALPHA_CUTOUT)
         mesh->colors = read_colors(gltf, primitive);
     return !gltf->status &&

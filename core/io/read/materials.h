@@ -12,11 +12,28 @@ typedef struct zt_image_source {
     int width, height;    /* set if `embedded` is bare pixels instead: blue, green, red, alpha */
 } zt_image_source;
 
+enum { ZT_MATERIAL_TERMS = 4 };
+
+/* A material's terms, by their order in it. */
+static inline zt_material_term *zt_term_of(zt_material *material, int number) {
+    zt_material_term *const terms[ZT_MATERIAL_TERMS] = {&material->emission, &material->specular,
+                                                        &material->sheen, &material->transmission};
+    return terms[number];
+}
+
+typedef struct zt_texture_source {
+    zt_image_source image;
+    zt_wrap wrap_u, wrap_v;
+    zt_filter filter;
+} zt_texture_source;
+
 typedef struct zt_material_source {
-    zt_material material; /* without its texture */
+    zt_material material; /* without its textures */
     bool stated_alpha;    /* if not, the texture's alpha decides the alpha mode */
     zt_image_source color, opacity;
     zt_wrap wrap_u, wrap_v;
+    zt_filter filter;
+    zt_texture_source terms[ZT_MATERIAL_TERMS]; /* a term is left out if its texture is */
 } zt_material_source;
 
 /* What stands in for a material that a file leaves out. */

@@ -1,6 +1,6 @@
 /* The textures of a model's materials. All the images' headers are read first, so that a model that
  * needs too much memory is refused at once. Then each distinct texture is decoded, in parallel, and
- * the materials that use it share its texels whatever their wrap modes. */
+ * the materials that use it share its texels whatever their wrap modes and filters. */
 #include "io/read/materials.h"
 
 #include "base/memory.h"
@@ -8,9 +8,14 @@
 
 #include <stdlib.h>
 
-/* A material that wants a texture. Of those that want the same images, the first makes it. */
+/* A material or a term that wants a texture. Of those that want the same images, the first makes
+ * it. */
 typedef struct request {
     const zt_material_source *source;
+    zt_material *material;
+    zt_material_term *term; /* NULL for the base colour */
+    zt_wrap wrap_u, wrap_v;
+    zt_filter filter;
     zt_texture_image color, opacity;
     bool repeats_previous;
     zt_texture_recipe recipe; /* has no size unless this request is to make a texture */
@@ -19,7 +24,7 @@ typedef struct request {
 typedef struct texturing {
     zt_reader *reader;
     request *requests;
-    size_t count;
+    size_t count, capacity;
 } texturing;
 
 static bool wants_texture(const zt_reader *reader, const zt_material_source *source) {
@@ -29,15 +34,42 @@ static bool wants_texture(const zt_reader *reader, const zt_material_source *sou
     return zt_text_size(source->color.name) || zt_text_size(source->opacity.name);
 }
 
-static zt_status add_request(texturing *job, const zt_material_source *source) {
+static zt_status add_request(texturing *job, request asked, const zt_image_source *color) {
+    if (!zt_grow(&job->requests, &job->capacity, job->count + 1, sizeof asked))
+        return zt_out_of_memory(job->reader->error);
     request *added = &job->requests[job->count++];
-    added->source = source;
-    zt_status status = zt_texture_image_find(job->reader, &source->color, &added->color);
-    if (!status)
-        status = zt_texture_image_find(job->reader, &source->opacity, &added->opacity);
+    *added = asked;
+    zt_status status = zt_texture_image_find(job->reader, color, &added->color);
+    if (!status && !asked.term)
+        status = zt_texture_image_find(job->reader, &asked.source->opacity, &added->opacity);
     /* A colour image that is named as its own opacity map has the alpha already. */
     if (!status && !zt_texture_image_compare(&added->color, &added->opacity))
         added->opacity.source = NULL;
+    return status;
+}
+
+static zt_status add_requests(texturing *job, const zt_material_source *source,
+                              zt_material *material) {
+    zt_status status = ZT_OK;
+    if (wants_texture(job->reader, source))
+        status = add_request(job,
+                             (request){.source = source,
+                                       .material = material,
+                                       .wrap_u = source->wrap_u,
+                                       .wrap_v = source->wrap_v,
+                                       .filter = source->filter},
+                             &source->color);
+    for (int k = 0; k < ZT_MATERIAL_TERMS && !status && !job->reader->desc.no_appearance; k++) {
+        const zt_texture_source *wanted = &source->terms[k];
+        if (zt_text_size(wanted->image.name))
+            status = add_request(job,
+                                 (request){.source = source,
+                                           .term = zt_term_of(material, k),
+                                           .wrap_u = wanted->wrap_u,
+                                           .wrap_v = wanted->wrap_v,
+                                           .filter = wanted->filter},
+                                 &wanted->image);
+    }
     return status;
 }
 
@@ -73,7 +105,8 @@ static zt_status plan_texture(const zt_reader *reader, request *asked) {
 
 static zt_status plan_textures(const texturing *job) {
     const zt_reader *reader = job->reader;
-    qsort(job->requests, job->count, sizeof(request), compare_requests);
+    if (job->count)
+        qsort(job->requests, job->count, sizeof(request), compare_requests);
     const size_t earlier =
         reader->desc.texture_bytes_in_use ? *reader->desc.texture_bytes_in_use : 0;
     size_t bytes = earlier;
@@ -100,30 +133,42 @@ static zt_status make_texture(void *context, size_t index, zt_error *error) {
     return recipe->width ? zt_texture_recipe_make(recipe, error) : ZT_OK;
 }
 
-/* Gives the materials their textures: one for each pair of wrap modes that an image is used with.
+static void give_texture(const request *asked, const zt_texture *texture, zt_alpha_mode mode) {
+    if (asked->term) {
+        /* Without its texture, a factor that was meant for a few spots would cover everything. */
+        asked->term->texture = texture;
+        if (!texture)
+            *asked->term = (zt_material_term){0};
+        return;
+    }
+    asked->material->texture = texture;
+    if (!asked->source->stated_alpha && asked->material->alpha_mode == ZT_ALPHA_OPAQUE)
+        asked->material->alpha_mode = mode;
+}
+
+/* Gives the materials their textures: one for each way in which an image is wrapped and filtered.
  */
-static zt_status hand_out(const texturing *job, const zt_material_source *sources,
-                          zt_material *materials) {
+static zt_status hand_out(const texturing *job) {
     zt_reader *reader = job->reader;
-    zt_texture *wrapped[ZT_WRAP_MIRROR + 1][ZT_WRAP_MIRROR + 1] = {{NULL}};
-    const zt_texture_recipe *made = &job->requests->recipe;
-    for (const request *asked = job->requests; asked < job->requests + job->count; asked++) {
+    zt_texture *sampled[ZT_WRAP_MIRROR + 1][ZT_WRAP_MIRROR + 1][ZT_FILTER_NEAREST + 1] = {{{NULL}}};
+    for (size_t i = 0, first = 0; i < job->count; i++) {
+        const request *asked = &job->requests[i];
         if (!asked->repeats_previous) {
-            made = &asked->recipe;
-            memset(wrapped, 0, sizeof wrapped);
-            if (made->texture)
-                reader->model->texture_bytes += zt_texture_bytes(made->width, made->height);
+            first = i;
+            memset(sampled, 0, sizeof sampled);
+            if (asked->recipe.texture)
+                reader->model->texture_bytes +=
+                    zt_texture_bytes(asked->recipe.width, asked->recipe.height);
         }
-        const zt_material_source *source = asked->source;
-        zt_texture **texture = &wrapped[source->wrap_u][source->wrap_v];
-        if (made->texture && !*texture &&
-            (zt_texture_share(made->texture, source->wrap_u, source->wrap_v, texture, NULL) ||
-             !zt_model_adopt_texture(reader->model, *texture)))
-            return zt_out_of_memory(reader->error);
-        zt_material *material = &materials[source - sources];
-        material->texture = *texture;
-        if (!source->stated_alpha && material->alpha_mode == ZT_ALPHA_OPAQUE)
-            material->alpha_mode = made->alpha_mode;
+        const zt_texture_recipe *made = &job->requests[first].recipe;
+        zt_texture **texture = &sampled[asked->wrap_u][asked->wrap_v][asked->filter];
+        if (made->texture && !*texture) {
+            if (zt_texture_share(made->texture, asked->wrap_u, asked->wrap_v, texture, NULL) ||
+                !zt_model_adopt_texture(reader->model, *texture))
+                return zt_out_of_memory(reader->error);
+            (void)zt_texture_set_filter(*texture, asked->filter, NULL);
+        }
+        give_texture(asked, *texture, made->alpha_mode);
     }
     return ZT_OK;
 }
@@ -143,17 +188,14 @@ static void conclude(const zt_reader *reader, request *asked) {
 
 zt_status zt_make_textures(zt_reader *reader, const zt_material_source *sources, size_t count,
                            zt_material *materials) {
-    texturing job = {reader, zt_allocate_zeroed(count, sizeof(request)), 0};
-    if (!job.requests)
-        return zt_out_of_memory(reader->error);
+    texturing job = {.reader = reader};
     zt_status status = ZT_OK;
     for (size_t i = 0; i < count && !status; i++)
-        if (wants_texture(reader, &sources[i]))
-            status = add_request(&job, &sources[i]);
+        status = add_requests(&job, &sources[i], &materials[i]);
     status = status ? status : plan_textures(&job);
     if (!status)
         status = zt_reader_run(reader, job.count, make_texture, &job, reader->progress + 0.1);
-    status = status ? status : hand_out(&job, sources, materials);
+    status = status ? status : hand_out(&job);
     for (size_t i = 0; i < job.count; i++)
         conclude(reader, &job.requests[i]);
     free(job.requests);

@@ -45,11 +45,11 @@ static int32_t texel_index(const zt_texture *texture, int axis, double coordinat
     return texel < texture->size[axis] ? texel : texel - 1;
 }
 
-static void apply_texture(const zt_texture *texture, const zt_mesh_desc *mesh, size_t triangle,
-                          double light[3]) {
+static void apply_texture(const zt_texture *texture, const zt_mesh_desc *mesh,
+                          const zt_attribute *from, size_t triangle, double light[3]) {
     float uvs[3][2] = {{0}};
-    for (size_t i = 0; i < 3 && mesh->uvs.values; i++)
-        memcpy(uvs[i], corner_value(mesh, &mesh->uvs, 3 * triangle + i), sizeof uvs[i]);
+    for (size_t i = 0; i < 3 && from->values; i++)
+        memcpy(uvs[i], corner_value(mesh, from, 3 * triangle + i), sizeof uvs[i]);
     double sum[3] = {0}, weight = 0;
     for (int i = 0; i < TEXTURE_POINTS; i++)
         for (int j = 0; i + j < TEXTURE_POINTS; j++) {
@@ -69,33 +69,70 @@ static void apply_texture(const zt_texture *texture, const zt_mesh_desc *mesh, s
         light[c] *= sum[c] / weight;
 }
 
-static void apply_material(const zt_mesh_desc *mesh, size_t triangle, double light[3]) {
-    size_t number = mesh->triangle_materials ? mesh->triangle_materials[triangle] : 0;
-    number = number < mesh->material_count ? number : mesh->material_count - 1;
-    const zt_material *material = &mesh->materials[number];
+static const zt_material *material_of(const zt_mesh_desc *mesh, size_t triangle) {
+    static const zt_material white = {0};
+    const size_t number = mesh->triangle_materials ? mesh->triangle_materials[triangle] : 0;
+    return !mesh->material_count
+               ? &white
+               : &mesh->materials[number < mesh->material_count ? number
+                                                                : mesh->material_count - 1];
+}
+
+static void apply_base_color(const zt_material *material, const zt_mesh_desc *mesh, size_t triangle,
+                             double light[3]) {
     const float *base = material->base_color;
     for (int c = 0; c < 3 && (base[0] != 0 || base[1] != 0 || base[2] != 0 || base[3] != 0); c++)
         light[c] *= base[c];
     if (material->texture)
-        apply_texture(material->texture, mesh, triangle, light);
+        apply_texture(material->texture, mesh, &mesh->uvs, triangle, light);
+}
+
+static void find_term(const zt_material_term *term, const zt_mesh_desc *mesh, size_t triangle,
+                      double value[3]) {
+    for (int c = 0; c < 3; c++)
+        value[c] = zt_greater(term->factor[c], 0);
+    if (term->texture)
+        apply_texture(term->texture, mesh, mesh->term_uvs.values ? &mesh->term_uvs : &mesh->uvs,
+                      triangle, value);
+}
+
+/* These are mixed as in simd/kernels/shading/terms.h, with the sheen that it has on average. */
+static void apply_terms(const zt_material *material, const zt_mesh_desc *mesh, size_t triangle,
+                        double brightness, double light[3]) {
+    double emission[3], specular[3], sheen[3];
+    find_term(&material->emission, mesh, triangle, emission);
+    find_term(&material->specular, mesh, triangle, specular);
+    find_term(&material->sheen, mesh, triangle, sheen);
+    const double peak =
+        zt_greater(zt_greater(1, emission[0]), zt_greater(emission[1], emission[2]));
+    const double scattered =
+        1 - zt_saturate(zt_greater(specular[0], zt_greater(specular[1], specular[2])));
+    for (int c = 0; c < 3; c++)
+        light[c] = light[c] * scattered + brightness * (specular[c] + 0.35 * sheen[c]) +
+                   emission[c] / peak;
 }
 
 void zt_triangle_color(const zt_palette *palette, const zt_mesh_desc *mesh, size_t triangle,
                        const zt_vector corners[3], zt_facing facing, uint8_t color[3]) {
+    const zt_material *material = material_of(mesh, triangle);
     zt_vector normal = zt_facet_normal((zt_facet){corners, 3});
     normal = zt_scale(normal, (facing == ZT_FACES_AWAY ? -1 : 1) / zt_length(normal));
-    double brightness = ambient + key_light * zt_greater(zt_dot(normal, towards_light), 0) +
-                        headlight * zt_greater(-normal.z, 0);
+    double brightness = material->unlit
+                            ? 1
+                            : ambient + key_light * zt_greater(zt_dot(normal, towards_light), 0) +
+                                  headlight * zt_greater(-normal.z, 0);
     if (!mesh->material_count && !mesh->colors.values)
         brightness *= plain_grey;
     double light[3] = {brightness, brightness, brightness};
-    if (mesh->material_count)
-        apply_material(mesh, triangle, light);
-    for (int c = 0; c < 3; c++) {
+    apply_base_color(material, mesh, triangle, light);
+    for (int c = 0; c < 3 && mesh->colors.values; c++) {
         double sum = 0;
-        for (size_t i = 0; i < 3 && mesh->colors.values; i++)
+        for (size_t i = 0; i < 3; i++)
             sum += palette->linear[(
                 (const uint8_t *)corner_value(mesh, &mesh->colors, 3 * triangle + i))[c]];
-        color[c] = nearest_code(palette, mesh->colors.values ? light[c] * sum / 3 : light[c]);
+        light[c] = light[c] * sum / 3;
     }
+    apply_terms(material, mesh, triangle, brightness, light);
+    for (int c = 0; c < 3; c++)
+        color[c] = nearest_code(palette, light[c]);
 }

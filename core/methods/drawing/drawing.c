@@ -49,7 +49,7 @@ static void publish(owned_drawing *made) {
 }
 
 static zt_status check_desc(const zt_drawing_desc *desc, zt_error *error) {
-    if ((unsigned)desc->style > ZT_STYLE_FACETS || (unsigned)desc->cull > ZT_CULL_FRONT ||
+    if ((unsigned)desc->style > ZT_STYLE_FACETS || (unsigned)desc->cull > ZT_CULL_MATERIAL ||
         (unsigned)desc->front_face > ZT_CLOCKWISE)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "unknown style, culling or winding");
     if (!(desc->crease_degrees >= 0 && desc->crease_degrees <= 180))

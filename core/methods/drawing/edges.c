@@ -59,7 +59,7 @@ static zt_status find_faces(void *context, size_t first, size_t end, zt_list *fo
         zt_edge_face face = zt_triangle_face(frustum, corners);
         if (zt_read_edge_on(&reader))
             face.side = ZT_EDGE_ON;
-        const bool culled = face.side && zt_frustum_culls(frustum, corners, reader.mirrored);
+        const bool culled = face.side && zt_frustum_culls(frustum, corners, &reader);
         welded->faces[i] = culled ? (zt_edge_face){0} : face;
     }
     return ZT_OK;

@@ -68,7 +68,7 @@ static size_t make_facet(const gathering *work, zt_triangle_reader *reader, size
     const double width = zt_facet_width(facet);
     /* Snapping can turn a sliver over, and so save it from culling. */
     const bool may_turn = work->set->use != ZT_FOR_DRAWING && width < 8 * SNAPPING_PIXELS;
-    if (!may_turn && zt_frustum_culls(work->frustum, in_camera, reader->mirrored))
+    if (!may_turn && zt_frustum_culls(work->frustum, in_camera, reader))
         return 0;
     if (width >= ZT_EDGE_ON_PIXELS)
         return facet.count;

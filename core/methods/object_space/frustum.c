@@ -13,6 +13,7 @@ size_t zt_read_triangle(zt_triangle_reader *reader, size_t triangle, zt_vector c
         const size_t instance = zt_scene_find_instance(reader->scene, triangle);
         entry = &reader->scene->entries[instance];
         reader->mirrored = reader->scene->kernel_instances[instance].mirrored;
+        reader->one_sided = reader->scene->kernel_instances[instance].one_sided;
         zt_affine_compose(reader->camera->pose, entry->instance.transform, reader->to_camera);
         reader->entry = entry;
     }
@@ -34,11 +35,13 @@ zt_facing zt_frustum_facing(const zt_frustum *frustum, const zt_vector corners[3
                            (zt_vector){0, 0, projection == ZT_ORTHOGRAPHIC});
 }
 
-bool zt_frustum_culls(const zt_frustum *frustum, const zt_vector corners[3], bool mirrored) {
-    if (frustum->cull == ZT_CULL_NONE)
+bool zt_frustum_culls(const zt_frustum *frustum, const zt_vector corners[3],
+                      const zt_triangle_reader *reader) {
+    const zt_cull cull = zt_cull_for(frustum->cull, reader->one_sided);
+    if (cull == ZT_CULL_NONE)
         return false;
     const bool reversed =
-        (frustum->cull == ZT_CULL_FRONT) ^ (frustum->front_face == ZT_CLOCKWISE) ^ mirrored;
+        (cull == ZT_CULL_FRONT) ^ (frustum->front_face == ZT_CLOCKWISE) ^ reader->mirrored;
     return zt_frustum_facing(frustum, corners) == (reversed ? ZT_FACES_VIEWER : ZT_FACES_AWAY);
 }
 

@@ -23,8 +23,6 @@ size_t zt_frustum_project(const zt_frustum *frustum, zt_facet facet,
 /* Which way a triangle in camera space faces, by the order of its corners. */
 zt_facing zt_frustum_facing(const zt_frustum *frustum, const zt_vector corners[3]);
 
-bool zt_frustum_culls(const zt_frustum *frustum, const zt_vector corners[3], bool mirrored);
-
 /* Reads the triangles of the scene's sequence, quickly if they are asked for in order. It starts
  * with only its first three members set. */
 typedef struct zt_triangle_reader {
@@ -35,11 +33,15 @@ typedef struct zt_triangle_reader {
     const zt_scene_entry *entry;
     float positions[9];
     double to_camera[12];
-    bool mirrored;
+    bool mirrored, one_sided;
 } zt_triangle_reader;
 
 /* Gives the corners in camera space, and returns the triangle's number in its mesh. */
 size_t zt_read_triangle(zt_triangle_reader *reader, size_t triangle, zt_vector corners[3]);
+
+/* Whether the triangle that was read last, which has these corners, is culled. */
+bool zt_frustum_culls(const zt_frustum *frustum, const zt_vector corners[3],
+                      const zt_triangle_reader *reader);
 
 /* Whether the eye lies in the plane of the triangle that was read last. */
 bool zt_read_edge_on(const zt_triangle_reader *reader);

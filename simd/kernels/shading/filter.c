@@ -70,10 +70,21 @@ LANE_INLINE vint find_taps(const struct zt_texture *texture, const vfloat uv[2],
 
 LANE_INLINE void find_mip_levels(const struct zt_texture *texture, const footprint *f,
                                  lookup *found) {
-    const vfloat detail = level_of_detail(texture, f);
+    const vfloat detail =
+        texture->filter == ZT_KERNEL_NEAREST ? floats(0) : level_of_detail(texture, f);
     found->mip_level = truncate_to_ints(detail);
     found->coarser = detail - to_floats(found->mip_level);
     found->two_levels = any(less_floats(floats(0), found->coarser));
+}
+
+/* Gives the nearest of the four texels all the weight, in the lanes that read only mip level 0. */
+LANE_INLINE void snap_to_texels(lookup *found) {
+    const vmask finest =
+        equal_ints(found->mip_level, ints(0)) & equal_floats(found->coarser, floats(0));
+    UNROLLED_FOR (int axis = 0; axis < 2; axis++) {
+        vfloat *fraction = &found->levels[0].fractions[axis];
+        *fraction = select_floats(finest, floor_floats(*fraction + 0.5f), *fraction);
+    }
 }
 
 LANE_INLINE void find_texels(const struct zt_texture *texture, const footprint *f, lookup *found) {
@@ -90,6 +101,8 @@ LANE_INLINE void find_texels(const struct zt_texture *texture, const footprint *
     const vint end = find_taps(texture, uv, sizes, start,
                                select_ints(equal_ints(mip_level, ints(0)), ints(0), fifth_byte),
                                &found->levels[0]);
+    if (texture->filter != ZT_KERNEL_LINEAR)
+        snap_to_texels(found);
     if (!found->two_levels)
         return;
     /* A lane that is at the last mip level already reads it again, with no weight. */

@@ -30,25 +30,34 @@ typedef struct texture_queue {
 /* Does the jobs, and empties the queue. */
 void PER_ISA(apply_textures)(texture_queue *queue);
 
-/* Queues a job for each texture that the `wanted` lanes have, of which there is mostly one. Each
- * lane's texture is given by the two words of its address. */
+/* Each lane has an address, in two words. This takes the first of the `lanes` out of them, along
+ * with all that have the same address, and returns those. */
+LANE_INLINE unsigned take_same_address(const vint addresses[2], unsigned *lanes,
+                                       const void **address) {
+    const int lane = lowest_bit(*lanes);
+    const int32_t words[2] = {lane_int(addresses[0], lane), lane_int(addresses[1], lane)};
+    const unsigned same = *lanes & mask_bits(equal_ints(addresses[0], ints(words[0])) &
+                                             equal_ints(addresses[1], ints(words[1])));
+    memcpy(address, words, sizeof words);
+    *lanes ^= same;
+    return same;
+}
+
+/* Queues a job for each texture that the `wanted` lanes have, of which there is mostly one. */
 LANE_INLINE void queue_textures(texture_queue *queue, const footprint *where,
                                 const vint addresses[2], unsigned wanted, unsigned alpha_lanes,
                                 vfloat color[4]) {
     while (wanted) {
-        const int lane = lowest_bit(wanted);
-        const int32_t words[2] = {lane_int(addresses[0], lane), lane_int(addresses[1], lane)};
-        const unsigned same = wanted & mask_bits(equal_ints(addresses[0], ints(words[0])) &
-                                                 equal_ints(addresses[1], ints(words[1])));
+        const void *texture;
+        const unsigned same = take_same_address(addresses, &wanted, &texture);
         if (__builtin_expect(queue->count == TEXTURE_JOBS, 0))
             PER_ISA(apply_textures)(queue);
         texture_job *job = &queue->jobs[queue->count++];
         job->footprint = *where;
-        memcpy(&job->texture, words, sizeof words);
+        job->texture = texture;
         job->color = color;
         job->lanes = same;
         job->alpha_lanes = same & alpha_lanes;
-        wanted ^= same;
     }
 }
 

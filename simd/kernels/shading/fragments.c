@@ -7,6 +7,7 @@
 #include "simd/kernels/shading/colors.h"
 #include "simd/kernels/shading/filter.h"
 #include "simd/kernels/shading/light.h"
+#include "simd/kernels/shading/terms.h"
 
 enum { PIXEL_CENTRE = ZT_SUBPIXELS / 2, CHUNK_VECTORS = TEXTURE_JOBS };
 
@@ -93,10 +94,13 @@ LANE_INLINE void interpolate_color(const lane_records *records, const hit *h, in
 
 /* The mip level depends on how fast the uvs change across the screen. A weight is plane / total, so
  * by the quotient rule its gradient is (the plane's - weight * the total's) / total. That is exact,
- * and needs no neighbouring pixels. */
-LANE_INLINE void queue_texture(const lane_records *records, const hit *h, texture_queue *queue,
-                               vfloat color[4]) {
-    const row first = row_of(records, UV_TEXTURE), steps = row_of(records, UV_STEPS);
+ * and needs no neighbouring pixels.
+ *
+ * The uvs are in two rows, from `uv_row` on, and the words of the address beside them are passed
+ * on. */
+LANE_INLINE footprint find_footprint(const lane_records *records, const hit *h, record_row uv_row,
+                                     vint addresses[2]) {
+    const row first = row_of(records, uv_row), steps = row_of(records, uv_row + 1);
     const vfloat uv[2][3] = {{first.first.x, steps.first.x, steps.first.z},
                              {first.first.y, steps.first.y, steps.last}};
     const vfloat per_pixel = (float)ZT_SUBPIXELS / h->total;
@@ -110,7 +114,15 @@ LANE_INLINE void queue_texture(const lane_records *records, const hit *h, textur
         found.across[axis] = gradients[0].x * uv[axis][1] + gradients[1].x * uv[axis][2];
         found.down[axis] = gradients[0].y * uv[axis][1] + gradients[1].y * uv[axis][2];
     }
-    const vint addresses[2] = {float_bits(first.first.z), float_bits(first.last)};
+    addresses[0] = float_bits(first.first.z);
+    addresses[1] = float_bits(first.last);
+    return found;
+}
+
+LANE_INLINE void queue_texture(const lane_records *records, const hit *h, texture_queue *queue,
+                               vfloat color[4]) {
+    vint addresses[2];
+    const footprint found = find_footprint(records, h, UV_TEXTURE, addresses);
     queue_textures(queue, &found, addresses, mask_bits(has(h->flags, TEXTURED)),
                    mask_bits(has(h->flags, CUT_OUT | BLENDED)), color);
 }
@@ -164,8 +176,71 @@ LANE_INLINE vfloat squared_facing(const zt_shading_frame *frame, const surface_p
     return dot(p->normal, sight) * dot(p->normal, sight) / dot(sight, sight);
 }
 
+/* Stores a vector of lit colours, and returns their second words. */
+LANE_INLINE vint store_lit(workspace *w, wanted what, const surface_point *p, int at,
+                           vfloat color[4]) {
+    if (what == ANY_COLOR)
+        color[3] *= select_floats(has(p->flags, BLENDED), p->color[3], floats(1));
+    const int channels = what == ANY_COLOR ? 4 : 3;
+    UNROLLED_FOR (int k = 0; k < channels; k++)
+        color[k] = clamp_floats(color[k], floats(0), floats(FULL));
+    const vcolor packed = pack_color(color);
+    store_colors(w->red_green, w->blue_alpha, at, packed);
+    return packed.blue_alpha;
+}
+
+/* Goes through the chunk's records again, from `next_run`, so that frames without terms pay nothing
+ * for them. */
+LANE_INLINE void find_terms(const workspace *w, const chunk *c, const uint32_t *next_run,
+                            term_values *values) {
+    texture_queue queue;
+    queue.count = 0;
+    queue.alpha_alone = false;
+    for (int i = 0; i < c->vectors; i++) {
+        const lane_records records =
+            next_records(w, w->run_starts[c->first / LANES + i], &next_run, false);
+        unsigned lanes = mask_bits(has(c->points[i].flags, HAS_TERMS));
+        if (!lanes)
+            continue;
+        const hit h = intersect(&records, c->points[i].ray);
+        vint addresses[2];
+        const footprint where = find_footprint(&records, &h, TERM_UV_MATERIAL, addresses);
+        memset(&values[i], 0, sizeof *values);
+        while (lanes) {
+            const void *material;
+            const unsigned same = take_same_address(addresses, &lanes, &material);
+            queue_terms(material, same, &where, &queue, &values[i]);
+        }
+    }
+    PER_ISA(apply_textures)(&queue);
+}
+
+/* A fragment without terms gets the very colour that it would get in a chunk that has none. */
+static __attribute__((noinline)) vint light_chunk_with_terms(workspace *w, const chunk *c,
+                                                             const uint32_t *first_run) {
+    term_values values[CHUNK_VECTORS];
+    find_terms(w, c, first_run, values);
+    vint common_bits = ints(-1);
+    for (int i = 0; i < c->vectors; i++) {
+        const surface_point *p = &c->points[i];
+        const vmask has_terms = has(p->flags, HAS_TERMS);
+        vfloat color[4] = {p->color[0], p->color[1], p->color[2], floats(FULL)};
+        light(p->normal, p->squared_facing, color);
+        if (any(has_terms)) {
+            vfloat other[4] = {p->color[0], p->color[1], p->color[2]};
+            light_with_terms(p->normal, p->squared_facing, &values[i], has(p->flags, MAY_TRANSMIT),
+                             other);
+            UNROLLED_FOR (int k = 0; k < 4; k++)
+                color[k] = select_floats(has_terms, other[k], color[k]);
+        }
+        common_bits &= store_lit(w, ANY_COLOR, p, c->first + i * LANES, color);
+    }
+    return common_bits;
+}
+
 /* Returns the bits that all the colours' second words have in common. */
 LANE_INLINE vint shade_chunk(workspace *w, wanted what, chunk *c) {
+    const uint32_t *first_run = c->next_run;
     interpolate_chunk(w, what, c);
     const zt_shading_frame *frame = w->frame;
     const surface_point *end = c->points + c->vectors;
@@ -173,19 +248,14 @@ LANE_INLINE vint shade_chunk(workspace *w, wanted what, chunk *c) {
         p->normal = normalize(p->normal);
         p->squared_facing = squared_facing(frame, p);
     }
+    if (what == ANY_COLOR && w->any_terms)
+        return light_chunk_with_terms(w, c, first_run);
     vint common_bits = ints(-1);
     int at = c->first;
     for (const surface_point *p = c->points; p < end; p++, at += LANES) {
         vfloat color[4] = {p->color[0], p->color[1], p->color[2], floats(FULL)};
         light(p->normal, p->squared_facing, color);
-        if (what == ANY_COLOR)
-            color[3] *= select_floats(has(p->flags, BLENDED), p->color[3], floats(1));
-        const int channels = what == ANY_COLOR ? 4 : 3;
-        UNROLLED_FOR (int k = 0; k < channels; k++)
-            color[k] = clamp_floats(color[k], floats(0), floats(FULL));
-        const vcolor packed = pack_color(color);
-        store_colors(w->red_green, w->blue_alpha, at, packed);
-        common_bits &= packed.blue_alpha;
+        common_bits &= store_lit(w, what, p, at, color);
     }
     return common_bits;
 }

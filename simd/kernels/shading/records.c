@@ -6,7 +6,7 @@ _Static_assert(MOST_RECORDS < 1 << RECORD_BITS, "an empty entry, of all ones, na
 
 static void forget_records(workspace *w) {
     w->record_count = 0;
-    w->any_flags = false;
+    w->any_flags = w->any_terms = false;
     memset(w->record_table, 0xFF, sizeof w->record_table);
 }
 

@@ -3,14 +3,14 @@
 #include "simd/kernels/shading/triples.h"
 #include "simd/kernels/shading/work.h"
 
-_Static_assert(sizeof(zt_kernel_material) == 32, "a material loads as two rows");
+_Static_assert(offsetof(zt_kernel_material, terms) == 32, "a plain material loads as two rows");
 
 /* A group of triangles, and the vector of them that is being set up. */
 typedef struct batch {
     const shaded_instance *instance;
     const zt_kernel_mesh *mesh;
     const uint32_t *triangles;
-    corner_source positions, normals, colors, uvs;
+    corner_source positions, normals, colors, uvs, term_uvs;
     const zt_hierarchy *shape;             /* in place of `positions`, unless it is NULL */
     float prepared_positions[RING + 1][9]; /* the last corner is loaded with a word after it */
     int first;
@@ -95,15 +95,38 @@ static void set_up_colors(const batch *b, const float linear[256], material *m) 
     m->flags |= select_ints(uniform, ints(0), ints(COLOR_VARIES));
 }
 
-static void set_up_uvs(const batch *b, const vint texture[2]) {
-    vint corners[3][4];
-    fetch_corners(&b->uvs, b->first, corners);
+/* Writes two rows, from `row` on. The first also holds the words of an address. */
+LANE_INLINE void put_uvs(const batch *b, record_row row, vint corners[3][4],
+                         const vint address[2]) {
     const triple first = columns_triple(corners[0]);
     const triple step_1 = subtract(columns_triple(corners[1]), first);
     const triple step_2 = subtract(columns_triple(corners[2]), first);
-    put_row(b, UV_TEXTURE, (triple){first.x, first.y, bits_float(texture[0])},
-            bits_float(texture[1]));
-    put_row(b, UV_STEPS, (triple){step_1.x, step_1.y, step_2.x}, step_2.y);
+    put_row(b, row, (triple){first.x, first.y, bits_float(address[0])}, bits_float(address[1]));
+    put_row(b, row + 1, (triple){step_1.x, step_1.y, step_2.x}, step_2.y);
+}
+
+static void set_up_uvs(const batch *b, const vint texture[2]) {
+    vint corners[3][4];
+    fetch_corners(&b->uvs, b->first, corners);
+    put_uvs(b, UV_TEXTURE, corners, texture);
+}
+
+/* Terms are too many for a record, so it holds the material's address. Returns its new flags. */
+static int set_up_terms(const batch *b) {
+    int32_t words[2][LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        const uintptr_t address = (uintptr_t)zt_material_of(b->mesh, b->triangles[b->first + lane]);
+        words[0][lane] = (int32_t)address;
+        words[1][lane] = (int32_t)(address >> 32);
+    }
+    vint corners[3][4];
+    if (b->term_uvs.from)
+        fetch_corners(&b->term_uvs, b->first, corners);
+    else
+        memset(corners, 0, sizeof corners);
+    put_uvs(b, TERM_UV_MATERIAL, corners,
+            (const vint[2]){load_ints(words[0]), load_ints(words[1])});
+    return HAS_TERMS | (b->mesh->alpha_modes & ZT_BLENDED_BIT ? MAY_TRANSMIT : 0);
 }
 
 /* A power of two that brings the largest coordinate of two vectors near 1, so that their products
@@ -201,6 +224,8 @@ LANE_INLINE void set_up_batch(workspace *w, const batch *b) {
         set_up_colors(b, w->frame->linear, &m);
     if (!all(equal_ints(m.flags & TEXTURED, ints(0))))
         set_up_uvs(b, m.texture);
+    if (b->mesh->has_terms)
+        m.flags |= set_up_terms(b);
     w->any_flags |= !all(equal_ints(m.flags, ints(0)));
     vint corners[3][4];
     fetch_positions(b, corners);
@@ -243,11 +268,18 @@ void PER_ISA(set_up_records)(workspace *w, int32_t instance, const int32_t *numb
     open_source(&b.colors, mesh, &mesh->colors, true);
     open_source(&b.uvs, mesh, &mesh->uvs, true);
     enum { SOURCES = 4 };
-    corner_source *sources[SOURCES] = {&b.positions, &b.normals, &b.colors, &b.uvs};
+    corner_source *sources[SOURCES + 1] = {&b.positions, &b.normals, &b.colors, &b.uvs};
     int source_count = 0;
     for (int k = 0; k < SOURCES; k++)
         if (sources[k]->from)
             sources[source_count++] = sources[k];
+    b.term_uvs.from = NULL;
+    if (mesh->has_terms) {
+        w->any_terms = true;
+        open_source(&b.term_uvs, mesh, &mesh->term_uvs, true);
+        if (b.term_uvs.from)
+            sources[source_count++] = &b.term_uvs;
+    }
     const zt_array locations = {.values =
                                     b.shape ? (const char *)zt_triangle_locations(b.shape) : NULL,
                                 .stride = sizeof(uint32_t)};

@@ -5,7 +5,7 @@
  *   pixels.c     lists the band's fragments, so that they fill whole vectors
  *   records.c    finds each fragment's triangle among those that are set up already
  *   set_up.c     sets up the others, a triangle to a lane
- *   fragments.c  interpolates and lights, a fragment to a lane, with filter.c for textures
+ *   fragments.c  interpolates and lights, a fragment to a lane, with filter.c and terms.h
  *   pixels.c     spreads the colours back over the pixels, averages them and encodes them */
 #ifndef ZT_SIMD_KERNELS_SHADING_WORK_H
 #define ZT_SIMD_KERNELS_SHADING_WORK_H
@@ -45,11 +45,21 @@ typedef enum record_row {
     COLOR_STEP_2,
     /* Only if TEXTURED. */
     UV_TEXTURE,
-    UV_STEPS
+    UV_STEPS,
+    /* Only if HAS_TERMS. */
+    TERM_UV_MATERIAL,
+    TERM_UV_STEPS
 } record_row;
 
 /* A record's flags. */
-enum { COLOR_VARIES = 1, TEXTURED = 2, CUT_OUT = 4, BLENDED = 8 };
+enum {
+    COLOR_VARIES = 1,
+    TEXTURED = 2,
+    CUT_OUT = 4,
+    BLENDED = 8,
+    HAS_TERMS = 16,
+    MAY_TRANSMIT = 32
+};
 
 /* Most records use only their first six rows. So that those lie close together in the cache, the
  * other rows are kept in a second array, at the same index. */
@@ -91,6 +101,7 @@ typedef struct zt_shading_work {
     /* The records' packed ids, and a hash table that leads back from those. */
     int record_count;
     bool any_flags; /* false while every record is opaque and of one colour */
+    bool any_terms;
     _Alignas(64) int32_t record_ids[MOST_RECORDS + SLACK];
     uint32_t record_table[1 << RECORD_BITS];
 
