@@ -52,7 +52,7 @@ static uint64_t count_triangles(bool no_appearance) {
                         .error = &error};
     if (!reader.model || zt_reach_init(&reader.reach, reader.file.path, &reader.desc, &error))
         abort();
-    const zt_status status = zt_read_gltf_2(&reader, &(bool){false});
+    const zt_status status = zt_read_gltf_2(&reader, 1 << 20, &(bool){false});
     if (status == ZT_ERROR_ARGUMENT)
         abort();
     const uint64_t count = status ? 0 : check_model(reader.model);

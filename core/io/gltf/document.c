@@ -38,7 +38,7 @@ bool zt_gltf_out_of_memory(zt_gltf *gltf) {
 /* ---- Memory ---- */
 
 bool zt_gltf_spend(zt_gltf *gltf, size_t count, size_t size) {
-    const size_t limit = ZT_GLTF_FREE_BYTES + ZT_GLTF_MAX_EXPANSION * gltf->input_bytes;
+    const size_t limit = gltf->free_bytes + ZT_GLTF_MAX_EXPANSION * gltf->input_bytes;
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > limit - gltf->spent_bytes)
         return zt_gltf_fail(gltf, ZT_ERROR_LIMIT,

@@ -19,7 +19,7 @@
 #include <jansson.h>
 
 /* A load may take this much memory, and this many bytes more for each byte of its files. */
-enum { ZT_GLTF_FREE_BYTES = 128 << 20, ZT_GLTF_MAX_EXPANSION = 512 };
+enum { ZT_GLTF_FREE_BYTES = 512 << 20, ZT_GLTF_MAX_EXPANSION = 512 };
 
 /* The file's lists that are referred to by number. */
 typedef enum zt_gltf_list {
@@ -122,7 +122,7 @@ typedef struct zt_gltf {
     const json_t *lists[ZT_GLTF_LIST_COUNT];
     const char *unread_images; /* a required extension for an image format that we lack */
 
-    size_t input_bytes, spent_bytes; /* see zt_gltf_spend */
+    size_t free_bytes, input_bytes, spent_bytes; /* see zt_gltf_spend */
     zt_pointer_list scratch;
 
     zt_gltf_file own_file; /* a copy of the reader's */
@@ -147,8 +147,9 @@ typedef struct zt_gltf {
 
 /* ---- read.c ---- */
 
-/* Reads nothing, and sets `is_version_1`, if the file is of that earlier and unrelated format. */
-zt_status zt_read_gltf_2(zt_reader *reader, bool *is_version_1);
+/* Reads nothing, and sets `is_version_1`, if the file is of that earlier and unrelated format.
+ * `free_bytes` is ZT_GLTF_FREE_BYTES, except for a fuzzer. */
+zt_status zt_read_gltf_2(zt_reader *reader, size_t free_bytes, bool *is_version_1);
 
 /* ---- document.c: the JSON, failures and memory ---- */
 

@@ -4,6 +4,9 @@
 #include "base/memory.h"
 #include "simd/affine.h"
 
+/* What a visit to a node counts as, for its time as well as its memory. */
+enum { VISIT_BYTES = 1024 };
+
 typedef struct zt_gltf_node {
     zt_gltf_item parent;
     bool is_being_walked, has_matrix;
@@ -90,7 +93,7 @@ static void visit(zt_gltf *gltf, zt_gltf_item item, const zt_gltf_placement *par
     zt_gltf_node *node = &gltf->nodes[item.number];
     if (node->is_being_walked)
         (void)zt_gltf_malformed(gltf, "nodes[%zu] is its own ancestor", item.number);
-    if (!check_depth(gltf, depth) || !zt_gltf_spend(gltf, 2, sizeof *parent))
+    if (!check_depth(gltf, depth) || !zt_gltf_spend(gltf, 1, VISIT_BYTES))
         return;
     const json_t *visibility = zt_gltf_extension(item.json, "KHR_node_visibility");
     zt_gltf_placement placed = {.node = item.json,

@@ -178,8 +178,8 @@ static bool read_document(zt_gltf *gltf, bool *is_version_1) {
     return check_extensions(gltf);
 }
 
-zt_status zt_read_gltf_2(zt_reader *reader, bool *is_version_1) {
-    zt_gltf gltf = {.reader = reader};
+zt_status zt_read_gltf_2(zt_reader *reader, size_t free_bytes, bool *is_version_1) {
+    zt_gltf gltf = {.reader = reader, .free_bytes = free_bytes};
     if (read_document(&gltf, is_version_1) && make_tables(&gltf) && zt_gltf_walk_scene(&gltf) &&
         mark_what_is_drawn(&gltf) && zt_gltf_make_materials(&gltf) && zt_gltf_decode_dracos(&gltf))
         zt_gltf_add_instances(&gltf);
@@ -195,6 +195,6 @@ zt_status zt_read_gltf_2(zt_reader *reader, bool *is_version_1) {
 
 zt_status zt_read_gltf(zt_reader *reader) {
     bool is_version_1;
-    const zt_status status = zt_read_gltf_2(reader, &is_version_1);
+    const zt_status status = zt_read_gltf_2(reader, ZT_GLTF_FREE_BYTES, &is_version_1);
     return is_version_1 ? zt_read_with_assimp(reader) : status;
 }
