@@ -9,6 +9,7 @@ static void what_is_wrong_is_named(void **state) {
         {MESH ",\n\n'nodes':[{},]", "line 3"},
         {MESH ",'nodes':[{'mesh':1}]", "meshes[1] is out of range"},
         {MESH ",'nodes':[{'mesh':-1}]", "not an index"},
+        {MESH ",'nodes':[{'mesh':0,'children':1}]", "\"children\" is not a list"},
         {MESH ",'nodes':[{'mesh':0,'scale':[1,1]}]", "\"scale\" is not a list of 3"},
         {MESH ",'scenes':[{'nodes':[0]}],'nodes':[{'children':[1]},{'children':[0]}]", "ancestor"},
         {MESH ",'nodes':[{'scale':[1e300,1,1],'children':[1]},{'mesh':0,'scale':[1e300,1,1]}]",

@@ -63,12 +63,13 @@ static picture draw_material(const char *material) {
         WebPEncodeLosslessRGBA((uint8_t[]){255, 0, 0, 255, 0, 255, 0, 1}, 2, 1, 8, &webp);
     const int view = add_view(webp, size, "");
     WebPFree(webp);
-    save_glb("'images':[{'bufferView':%d},{'uri':'absent.png'}],'samplers':[{'wrapS':33071},"
-             "{'magFilter':9728}],'textures':[{'sampler':0,'extensions':{'EXT_texture_webp':"
-             "{'source':0}}},{'sampler':1,'source':0},{'source':1}],'materials':[{%s}],'meshes':"
-             "[{'primitives':[{'mode':5,'material':0,'attributes':{'POSITION':0,'TEXCOORD_0':1,"
-             "'TEXCOORD_1':2}}]}]",
-             view, material);
+    save_glb(
+        "'images':[{'bufferView':%d},{'uri':'absent.png'}],'samplers':[{'wrapS':33071},"
+        "{'magFilter':9728},{'magFilter':9728,'minFilter':9728}],'textures':[{'sampler':0,"
+        "'extensions':{'EXT_texture_webp':{'source':0}}},{'sampler':1,'source':0},"
+        "{'source':1},{'sampler':2,'source':0}],'materials':[{%s}],'meshes':[{'primitives':"
+        "[{'mode':5,'material':0,'attributes':{'POSITION':0,'TEXCOORD_0':1,'TEXCOORD_1':2}}]}]",
+        view, material);
     return draw_file();
 }
 
@@ -133,6 +134,18 @@ static void a_nearest_sampler_gives_square_texels(void **state) {
     assert_pixel(&drawn, MIDDLE, 0, 255, 0);
     drawn = draw_material(UNLIT ",'pbrMetallicRoughness':{'baseColorTexture':{'index':0}}");
     assert_true(drawn.color[MIDDLE][MIDDLE][0] > 150);
+}
+
+#define MINIFIED(texture)                                                                          \
+    UNLIT ",'pbrMetallicRoughness':{'baseColorTexture':{'index':" #texture ",'extensions':"        \
+          "{'KHR_texture_transform':{'scale':[1,500]}}}}"
+
+static void only_a_nearest_minification_does_without_mipmaps(void **state) {
+    (void)state;
+    picture drawn = draw_material(MINIFIED(3));
+    assert_pixel(&drawn, SIDE - 5, 0, 255, 0);
+    drawn = draw_material(MINIFIED(1));
+    assert_hue(&drawn, SIDE - 5, 0);
 }
 
 static void metal_sheen_and_specular_colours_are_not_black(void **state) {
@@ -267,6 +280,7 @@ int main(void) {
         cmocka_unit_test(an_emission_texture_has_its_own_uv_set_and_transform),
         cmocka_unit_test(a_term_whose_texture_is_missing_is_left_out),
         cmocka_unit_test(a_nearest_sampler_gives_square_texels),
+        cmocka_unit_test(only_a_nearest_minification_does_without_mipmaps),
         cmocka_unit_test(metal_sheen_and_specular_colours_are_not_black),
         cmocka_unit_test(glass_is_seen_through_and_is_solid_in_depth),
         cmocka_unit_test(glass_may_be_a_cut_out_too),

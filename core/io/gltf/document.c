@@ -127,6 +127,15 @@ static bool is_size(const json_t *value) {
     return json_is_number(value) && number >= 0 && number <= 0x1p53 && zt_is_whole(number);
 }
 
+const json_t *zt_gltf_array(zt_gltf *gltf, const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    if (json_is_array(value))
+        return value;
+    if (value && !json_is_null(value))
+        (void)zt_gltf_malformed(gltf, "a \"%s\" is not a list", key);
+    return NULL;
+}
+
 size_t zt_gltf_size(zt_gltf *gltf, const json_t *object, const char *key, size_t otherwise) {
     const json_t *value = json_object_get(object, key);
     if (is_size(value))

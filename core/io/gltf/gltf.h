@@ -196,6 +196,9 @@ static inline const char *zt_gltf_string(const json_t *object, const char *key) 
     return string ? string : "";
 }
 
+/* NULL, which counts as empty, if there is none. */
+const json_t *zt_gltf_array(zt_gltf *gltf, const json_t *object, const char *key);
+
 size_t zt_gltf_size(zt_gltf *gltf, const json_t *object, const char *key, size_t otherwise);
 double zt_gltf_number(zt_gltf *gltf, const json_t *object, const char *key, double otherwise);
 

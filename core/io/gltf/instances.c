@@ -32,8 +32,8 @@ static void place_primitive(instancing *job, const zt_gltf_placement *placed, co
         part->mesh = empty_mesh(job);
         return;
     }
-    const json_t *weights = json_object_get(placed->node, "weights");
-    const json_t *usual = json_object_get(placed->mesh.json, "weights");
+    const json_t *weights = zt_gltf_array(gltf, placed->node, "weights");
+    const json_t *usual = zt_gltf_array(gltf, placed->mesh.json, "weights");
     zt_gltf_primitive primitive = {.json = json, .weights = weights ? weights : usual};
     zt_gltf_pose_skin(gltf, placed->node, &primitive, part->transform);
     if (!zt_gltf_spend(gltf, json_array_size(weights), sizeof(double)))
@@ -102,7 +102,7 @@ static bool make_room(instancing *job, size_t part_count, size_t copy_count) {
 
 static void add_node(instancing *job, const zt_gltf_placement *placed) {
     zt_gltf *gltf = job->gltf;
-    const json_t *primitives = json_object_get(placed->mesh.json, "primitives");
+    const json_t *primitives = zt_gltf_array(gltf, placed->mesh.json, "primitives");
     const size_t count = json_array_size(primitives);
     const copies all = copies_of(gltf, placed->node);
     zt_mesh ***shared = &job->shared[placed->mesh.number];

@@ -103,7 +103,7 @@ static void visit(zt_gltf *gltf, zt_gltf_item item, const zt_gltf_placement *par
     place_node(gltf, item.json, parent->to_world, placed.to_world);
     if (placed.mesh.json)
         add_placement(gltf, &placed);
-    const json_t *children = json_object_get(item.json, "children");
+    const json_t *children = zt_gltf_array(gltf, item.json, "children");
     node->is_being_walked = true;
     for (size_t i = 0; i < json_array_size(children) && !gltf->status; i++)
         visit(gltf, zt_gltf_member(gltf, ZT_GLTF_NODES, json_array_get(children, i)), &placed,
@@ -120,7 +120,7 @@ static bool find_parents(zt_gltf *gltf) {
     gltf->nodes = zt_gltf_zeroed_scratch(gltf, count, sizeof *gltf->nodes);
     for (size_t i = 0; gltf->nodes && i < count; i++) {
         const zt_gltf_item parent = item_at(gltf, ZT_GLTF_NODES, i);
-        const json_t *children = json_object_get(parent.json, "children");
+        const json_t *children = zt_gltf_array(gltf, parent.json, "children");
         for (size_t k = 0; k < json_array_size(children); k++) {
             const zt_gltf_item child =
                 zt_gltf_member(gltf, ZT_GLTF_NODES, json_array_get(children, k));
@@ -154,7 +154,7 @@ bool zt_gltf_walk_scene(zt_gltf *gltf) {
     }
     const json_t *scene = zt_gltf_follow(gltf, gltf->root, "scene", ZT_GLTF_SCENES).json;
     const json_t *nodes =
-        json_object_get(scene ? scene : item_at(gltf, ZT_GLTF_SCENES, 0).json, "nodes");
+        zt_gltf_array(gltf, scene ? scene : item_at(gltf, ZT_GLTF_SCENES, 0).json, "nodes");
     for (size_t i = 0; i < json_array_size(nodes) && !gltf->status; i++)
         visit(gltf, zt_gltf_member(gltf, ZT_GLTF_NODES, json_array_get(nodes, i)), &root, 0);
     return !gltf->status;

@@ -15,6 +15,8 @@ static zt_gltf_mode mode_of(zt_gltf *gltf, const json_t *primitive) {
 
 bool zt_gltf_has_triangles(zt_gltf *gltf, const json_t *primitive) {
     const json_t *attributes = json_object_get(primitive, "attributes");
+    if (!json_is_object(attributes))
+        return zt_gltf_malformed(gltf, "a primitive has no \"attributes\"");
     return mode_of(gltf, primitive) >= ZT_GLTF_TRIANGLES &&
            zt_gltf_follow(gltf, attributes, "POSITION", ZT_GLTF_ACCESSORS).json;
 }

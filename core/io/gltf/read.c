@@ -99,7 +99,7 @@ static bool is_among(const char *name, const char *const *names) {
 }
 
 static bool check_extensions(zt_gltf *gltf) {
-    const json_t *required = json_object_get(gltf->root, "extensionsRequired");
+    const json_t *required = zt_gltf_array(gltf, gltf->root, "extensionsRequired");
     for (size_t i = 0; i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
         if (!name)
@@ -144,7 +144,7 @@ static bool mark_what_is_drawn(zt_gltf *gltf) {
         if (gltf->placements[i].hidden || marked[mesh.number])
             continue;
         marked[mesh.number] = true;
-        const json_t *primitives = json_object_get(mesh.json, "primitives");
+        const json_t *primitives = zt_gltf_array(gltf, mesh.json, "primitives");
         for (size_t k = 0; k < json_array_size(primitives); k++) {
             const json_t *primitive = json_array_get(primitives, k);
             if (zt_gltf_has_triangles(gltf, primitive)) {

@@ -13,7 +13,7 @@ static const zt_gltf_skin *find_skin(zt_gltf *gltf, zt_gltf_item item) {
     zt_gltf_skin *skin = &gltf->skins[item.number];
     if (skin->joints)
         return skin;
-    const json_t *joints = json_object_get(item.json, "joints");
+    const json_t *joints = zt_gltf_array(gltf, item.json, "joints");
     const zt_gltf_accessor *inverses =
         zt_gltf_accessor_at(gltf, item.json, "inverseBindMatrices", 16, 16);
     skin->joint_count = json_array_size(joints);

@@ -56,7 +56,7 @@ static void add_displacements(const void *context, size_t first, size_t end) {
  * That is 0 if there is none. */
 static double next_target(zt_gltf *gltf, const zt_gltf_primitive *primitive, const char *name,
                           size_t *target) {
-    const json_t *targets = json_object_get(primitive->json, "targets");
+    const json_t *targets = zt_gltf_array(gltf, primitive->json, "targets");
     for (; *target < json_array_size(targets) && zt_gltf_spend(gltf, 1, sizeof(double));
          ++*target) {
         const double weight = json_number_value(json_array_get(primitive->weights, *target));
@@ -75,7 +75,7 @@ static bool is_as_stored(zt_gltf *gltf, const zt_gltf_primitive *primitive, cons
  */
 static float *morph(zt_gltf *gltf, const zt_gltf_primitive *primitive, const char *name,
                     const zt_gltf_accessor *stored, float *to) {
-    const json_t *targets = json_object_get(primitive->json, "targets");
+    const json_t *targets = zt_gltf_array(gltf, primitive->json, "targets");
     const size_t count = primitive->vertex_count, width = stored->width;
     if (!to)
         return NULL;
