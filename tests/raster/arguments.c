@@ -158,7 +158,7 @@ static void bad_frames_are_refused(void **state) {
 
 static void scenes_past_a_method_s_limit_are_refused(void **state) {
     zt_renderer *renderer = ((const fleet *)*state)->renderers[0];
-    static const zt_material glass = {{1, 1, 1, 0.5F}, NULL, ZT_ALPHA_BLEND, 0};
+    static const zt_material glass = {{1, 1, 1, 0.5F}, .alpha_mode = ZT_ALPHA_BLEND};
     world w = flat_world(1, 1);
     add_instance(&w, add_mesh(&w, (zt_vector[3]){{0}}, 1, 0, &glass), NULL);
     zt_mesh *cube = add_cube(&w, 100);

@@ -84,17 +84,30 @@ static void make_clutter(clutter *c, bool blends, bool wild) {
     for (size_t i = 0; i < (size_t)PARTS * ARRAYS; i++)
         assert_int_equal(mprotect(c->pages + 2 * i * c->room, c->room, PROT_READ | PROT_WRITE), 0);
     for (int i = 0; i < 2; i++) {
-        const zt_texture_desc desc = {
-            random_bytes(pixels, sizeof pixels, &seed), 33 >> i, 20, 0, (zt_wrap)i, ZT_WRAP_MIRROR};
+        const zt_texture_desc desc = {random_bytes(pixels, sizeof pixels, &seed),
+                                      33 >> i,
+                                      20,
+                                      0,
+                                      (zt_wrap)i,
+                                      ZT_WRAP_MIRROR,
+                                      (zt_filter)i};
         assert_int_equal(zt_texture_create(&desc, &c->textures[i], NULL), ZT_OK);
     }
     const zt_alpha_mode glass = blends ? ZT_ALPHA_BLEND : ZT_ALPHA_OPAQUE;
-    const zt_material materials[5] = {{{0.9f, wild ? NAN : 0.5f, 0.1f, 0.4f}, NULL, glass, 0},
-                                      {{0}, c->textures[0], ZT_ALPHA_OPAQUE, 0},
-                                      {{0}, c->textures[0], ZT_ALPHA_CUTOUT, 0.2f},
-                                      {{0}, c->textures[1], glass, 0},
-                                      {{0.2f, wild ? INFINITY : 0.3f, 1, 1}, NULL, 0, 0}};
+    const zt_material materials[5] = {
+        {{0.9f, wild ? NAN : 0.5f, 0.1f, 0.4f}, .alpha_mode = glass},
+        {{0}, .texture = c->textures[0], .alpha_mode = ZT_ALPHA_OPAQUE},
+        {{0}, .texture = c->textures[0], .alpha_mode = ZT_ALPHA_CUTOUT, .alpha_cutoff = 0.2f},
+        {{0}, .texture = c->textures[1], .alpha_mode = glass},
+        {{0.2f, wild ? INFINITY : 0.3f, 1, 1}, .alpha_mode = ZT_ALPHA_OPAQUE}};
     memcpy(c->materials, materials, sizeof materials);
+    if (blends) {
+        c->materials[0].unlit = true;
+        c->materials[1].emission = (zt_material_term){{3, wild ? NAN : 1, 0}, c->textures[1]};
+        c->materials[2].transmission = (zt_material_term){{0.7f}, c->textures[0]};
+        c->materials[4].specular = (zt_material_term){{0.5f, wild ? -INFINITY : 0}, c->textures[0]};
+        c->materials[4].sheen = (zt_material_term){.factor = {0, 1, wild ? INFINITY : 1}};
+    }
     for (int part = 0; part < PARTS; part++)
         c->parts[part] = make_part(c, part, wild, &seed);
 }

@@ -6,7 +6,7 @@
 static void cut_outs_hold_in_ids_and_color(void **state) {
     (void)state;
     static const uint8_t pixels[2][4] = {{255, 0, 0, 0}, {255, 0, 0, 255}};
-    const zt_texture_desc ramp = {*pixels, 2, 1, 0, ZT_WRAP_CLAMP, ZT_WRAP_CLAMP};
+    const zt_texture_desc ramp = {*pixels, 2, 1, .wrap_u = ZT_WRAP_CLAMP, .wrap_v = ZT_WRAP_CLAMP};
     const float cutoffs[] = {0, 0.2f, 1};
     zt_texture *texture;
     assert_int_equal(zt_texture_create(&ramp, &texture, NULL), ZT_OK);
@@ -34,10 +34,10 @@ static void cut_outs_hold_in_ids_and_color(void **state) {
 /* Column x lies behind the panes whose bits are set in x. They are added in no order of depth. */
 static void layers_composite_from_near_to_far(void **state) {
     (void)state;
-    const zt_material panes[4] = {{{1, 0, 0, 0.3f}, NULL, ZT_ALPHA_BLEND, 0},
-                                  {{0, 1, 0.2f, 0.6f}, NULL, ZT_ALPHA_BLEND, 0},
-                                  {{0.1f, 0.1f, 0.9f, 1}, NULL, ZT_ALPHA_OPAQUE, 0},
-                                  {{1, 1, 0, 0.5f}, NULL, ZT_ALPHA_BLEND, 0}};
+    const zt_material panes[4] = {{{1, 0, 0, 0.3f}, .alpha_mode = ZT_ALPHA_BLEND},
+                                  {{0, 1, 0.2f, 0.6f}, .alpha_mode = ZT_ALPHA_BLEND},
+                                  {{0.1f, 0.1f, 0.9f, 1}, .alpha_mode = ZT_ALPHA_OPAQUE},
+                                  {{1, 1, 0, 0.5f}, .alpha_mode = ZT_ALPHA_BLEND}};
     world w = flat_world(16, 1);
     for (int n = 0; n < 16 * 4; n++) {
         const int x = n / 4, pane = (3 * n + x) % 4;
