@@ -17,11 +17,11 @@ static void each_material_scales_and_offsets_a_shared_uv(void **state) {
     save_grey_image("t.tga", 2, 2);
     save_text("m.mtl", "newmtl a\nmap_Kd -s 4 2 1 -o 0.25 0.125 t.tga\nmap_d -s 9 9 t.tga\n"
                        "newmtl b\nmap_Kd t.tga\nmap_Bump -s 9 9 9 t.tga\n"
-                       "newmtl c\nmap_d -o -1 -bm 3 -s 3 t.tga\n");
+                       "newmtl c\nmap_d -o -1 -bm 3 -s 5 t.tga\n");
     load_text("m.obj", "mtllib m.mtl\nusemtl a\nf 1/1 2/1 3/1 1/1\nusemtl b\n" FACE
                        "usemtl c\n" FACE VERTICES);
     /* The library's v is 1 less the file's. */
-    const float expected[4][2] = {{2.25f, 0.375f}, {2.25f, 0.375f}, {0.5f, 0.75f}, {0.5f, 0.75f}};
+    const float expected[4][2] = {{2.25f, 0.375f}, {2.25f, 0.375f}, {0.5f, 0.75f}, {1.5f, 0.75f}};
     assert_true(last.mesh->uvs.rate == ZT_PER_CORNER && !last.mesh->uvs.indices);
     for (size_t corner = 0; corner < 12; corner++)
         assert_memory_equal((const float *)last.mesh->uvs.values + 2 * corner, expected[corner / 3],

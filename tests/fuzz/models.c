@@ -54,7 +54,7 @@ static size_t count_gzipped(zt_text bytes) {
     const size_t length = stream.total_out, choice = stream.adler;
     (void)deflateEnd(&stream);
     const size_t count = count_triangles((zt_text){packed, packed + length}, true);
-    packed[choice % length] ^= (char)(choice >> 24);
+    ((Bytef *)packed)[choice % length] ^= (Bytef)(choice >> 24);
     (void)count_triangles((zt_text){packed, packed + length - (choice >> 16) % 2 * (size % length)},
                           true);
     free(packed);

@@ -170,11 +170,14 @@ static zt_status read_path(const char *path, const zt_cameras_desc *desc, zt_cam
 /* Lost views have no size. They stay until now so that their photographs are mentioned. */
 static void drop_lost_views(zt_cameras *cameras) {
     size_t kept = 0;
-    for (size_t i = 0; i < cameras->count; i++)
-        if (cameras->views[i].camera.width)
-            cameras->views[kept++] = cameras->views[i];
+    for (size_t i = 0; i < cameras->count; i++) {
+        const zt_named_camera view = cameras->views[i];
+        cameras->views[i].name = NULL;
+        if (view.camera.width)
+            cameras->views[kept++] = view;
         else
-            free((void *)cameras->views[i].name);
+            free((void *)view.name);
+    }
     cameras->count = kept;
 }
 
