@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 
 /* Raise it with any change to this file's records, or to what a reader or the normals give. */
-enum { ZT_CACHE_LAYOUT = 1 };
+enum { ZT_CACHE_LAYOUT = 2 };
 
 #define ZT_CACHE_MAGIC "ztile cache\n"
 

@@ -160,8 +160,9 @@ zt_mesh *zt_gltf_make_mesh(zt_gltf *gltf, zt_gltf_primitive *primitive) {
                            ZT_MAX_MESH_VERTICES);
     primitive->stored_count = primitive->vertex_count = positions->count;
     zt_gltf_triangles triangles = find_triangles(gltf, primitive);
-    if (gltf->status || (triangles.count && positions->count > 3 * triangles.count + FEW_VERTICES &&
-                         !choose_vertices(gltf, primitive, &triangles)))
+    if (gltf->status ||
+        (triangles.indices && positions->count > 3 * triangles.count + FEW_VERTICES &&
+         !choose_vertices(gltf, primitive, &triangles)))
         return NULL;
     zt_mesh_desc desc = {0};
     if (triangles.count) {

@@ -34,7 +34,7 @@ static const zt_gltf_skin *find_skin(zt_gltf *gltf, zt_gltf_item item) {
         for (int k = 0; k < 12; k++)
             skin->spread[k] = fmax(skin->spread[k], fabs(skin->joints[i][k] - skin->joints[0][k]));
     }
-    return gltf->status ? NULL : skin;
+    return gltf->status || !skin->joints ? NULL : skin;
 }
 
 static const zt_bounds *bounds_of(zt_gltf *gltf, zt_gltf_accessor *positions) {

@@ -200,12 +200,12 @@ LANE_INLINE void find_terms(const workspace *w, const chunk *c, const uint32_t *
         const lane_records records =
             next_records(w, w->run_starts[c->first / LANES + i], &next_run, false);
         unsigned lanes = mask_bits(has(c->points[i].flags, HAS_TERMS));
+        memset(&values[i], 0, sizeof *values);
         if (!lanes)
             continue;
         const hit h = intersect(&records, c->points[i].ray);
         vint addresses[2];
         const footprint where = find_footprint(&records, &h, TERM_UV_MATERIAL, addresses);
-        memset(&values[i], 0, sizeof *values);
         while (lanes) {
             const void *material;
             const unsigned same = take_same_address(addresses, &lanes, &material);
