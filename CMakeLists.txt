@@ -7,6 +7,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 option(ZTILE_IO "Build the file library" ON)
+option(ZTILE_ASSIMP "Build ztile-assimp, through which the file library reads Assimp's formats" ON)
 option(ZTILE_TOOLS "Build the commands" ${PROJECT_IS_TOP_LEVEL})
 option(ZTILE_BENCH "Build ztile-bench" ${PROJECT_IS_TOP_LEVEL})
 option(ZTILE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -56,12 +57,18 @@ add_subdirectory(simd)
 add_subdirectory(core)
 add_subdirectory(core/io)
 
+ztile_can_build("ztile-assimp, which reads FBX, Collada and Assimp's other formats," ZTILE_ASSIMP
+                TARGETS ztile_io MODULES assimp)
+if(can_build)
+  add_subdirectory(core/assimp_program)
+endif()
+
 ztile_can_build("The command" ZTILE_TOOLS TARGETS ztile_io)
 if(can_build)
   add_subdirectory(tools)
 endif()
 
-ztile_can_build("ztile-bench" ZTILE_BENCH TARGETS ztile_command_line)
+ztile_can_build("ztile-bench" ZTILE_BENCH TARGETS ztile_command_line MODULES assimp)
 if(can_build)
   add_subdirectory(bench)
 endif()

@@ -19,8 +19,17 @@ if(TARGET ztile_io)
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(DIRECTORY core/include/ztile TYPE INCLUDE)
   list(JOIN IO_DEPENDENCIES_LDFLAGS " " dependencies)
+  if(TARGET ztile-assimp)
+    install(TARGETS ztile-assimp DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/ztile)
+    # A program that links the static library may lie anywhere, so it is told at link time where the
+    # installation then is. The folder goes on its run path, which the library searches.
+    file(RELATIVE_PATH helpers ${CMAKE_INSTALL_PREFIX} ${ZTILE_INSTALLED_HELPERS})
+    target_link_options(ztile_io INTERFACE
+                        "$<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${helpers}>")
+    string(PREPEND dependencies "-Wl,-rpath,\${prefix}/${helpers} ")
+  endif()
   ztile_install_pkg_config(ztile-io "Model, camera and image files for ztile" ztile
-                           "${dependencies} -lmeshoptimizer -lstdc++")
+                           "${dependencies} -lmeshoptimizer -lstdc++ -ldl")
 else()
   install(DIRECTORY core/include/ztile TYPE INCLUDE REGEX "/io(\\.h)?$" EXCLUDE)
 endif()

@@ -4,6 +4,10 @@
 # when a public struct grows. It is independent of the project's version.
 set(ZTILE_ABI_VERSION 0.2)
 
+# The folder of programs that only the libraries run, in the build and in an installation.
+set(ZTILE_BUILT_HELPERS ${PROJECT_BINARY_DIR}/libexec/ztile)
+set(ZTILE_INSTALLED_HELPERS ${CMAKE_INSTALL_FULL_LIBEXECDIR}/ztile)
+
 # Sets `can_build` if the option is on and the targets, pkg-config modules and headers are all
 # there. Otherwise says what is left out and why.
 function(ztile_can_build what option)

@@ -1,5 +1,5 @@
 # The file library.
-set(modules assimp libturbojpeg spng jansson zlib draco libwebp libzip expat)
+set(modules libturbojpeg spng jansson zlib draco libwebp libzip expat)
 ztile_can_build("The file library" ZTILE_IO MODULES ${modules}
                 HEADERS fast_float/fast_float.h stb/stb_image_write.h meshoptimizer.h)
 if(NOT can_build)
@@ -20,9 +20,19 @@ target_link_libraries(ztile_io_objects PRIVATE PkgConfig::IO_DEPENDENCIES)
 
 # The C++ library is named outright, since the programs that link this one are C.
 ztile_add_libraries(ztile_io io OBJECTS $<TARGET_OBJECTS:ztile_io_objects>
-                    LINK ${IO_DEPENDENCIES_LINK_LIBRARIES} ${MESHOPTIMIZER_LIBRARY} stdc++)
+                    LINK ${IO_DEPENDENCIES_LINK_LIBRARIES} ${MESHOPTIMIZER_LIBRARY} stdc++
+                         ${CMAKE_DL_LIBS})
 target_link_libraries(ztile_io PUBLIC ztile)
 target_link_libraries(ztile_io_shared PUBLIC ztile_shared)
+
+# The places where ztile-assimp is sought: see assimp/locate.c.
+file(RELATIVE_PATH from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${ZTILE_INSTALLED_HELPERS})
+file(RELATIVE_PATH from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${ZTILE_INSTALLED_HELPERS})
+set_property(SOURCE assimp/locate.c APPEND PROPERTY COMPILE_DEFINITIONS
+             ZT_HELPERS_FROM_PROGRAMS="${from_programs}" ZT_HELPERS_FROM_LIBRARIES="${from_libraries}"
+             ZT_BUILT_HELPERS="${ZTILE_BUILT_HELPERS}" ZT_INSTALLED_HELPERS="${ZTILE_INSTALLED_HELPERS}"
+             ZT_BUILT_WITH_ASSIMP=$<TARGET_EXISTS:ztile-assimp>)
+
 # gcc 14 suspects stb's code of using values before they are set, once it is inlined into ours.
 set_property(SOURCE read/decode_image.c write/bmp_tga.c APPEND PROPERTY
              COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

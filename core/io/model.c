@@ -128,4 +128,6 @@ zt_mesh *zt_model_mesh(const zt_model *model, size_t number) {
 
 bool zt_model_is_cached(const zt_model *model) { return model->cached; }
 
-bool zt_model_z_up(const zt_model *model) { return model->z_up; }
+zt_up_axis zt_model_up_axis(const zt_model *model) { return model->up_axis; }
+
+bool zt_model_z_up(const zt_model *model) { return model->up_axis == ZT_UP_PLUS_Z; }

@@ -22,7 +22,11 @@ struct zt_model {
     size_t file_count, file_capacity;
     zt_text own_file; /* the model's, if it is among those and is mapped */
     size_t texture_bytes;
-    bool z_up, cached;
+    union {
+        zt_up_axis up_axis;
+        uint64_t z_up; /* the same, as the cache stores it */
+    };
+    bool cached;
 };
 
 /* Takes over an array that free() releases and returns it. If that fails, or the array is NULL, the

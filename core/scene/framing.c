@@ -48,9 +48,32 @@ static zt_support of_all_parts(const framing *view, zt_support support) {
     return support;
 }
 
+/* ---- The up axis ---- */
+
+static const struct {
+    const char *name;
+    zt_vector direction;
+} up_axes[] = {[ZT_UP_PLUS_Y] = {"+Y", {0, 1, 0}},   [ZT_UP_PLUS_Z] = {"+Z", {0, 0, 1}},
+               [ZT_UP_PLUS_X] = {"+X", {1, 0, 0}},   [ZT_UP_MINUS_Y] = {"-Y", {0, -1, 0}},
+               [ZT_UP_MINUS_Z] = {"-Z", {0, 0, -1}}, [ZT_UP_MINUS_X] = {"-X", {-1, 0, 0}}};
+
+const char *zt_up_axis_name(zt_up_axis axis) {
+    return (size_t)axis < sizeof up_axes / sizeof *up_axes ? up_axes[axis].name : NULL;
+}
+
+/* The parts agree if their greatest axis is also their least. An empty part has no say. */
+static zt_vector default_up(const framing *view, const zt_scene *scene) {
+    const zt_framing_desc *desc = view->desc;
+    const double own = desc->z_up && !desc->up_axis ? ZT_UP_PLUS_Z : desc->up_axis;
+    const bool has_say = !desc->combine_maxima || zt_scene_instance_count(scene);
+    double extremes[2] = {has_say ? own : -INFINITY, has_say ? -own : -INFINITY};
+    combine(view, extremes, 2);
+    return up_axes[extremes[0] == -extremes[1] ? (int)extremes[0] : ZT_UP_PLUS_Y].direction;
+}
+
 /* ---- Choosing the eye and the target ---- */
 
-/* The side that models face by custom: +Z when Y is up, and -Y when Z is. */
+/* The side that models face by custom: -Y when Z is up, and otherwise +Z. */
 static zt_vector front_of(zt_vector up) {
     const zt_vector front = fabs(up.z) < 0.9 ? (zt_vector){0, 0, 1} : (zt_vector){0, -1, 0};
     return zt_normalize(add_scaled(front, up, -zt_dot(front, up)));
@@ -144,8 +167,8 @@ static void suit_the_scene(framing *view) {
 
 static zt_status choose_viewpoint(framing *view, const zt_scene *scene, zt_error *error) {
     const zt_framing_desc *desc = view->desc;
-    const bool y_up = in_any_part(view, !desc->z_up);
-    view->up = desc->up ? zt_vector_of(desc->up) : (zt_vector){0, y_up, !y_up};
+    const zt_vector customary_up = default_up(view, scene);
+    view->up = desc->up ? zt_vector_of(desc->up) : customary_up;
     view->eye = desc->eye ? zt_vector_of(desc->eye) : (zt_vector){0};
     view->target = desc->target ? zt_vector_of(desc->target) : (zt_vector){0};
     if (desc->eye && desc->target)
@@ -213,6 +236,8 @@ zt_status zt_camera_fit(const zt_scene *scene, const zt_framing_desc *desc, zt_c
     desc = desc ? desc : &defaults;
     if (!scene || !cameras || !count)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "framing needs a scene and at least one camera");
+    if (!zt_up_axis_name(desc->up_axis))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "up axis %d is unknown", (int)desc->up_axis);
     if (desc->pose && count > 1)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "a pose has no target to orbit");
     const zt_float_mode mode = zt_enter_float_mode();

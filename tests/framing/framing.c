@@ -76,6 +76,20 @@ static void a_given_eye_is_kept_and_looks_at_the_middle(void **state) {
     release_world(&w);
 }
 
+static void each_up_axis_points_to_the_top_of_the_image(void **state) {
+    (void)state;
+    world w = box_world(1);
+    for (zt_up_axis axis = ZT_UP_PLUS_Y; axis <= ZT_UP_MINUS_X; axis++) {
+        zt_camera camera;
+        const char *name = zt_up_axis_name(axis);
+        assert_int_equal(
+            zt_camera_fit(w.scene, &(zt_framing_desc){.up_axis = axis}, &camera, 1, NULL), ZT_OK);
+        /* The pose's second row is the direction that runs down the image. */
+        assert_true(camera.pose[4 + name[1] - 'X'] * (name[0] == '+' ? -1 : 1) > 0.7);
+    }
+    release_world(&w);
+}
+
 /* Stands in for the other processes: the first run writes its values down, and the second, which
  * has an empty scene, takes them. */
 static void share_values(void *context, double *values, int count) {
@@ -93,9 +107,10 @@ static void an_empty_part_gets_the_camera_of_the_whole(void **state) {
     for (int i = 0; i < 2; i++) {
         zt_camera camera;
         const zt_framing_desc desc = {.combine_maxima = share_values,
-                                      .context = &(double *){shared}};
+                                      .context = &(double *){shared},
+                                      .up_axis = i ? ZT_UP_PLUS_Y : ZT_UP_MINUS_Z};
         assert_int_equal(zt_camera_fit(parts[i].scene, &desc, &camera, 1, NULL), ZT_OK);
-        assert_true(fabs(filled_share(&camera) - 0.9) < 1e-6);
+        assert_true(fabs(filled_share(&camera) - 0.9) < 1e-6 && camera.pose[6] > 0.7);
         release_world(&parts[i]);
     }
 }
@@ -104,9 +119,13 @@ static void senseless_requests_are_refused(void **state) {
     (void)state;
     world w = box_world(1);
     const double zeros[12] = {0}, above[3] = {10, 9, 0}, y_axis[3] = {0, 1, 0};
-    const zt_framing_desc senseless[] = {{.pose = zeros},     {.up = zeros},
-                                         {.fov_degrees = -1}, {.fx = 1},
-                                         {.width = -1},       {.eye = above, .up = y_axis}};
+    const zt_framing_desc senseless[] = {{.pose = zeros},
+                                         {.up = zeros},
+                                         {.fov_degrees = -1},
+                                         {.fx = 1},
+                                         {.width = -1},
+                                         {.eye = above, .up = y_axis},
+                                         {.up_axis = (zt_up_axis)6}};
     zt_camera cameras[2];
     for (size_t i = 0; i < COUNT_OF(senseless); i++)
         assert_int_equal(zt_camera_fit(w.scene, &senseless[i], cameras, 1, NULL),
@@ -122,6 +141,7 @@ int main(void) {
         cmocka_unit_test(the_scene_fills_nine_tenths_or_memory_is_reported_short),
         cmocka_unit_test(an_orbit_turns_counter_clockwise_with_the_scene_in_view),
         cmocka_unit_test(a_given_eye_is_kept_and_looks_at_the_middle),
+        cmocka_unit_test(each_up_axis_points_to_the_top_of_the_image),
         cmocka_unit_test(an_empty_part_gets_the_camera_of_the_whole),
         cmocka_unit_test(senseless_requests_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);

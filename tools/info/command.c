@@ -51,7 +51,7 @@ static json_t *describe_model(const loaded_scene *loaded) {
     return json_pack("{s:I, s:I, s:I, s:I, s:s, s:o}", "triangles",
                      (json_int_t)zt_scene_triangle_count(scene), "vertices", (json_int_t)vertices,
                      "meshes", (json_int_t)zt_model_mesh_count(loaded->models[0]), "instances",
-                     (json_int_t)instances, "up", loaded->z_up ? "+Z" : "+Y", "bounds",
+                     (json_int_t)instances, "up", zt_up_axis_name(loaded->up_axis), "bounds",
                      bounds.min[0] > bounds.max[0]
                          ? json_null()
                          : json_pack("{s:o, s:o}", "min", describe_point(bounds.min), "max",

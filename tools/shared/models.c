@@ -59,7 +59,7 @@ static bool is_read_out_of_core(const char *path) {
 int load_scene(operands paths, scene_needs needs, const view_options *view,
                const output_list *outputs, loaded_scene *loaded) {
     const double start_ms = now_ms();
-    *loaded = (loaded_scene){.models = calloc(paths.count + 1, sizeof(zt_model *)), .z_up = true};
+    *loaded = (loaded_scene){.models = calloc(paths.count + 1, sizeof(zt_model *))};
     if (!loaded->models)
         return out_of_memory();
     input_watch watch = {outputs, 0};
@@ -87,7 +87,9 @@ int load_scene(operands paths, scene_needs needs, const view_options *view,
         if (status)
             break;
         const zt_model *model = loaded->models[loaded->model_count++];
-        loaded->z_up = loaded->z_up && zt_model_z_up(model);
+        const zt_up_axis up_axis = zt_model_up_axis(model);
+        loaded->up_axis = !i || up_axis == loaded->up_axis ? up_axis : ZT_UP_PLUS_Y;
+        loaded->z_up = loaded->up_axis == ZT_UP_PLUS_Z;
         loaded->cached_count += zt_model_is_cached(model);
         status = zt_model_add_to_scene(model, loaded->scene, &error);
         end_progress();
@@ -109,7 +111,7 @@ int load_view(operands paths, scene_needs needs, const view_options *view,
         status = load_scene(paths, needs, view, &listed, loaded);
     release_outputs(&listed);
     zt_framing_desc framing = describe_framing(view);
-    framing.z_up = loaded->z_up;
+    framing.up_axis = loaded->up_axis;
     return status ? status : fit_cameras(loaded->scene, &framing, &frame->camera, 1);
 }
 

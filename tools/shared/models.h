@@ -15,7 +15,8 @@ typedef struct loaded_scene {
     zt_scene *scene;
     zt_model **models;
     size_t model_count;
-    bool z_up; /* the custom of every model's format */
+    zt_up_axis up_axis; /* of every model, or +Y if they differ */
+    bool z_up;          /* whether that is +Z */
     bool prepared;
     size_t cached_count; /* of the models */
     double load_ms, prepare_ms;

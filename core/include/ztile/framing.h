@@ -8,6 +8,19 @@
 extern "C" {
 #endif
 
+/* The direction that a model is meant to have at the top. */
+typedef enum zt_up_axis {
+    ZT_UP_PLUS_Y,
+    ZT_UP_PLUS_Z,
+    ZT_UP_PLUS_X,
+    ZT_UP_MINUS_Y,
+    ZT_UP_MINUS_Z,
+    ZT_UP_MINUS_X
+} zt_up_axis;
+
+/* Such as "+Y"; NULL for a value that is no axis. */
+ZT_API const char *zt_up_axis_name(zt_up_axis axis);
+
 /* Whatever is given is kept, and the rest is chosen. */
 typedef struct zt_framing_desc {
     int width, height; /* default: 1024x768 */
@@ -15,14 +28,14 @@ typedef struct zt_framing_desc {
     /* Three numbers each. */
     const double *eye;    /* default: a three-quarter view in which the scene fills 90% */
     const double *target; /* default: the scene's middle */
-    const double *up;     /* default: +Y, or +Z with `z_up` */
+    const double *up;     /* default: along `up_axis` */
     const double *pose;   /* as in zt_camera, for one camera; takes the place of the three above */
 
     double fov_degrees;    /* vertical; default: 45 with an eye or a pose, and otherwise 30 */
     double ortho_height;   /* world units from top to bottom; default: perspective */
     double fx, fy, cx, cy; /* as in zt_camera; default, if fx is 0: from the two above */
     double near_distance, far_distance;
-    bool z_up;   /* the scene's custom is +Z up, as zt_model_z_up reports */
+    bool z_up;   /* short for an `up_axis` of +Z */
     int threads; /* default: all */
 
     /* For a scene whose parts are in several processes, which all make the same call. It replaces
@@ -30,6 +43,9 @@ typedef struct zt_framing_desc {
      * would choose for the whole scene. Default: the scene is whole. */
     void (*combine_maxima)(void *context, double *values, int count);
     void *context;
+
+    /* As zt_model_up_axis reports; default: +Y, which is also what parts that disagree get. */
+    zt_up_axis up_axis;
 } zt_framing_desc;
 
 /* Makes `count` cameras. Several form an orbit: they turn about the up axis through the target in

@@ -52,7 +52,7 @@ static zt_status read_package(zt_3mf_document *document) {
 }
 
 zt_status zt_read_3mf(zt_reader *reader) {
-    reader->model->z_up = true;
+    reader->model->up_axis = ZT_UP_PLUS_Z;
     zt_3mf_document document = {.reader = reader};
     zt_status status = zt_zip_open(&reader->file, &document.zip, reader->error);
     if (!status) {

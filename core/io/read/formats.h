@@ -7,7 +7,7 @@
 zt_status zt_read_gltf(zt_reader *reader);
 zt_status zt_read_3mf(zt_reader *reader);
 
-/* For any other extension. It refuses one that Assimp does not know. */
+/* For any other extension. It refuses one that Assimp does not know: see io/assimp/. */
 zt_status zt_read_with_assimp(zt_reader *reader);
 
 #endif

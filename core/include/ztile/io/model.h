@@ -2,7 +2,7 @@
 #ifndef ZTILE_IO_MODEL_H
 #define ZTILE_IO_MODEL_H
 
-#include <ztile/ztile.h>
+#include <ztile/framing.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -55,6 +55,13 @@ typedef struct zt_load_desc {
     const char *cache_folder; /* is searched first; default: only beside the model */
     /* For the large arrays of the model and its meshes, which it must outlive; default: malloc. */
     const zt_allocator *allocator;
+
+    /* The path of ztile-assimp, which reads Assimp's formats in a process of its own. Default: the
+     * environment's ZTILE_ASSIMP_PROGRAM, or else the one that came with the library. */
+    const char *assimp_program;
+    /* Multiplies that program's limits on time and memory, which docs/assimp.md states. Default:
+     * the environment's ZTILE_ASSIMP_LIMIT_SCALE, or else 1. */
+    double assimp_limit_scale;
 } zt_load_desc;
 
 /* The extension names the format. `desc` may be NULL. */
@@ -72,7 +79,10 @@ ZT_API zt_mesh *zt_model_mesh(const zt_model *model, size_t number);
 /* Whether the model came from its cache. Its meshes are then prepared, and all have normals. */
 ZT_API bool zt_model_is_cached(const zt_model *model);
 
-/* Whether the format's custom is +Z up, as STL's is, and not +Y. */
+/* The axis that the file states, or else its format's custom. No coordinates are turned for it. */
+ZT_API zt_up_axis zt_model_up_axis(const zt_model *model);
+
+/* Whether that is +Z. */
 ZT_API bool zt_model_z_up(const zt_model *model);
 
 #ifdef __cplusplus
