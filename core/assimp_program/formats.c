@@ -77,6 +77,7 @@ zt_up_axis restore_axes(const struct aiScene *scene, double root[12]) {
                    {"Quake III BSP", KEPT},
                    {"Valve SMD", KEPT},
                    {"Terragen", KEPT},
+                   {"TrueSpace", KEPT},
                    {"3D GameStudio Heightmap", KEPT},
                    {"Discreet 3DS", TURNED},
                    {"Drawing Interchange", TURNED},

@@ -98,6 +98,10 @@ static void layers_are_blended_over_their_base(void **state) {
         MODEL(BASES TEXTURE("") LAYERS("pids='1 4'", "0 0", "0 1", "0 2") LAYERED, ITEM("9")));
     assert_baked(0.25f, 1, 0, 0);
     assert_baked(0.75f, 1, 1, 1);
+    load_with_image(MODEL(BASES TEXTURE("filter='nearest'")
+                              LAYERS("pids='1 4'", "0 0", "0 1", "0 2") LAYERED,
+                          ITEM("9")));
+    assert_baked(0.55f, 1, 1, 1);
     load_with_image(MODEL(BASES TEXTURE("tilestyleu='none'")
                               LAYERS("pids='1 4'", "1 0", "1 3", "1 2") LAYERED,
                           ITEM("9")));

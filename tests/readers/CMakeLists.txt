@@ -13,6 +13,10 @@ endforeach()
 target_link_options(test_readers_memory PRIVATE LINKER:--wrap=posix_memalign,--wrap=realloc)
 target_link_libraries(test_readers_packages PRIVATE z)
 target_link_libraries(test_readers_images PRIVATE spng)
+# Some of their inputs are in Assimp's formats.
+if(NOT TARGET ztile-assimp)
+  set_tests_properties(readers_damage readers_reach readers_memory PROPERTIES DISABLED TRUE)
+endif()
 
 # A locale with a decimal comma, compiled here since few machines have one installed.
 add_test(NAME readers_comma_locale_setup

@@ -169,6 +169,7 @@ static uint32_t add_material(dressing *job, zt_mesh_desc *mesh, const look *from
         const char *bytes = zt_3mf_part_of(job->document, member)->image.bytes;
         source.color.name = member->name;
         source.color.embedded = (zt_text){bytes, bytes + member->size};
+        source.filter = from->texture->filter;
         source.wrap_u = from->texture->wraps[0];
         source.wrap_v = from->texture->wraps[1];
     }

@@ -61,6 +61,7 @@ typedef struct zt_3mf_object {
 typedef struct zt_3mf_texture {
     const zt_zip_member *member; /* NULL if the package lacks it */
     zt_wrap wraps[2];
+    zt_filter filter;
     bool clear_outside[2]; /* for the tile style "none" */
     /* The latest mesh that uses it, and the number of its material there. */
     const void *user;

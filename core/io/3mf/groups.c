@@ -85,6 +85,8 @@ static void read_texture(zt_xml *xml) {
         return;
     const zt_text path = zt_xml_text(xml, "path");
     resource->texture.member = path.at ? zt_3mf_find_member(xml, path) : NULL;
+    if (zt_xml_equals(zt_xml_text(xml, "filter"), "nearest"))
+        resource->texture.filter = ZT_FILTER_NEAREST;
     for (int axis = 0; axis < 2; axis++) {
         const zt_text style = zt_xml_text(xml, axis ? "tilestylev" : "tilestyleu");
         const bool none = zt_xml_equals(style, "none");

@@ -78,7 +78,7 @@ static int wrap_texel(int texel, int size, zt_wrap wrap) {
     return texel < size ? texel : period - 1 - texel;
 }
 
-/* Turns the uv in `value` into the texture's colour there, filtered bilinearly. */
+/* Turns the uv in `value` into the texture's colour there, with no use of mip levels. */
 static void sample_texture(const layer *from, const float linear[256], float value[4]) {
     const float uv[2] = {value[0], value[1]};
     memset(value, 0, sizeof(float[4]));
@@ -95,6 +95,8 @@ static void sample_texture(const layer *from, const float linear[256], float val
         for (int i = 0; i < 2; i++)
             texels[axis][i] = wrap_texel(below + i, sizes[axis], from->texture->wraps[axis]);
         shares[axis][1] = place - (float)below;
+        if (from->texture->filter == ZT_FILTER_NEAREST)
+            shares[axis][1] = shares[axis][1] >= 0.5f;
         shares[axis][0] = 1 - shares[axis][1];
         clear |= from->texture->clear_outside[axis] && (uv[axis] < 0 || uv[axis] > 1);
     }
