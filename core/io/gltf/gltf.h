@@ -142,7 +142,7 @@ typedef struct zt_gltf {
     size_t placement_count, placement_capacity;
     uint32_t *renumbering; /* all zero between primitives */
     size_t renumbering_count;
-    struct zt_gltf_srgb *srgb;
+    uint8_t *srgb_codes;
 } zt_gltf;
 
 /* ---- read.c ---- */

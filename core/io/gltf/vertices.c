@@ -2,6 +2,7 @@
  * is converted once, or not at all, and is shared by all the primitives that name its accessor. */
 #include "io/gltf/gltf.h"
 
+#include "io/read/srgb.h"
 #include "simd/affine.h"
 
 #include <stdio.h>
@@ -137,30 +138,19 @@ static zt_attribute read_uvs(zt_gltf *gltf, const zt_gltf_primitive *primitive,
 
 /* ---- Colours ---- */
 
-/* glTF's colours are linear, and a mesh's are sRGB. A cell is narrower than any code, so a value's
- * code is that of its cell's start, or the next one. */
+/* glTF's colours are linear, and a mesh's are sRGB. The curve is slow, so a table has the code at
+ * each end of many narrow cells. In most cells the two are the same. */
 enum { CELLS = 4096 };
 
-typedef struct zt_gltf_srgb {
-    uint8_t cell_codes[CELLS + 1];
-    double code_ends[256];
-} zt_gltf_srgb;
-
-static const zt_gltf_srgb *srgb_tables(zt_gltf *gltf) {
-    if (gltf->srgb || !(gltf->srgb = zt_gltf_scratch(gltf, 1, sizeof *gltf->srgb)))
-        return gltf->srgb;
-    for (int code = 0, cell = 0; code < 256; code++) {
-        const double end = (code + 0.5) / 255;
-        gltf->srgb->code_ends[code] =
-            end <= 0.04045 ? end / 12.92 : pow((end + 0.055) / 1.055, 2.4);
-        while (cell <= CELLS && cell < CELLS * gltf->srgb->code_ends[code])
-            gltf->srgb->cell_codes[cell++] = (uint8_t)code;
-    }
-    return gltf->srgb;
+static const uint8_t *srgb_codes(zt_gltf *gltf) {
+    if (!gltf->srgb_codes && (gltf->srgb_codes = zt_gltf_scratch(gltf, CELLS + 2, 1)))
+        for (int cell = 0; cell < CELLS + 2; cell++)
+            gltf->srgb_codes[cell] = zt_linear_to_srgb((double)cell / CELLS);
+    return gltf->srgb_codes;
 }
 
 typedef struct encoding {
-    const zt_gltf_srgb *srgb;
+    const uint8_t *codes;
     const zt_gltf_accessor *from;
     uint8_t (*to)[4];
 } encoding;
@@ -172,10 +162,10 @@ static void encode_colors(const void *context, size_t first, size_t end) {
         zt_gltf_element(job->from, i, color);
         for (int c = 0; c < 3; c++) {
             const double value = zt_clamp(color[c], 0, 1);
-            const uint8_t code = job->srgb->cell_codes[(int)(value * CELLS)];
-            job->to[i][c] = (uint8_t)(code + (value >= job->srgb->code_ends[code]));
+            const uint8_t *ends = job->codes + (int)(value * CELLS);
+            job->to[i][c] = ends[0] == ends[1] ? ends[0] : zt_linear_to_srgb(value);
         }
-        job->to[i][3] = (uint8_t)(255 * zt_clamp(color[3], 0, 1) + 0.5);
+        job->to[i][3] = zt_unit_to_byte(color[3]);
     }
 }
 
@@ -197,7 +187,7 @@ static zt_attribute read_colors(zt_gltf *gltf, const zt_gltf_primitive *primitiv
         from.count = count;
         from.stride = size;
     }
-    const encoding job = {srgb_tables(gltf), &from, zt_gltf_allocate(gltf, from.count, 4)};
+    const encoding job = {srgb_codes(gltf), &from, zt_gltf_allocate(gltf, from.count, 4)};
     if (!gltf->status)
         zt_gltf_for_ranges(gltf, from.count, encode_colors, &job);
     const zt_attribute colors = {.values = job.to};
