@@ -7,7 +7,11 @@ if(NOT can_build)
 endif()
 
 enable_language(CXX)
-pkg_check_modules(IO_DEPENDENCIES REQUIRED IMPORTED_TARGET ${modules})
+pkg_check_modules(IO_DEPENDENCIES REQUIRED ${modules})
+# Debian 13's draco.pc names its folders by relative paths, which lead nowhere.
+list(FILTER IO_DEPENDENCIES_INCLUDE_DIRS INCLUDE REGEX "^/")
+list(FILTER IO_DEPENDENCIES_LDFLAGS EXCLUDE REGEX "^-L[^/]")
+set(IO_DEPENDENCIES_LDFLAGS ${IO_DEPENDENCIES_LDFLAGS} PARENT_SCOPE)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
@@ -15,8 +19,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 add_library(ztile_io_objects OBJECT ${sources})
 ztile_use_internals(ztile_io_objects)
 target_include_directories(ztile_io_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR}
-                           ${ZTILE_fast_float_fast_float_h})
-target_link_libraries(ztile_io_objects PRIVATE PkgConfig::IO_DEPENDENCIES)
+                           ${ZTILE_fast_float_fast_float_h} ${ZTILE_meshoptimizer_h}
+                           ${IO_DEPENDENCIES_INCLUDE_DIRS})
+target_compile_options(ztile_io_objects PRIVATE ${IO_DEPENDENCIES_CFLAGS_OTHER})
 
 # The C++ library is named outright, since the programs that link this one are C.
 ztile_add_libraries(ztile_io io OBJECTS $<TARGET_OBJECTS:ztile_io_objects>
@@ -34,5 +39,5 @@ set_property(SOURCE assimp/locate.c APPEND PROPERTY COMPILE_DEFINITIONS
              ZT_BUILT_WITH_ASSIMP=$<TARGET_EXISTS:ztile-assimp>)
 
 # gcc 14 suspects stb's code of using values before they are set, once it is inlined into ours.
-set_property(SOURCE read/decode_image.c write/bmp_tga.c APPEND PROPERTY
+set_property(SOURCE read/image.c write/bmp_tga.c APPEND PROPERTY
              COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -164,7 +164,7 @@ static uint32_t add_material(dressing *job, zt_mesh_desc *mesh, const look *from
     } else if (from->surface == LAYERED) {
         source.color.name = zt_text_of(atlas_name);
         source.wrap_u = source.wrap_v = ZT_WRAP_CLAMP;
-    } else if (from->surface == TEXTURED) {
+    } else if (from->texture) {
         const zt_zip_member *member = from->texture->member;
         const char *bytes = zt_3mf_part_of(job->document, member)->image.bytes;
         source.color.name = member->name;

@@ -96,7 +96,7 @@ static void sample_texture(const layer *from, const float linear[256], float val
             texels[axis][i] = wrap_texel(below + i, sizes[axis], from->texture->wraps[axis]);
         shares[axis][1] = place - (float)below;
         if (from->texture->filter == ZT_FILTER_NEAREST)
-            shares[axis][1] = shares[axis][1] >= 0.5f;
+            shares[axis][1] = roundf(shares[axis][1]);
         shares[axis][0] = 1 - shares[axis][1];
         clear |= from->texture->clear_outside[axis] && (uv[axis] < 0 || uv[axis] > 1);
     }
@@ -152,8 +152,9 @@ void zt_3mf_blend_corners(const zt_3mf_stack *stack, uint32_t colors[3]) {
     layer layers[ZT_MAX_3MF_LAYERS] = {0};
     gather_layers(stack, layers);
     for (int corner = 0; corner < 3; corner++) {
-        float color[4];
-        blend(stack->group, layers, (float[]){corner == 0, corner == 1, corner == 2}, NULL, color);
+        float weights[3] = {0}, color[4];
+        weights[corner] = 1;
+        blend(stack->group, layers, weights, NULL, color);
         colors[corner] = 0xFF000000;
         for (int channel = 0; channel < 3; channel++)
             colors[corner] |= (uint32_t)zt_linear_to_srgb(color[channel]) << 8 * channel;

@@ -13,6 +13,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* New versions of Expat deprecate the functions that give a position as a long, which has 64 bits
+ * on our platforms. Old versions have no others. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 enum { BLOCK_BYTES = 1 << 20, LEAST_PIECE_BYTES = 512, NAME_BYTES = 128 };
 
 /* Limits, which docs/3mf.md states. */
@@ -46,6 +50,7 @@ typedef struct parsing {
         XML_Index end;
     } last_tag; /* the latest start tag that the short cut could repeat */
 
+    char *buffers; /* two, which hold the blocks by turns */
     zt_text block, next_block;
     zt_error expansion; /* how filling `next_block` went */
 } parsing;
@@ -287,12 +292,12 @@ static void parse_or_expand(void *context, size_t task, int thread) {
                                                    zt_text_size(job->next_block), &job->expansion);
 }
 
-static zt_status parse_blocks(zt_reader *reader, parsing *job, char *buffers, size_t buffer_bytes) {
+static zt_status parse_blocks(zt_reader *reader, parsing *job, size_t buffer_bytes) {
     const double first_progress = reader->progress, size = (double)job->stream.member->size;
     for (size_t turn = 0; job->stream.bytes_left || zt_text_size(job->block); turn++) {
         const size_t bytes =
             job->stream.bytes_left < buffer_bytes ? job->stream.bytes_left : buffer_bytes;
-        const char *buffer = buffers + turn % 2 * buffer_bytes;
+        const char *buffer = job->buffers + turn % 2 * buffer_bytes;
         job->next_block = (zt_text){buffer, buffer + bytes};
         zt_parallel_for(turn ? reader->desc.threads : 1, bytes ? 2 : 1, parse_or_expand, job);
         /* Damage to the archive comes first, since it would explain an error in the XML. */
@@ -320,18 +325,18 @@ zt_status zt_xml_read(zt_reader *reader, zt_zip *zip, const zt_zip_member *membe
     if (status)
         return status;
     const size_t buffer_bytes = member->size < BLOCK_BYTES ? member->size : BLOCK_BYTES;
-    char *buffers = zt_allocate(2, buffer_bytes);
+    job.buffers = zt_allocate(2, buffer_bytes);
     job.parser = XML_ParserCreate(NULL);
-    if (buffers && job.parser) {
+    if (job.buffers && job.parser) {
         XML_SetUserData(job.parser, &job);
         XML_SetElementHandler(job.parser, start_element, end_element);
         XML_SetStartDoctypeDeclHandler(job.parser, refuse_doctype);
-        status = parse_blocks(reader, &job, buffers, buffer_bytes);
+        status = parse_blocks(reader, &job, buffer_bytes);
     } else {
         status = zt_out_of_memory(reader->error);
     }
     XML_ParserFree(job.parser);
-    free(buffers);
+    free(job.buffers);
     free(job.attributes);
     zt_zip_stream_close(&job.stream);
     return status;

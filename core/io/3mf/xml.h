@@ -22,6 +22,7 @@ typedef struct zt_xml {
 /* Places are numbered by the table's owner. A place stands for the inside of some element. */
 enum { ZT_XML_NOWHERE, ZT_XML_TOP, ZT_XML_FIRST_PLACE };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables read best in this order */
 typedef struct zt_xml_rule {
     int place;                 /* where the element stands */
     const char *name;          /* without its prefix; NULL ends the table */
@@ -49,12 +50,15 @@ zt_xml_support zt_xml_namespace(const zt_xml *xml, zt_text prefix, zt_text *name
 
 /* ---- Attributes ---- */
 
-static inline bool zt_xml_equals(zt_text text, const char *word) {
+/* Inlined, a search for a constant name compares a byte or two and calls nothing. */
+#define ZT_XML_INLINE static inline __attribute__((always_inline))
+
+ZT_XML_INLINE bool zt_xml_equals(zt_text text, const char *word) {
     return zt_text_size(text) == strlen(word) && !memcmp(text.at, word, strlen(word));
 }
 
 /* The value, whose `at` is NULL if the element has no such attribute. */
-static inline zt_text zt_xml_text(const zt_xml *xml, const char *name) {
+ZT_XML_INLINE zt_text zt_xml_text(const zt_xml *xml, const char *name) {
     for (size_t i = 0; i < xml->attribute_count; i++)
         if (zt_xml_equals(xml->attributes[i].name, name))
             return xml->attributes[i].value;
@@ -85,7 +89,7 @@ static inline bool zt_xml_is_blank(zt_text text) {
     return !zt_text_more(&text) && text.at == text.end;
 }
 
-static inline uint32_t zt_xml_index(zt_xml *xml, const char *name) {
+ZT_XML_INLINE uint32_t zt_xml_index(zt_xml *xml, const char *name) {
     zt_text value = zt_xml_text(xml, name);
     uint32_t index = 0;
     if (!value.at || !zt_xml_take_index(&value, &index) || !zt_xml_is_blank(value))
@@ -94,13 +98,13 @@ static inline uint32_t zt_xml_index(zt_xml *xml, const char *name) {
 }
 
 /* Some programs write -1 or nothing for an attribute that they mean to leave out. */
-static inline uint32_t zt_xml_optional_index(const zt_xml *xml, const char *name) {
+ZT_XML_INLINE uint32_t zt_xml_optional_index(const zt_xml *xml, const char *name) {
     zt_text value = zt_xml_text(xml, name);
     uint32_t index;
     return value.at && zt_xml_take_index(&value, &index) ? index : ZT_XML_ABSENT;
 }
 
-static inline double zt_xml_number(zt_xml *xml, const char *name) {
+ZT_XML_INLINE double zt_xml_number(zt_xml *xml, const char *name) {
     zt_text value = zt_xml_text(xml, name);
     double number = 0;
     if (!value.at || !zt_text_number(&value, &number) || !zt_xml_is_blank(value))

@@ -32,11 +32,12 @@ static zt_text name_for_assimp(const zt_reader *reader, char name[PATH_MAX]) {
 static zt_status unzip_amf(const zt_reader *reader, char **expanded, zt_text *bytes) {
     zt_zip zip;
     zt_status status = zt_zip_open(&reader->file, &zip, reader->error);
-    const zt_zip_member *found = zip.member_count == 1 ? zip.members : NULL;
+    const zt_zip_member *found = NULL;
     for (size_t i = 0; i < zip.member_count && !found; i++) {
         zt_text name = zip.members[i].name;
         /* macOS stores a file's attributes under the same name, in a folder of its own. */
-        if (ends_with(name, reader->extension) && !zt_text_skip(&name, "__macosx/"))
+        if (zip.member_count == 1 ||
+            (ends_with(name, reader->extension) && !zt_text_skip(&name, "__macosx/")))
             found = &zip.members[i];
     }
     if (!status && !found)
