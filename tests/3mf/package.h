@@ -21,9 +21,8 @@
 #define LOWER(properties) "<triangle v1='0' v2='1' v3='2' " properties "/>"
 #define UPPER(properties) "<triangle v1='0' v2='2' v3='3' " properties "/>"
 #define FAR_TRIANGLE "<triangle v1='4' v2='2' v3='1'/>"
-#define OBJECT(attributes, triangles)                                                              \
-    "<object " attributes "><mesh>" VERTICES "<triangles>" triangles "</triangles></mesh></"       \
-                                                                     "object>"
+#define MESH(triangles) "<mesh>" VERTICES "<triangles>" triangles "</triangles></mesh>"
+#define OBJECT(attributes, triangles) "<object " attributes ">" MESH(triangles) "</object>"
 #define SQUARE(id) OBJECT("id='" id "'", LOWER("") UPPER(""))
 #define ASSEMBLY(id, components)                                                                   \
     "<object id='" id "'><components>" components "</components></object>"
