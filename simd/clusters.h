@@ -141,7 +141,8 @@ static inline const float *zt_left_out_corners(const zt_hierarchy *hierarchy) {
 }
 
 static inline int zt_cluster_corner(const zt_cluster *cluster, int triangle, int corner) {
-    return cluster->corners[corner * cluster->triangle_count + triangle] % ZT_CLUSTER_VERTICES;
+    return (int)zt_held_to(cluster->corners[corner * cluster->triangle_count + triangle],
+                           (uint32_t)cluster->vertex_count - 1);
 }
 
 /* The positions of a triangle's three corners. */

@@ -31,6 +31,8 @@ LANE_INLINE vbytes look_up_bytes(const byte_table *table, vbytes indices) {
     return table->bytes[indices % 32];
 }
 
+LANE_INLINE vbytes bytes_held_to(vbytes a, uint8_t most) { return a < most ? a : most; }
+
 /* A bit for each lane. */
 LANE_INLINE uint32_t zero_bytes(vbytes a) { return a == 0; }
 
@@ -88,6 +90,10 @@ LANE_INLINE void split_pairs(const vpair pairs[PAIR_VECTORS], int count, byte_ta
 LANE_INLINE vbytes look_up_bytes(const byte_table *table, vbytes indices) {
     return (vbytes)BYTE_OP(shuffle_epi8)(table->low, (BYTE_REGISTER)(indices + 0x70)) |
            (vbytes)BYTE_OP(shuffle_epi8)(table->high, (BYTE_REGISTER)(indices - 16));
+}
+
+LANE_INLINE vbytes bytes_held_to(vbytes a, uint8_t most) {
+    return (vbytes)BYTE_OP(min_epu8)((BYTE_REGISTER)a, BYTE_OP(set1_epi8)((int8_t)most));
 }
 
 LANE_INLINE uint32_t zero_bytes(vbytes a) {

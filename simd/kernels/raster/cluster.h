@@ -20,8 +20,9 @@ LANE_INLINE view_points transform_vertices(const zt_instance_transform *transfor
 
 /* The numbers of the vertices at one corner of the triangles from `first` on. */
 LANE_INLINE vbytes corner_numbers(const zt_cluster *cluster, int corner, int first) {
-    return load_byte_lanes(cluster->corners + corner * cluster->triangle_count + first) &
-           (ZT_CLUSTER_VERTICES - 1);
+    return bytes_held_to(
+        load_byte_lanes(cluster->corners + corner * cluster->triangle_count + first),
+        (uint8_t)(cluster->vertex_count - 1));
 }
 
 LANE_INLINE uint32_t first_bits(int count) { return UINT32_MAX >> (32 - count); }
