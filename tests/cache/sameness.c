@@ -52,7 +52,7 @@ static void so_are_the_other_commands(void **state) {
     static const char *const lines[] = {"ztile info lantern.obj",
                                         "ztile info holes.obj",
                                         "ztile info part.stl",
-                                        "ztile render lantern.obj" SMALL "--depth -",
+                                        "ztile render lantern.obj --depth -",
                                         "ztile draw lantern.obj cube.obj -o -",
                                         "ztile draw lantern.obj --style facets -o -"};
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {

@@ -92,7 +92,7 @@ static bool measure_faces(const zt_ply_element *element, zt_text input, records 
         job->offset = property->role == ZT_PLY_INDICES ? job->stride : job->offset;
         job->stride += length * zt_ply_size(property->type);
     }
-    return job->stride <= INT32_MAX && element->count <= zt_text_size(input) / job->stride;
+    return job->stride <= INT32_MAX && element->count * job->stride <= zt_text_size(input);
 }
 
 /* The only element of faces, if all that comes before it has a fixed size. `input` gets its start.

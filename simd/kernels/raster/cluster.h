@@ -25,7 +25,7 @@ LANE_INLINE vbytes corner_numbers(const zt_cluster *cluster, int corner, int fir
         (uint8_t)(cluster->vertex_count - 1));
 }
 
-LANE_INLINE uint32_t first_bits(int count) { return UINT32_MAX >> (32 - count); }
+LANE_INLINE uint32_t first_bits(int count) { return (uint32_t)(((uint64_t)1 << count) - 1); }
 
 /* Appends the number of each set bit, plus `first`, to a list, and returns its new length. */
 LANE_INLINE int list_triangles(int32_t *list, int count, uint32_t bits, int first) {
