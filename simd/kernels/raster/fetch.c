@@ -2,7 +2,8 @@
  *
  * Each corner is transformed as it is fetched, although a vertex usually serves six triangles. In
  * lanes that costs less than writing transformed vertices out and fetching those, and it needs no
- * memory and no barrier. */
+ * memory and no barrier. With one lane it costs more, so there a batch's vertices are found first.
+ */
 #include "simd/kernels/raster/stream.h"
 
 enum { CORNERS = 3 * LANES };
@@ -151,12 +152,85 @@ LANE_INLINE void transform_batch(zt_view view, bool perspective, zt_instance_tra
     }
 }
 
+/* ---- One lane ---- */
+
+enum { TABLE_SIZE = 1024 };
+
+/* The distinct vertices of a batch, and which of them each corner is. */
+typedef struct batch_vertices {
+    uint32_t indices[3 * BATCH], count;
+    uint16_t numbers[3 * BATCH];
+} batch_vertices;
+
+/* An entry of the table counts only if the vertex that it names matches, and a collision merely
+ * lists a vertex twice. Hits follow no pattern, so the loop has no branch on them. */
+LANE_INLINE void find_vertices(zt_run run, bool short_indices, uint32_t first, uint32_t count,
+                               batch_vertices *found) {
+    uint16_t table[TABLE_SIZE] = {0};
+    uint32_t known = 0;
+    const char *triangle = indices_of(&run, (size_t)run.first + first);
+    for (size_t corner = 0; corner < 3 * (size_t)count; triangle += run.index_stride)
+        UNROLLED_FOR (size_t k = 0; k < 3; k++, corner++) {
+            const uint32_t index = zt_read_index(triangle, k, short_indices);
+            uint16_t *entry = &table[index % TABLE_SIZE];
+            found->indices[known] = index;
+            const uint32_t named = *entry, missed = -(uint32_t)(found->indices[named] != index);
+            const uint32_t number = named ^ ((named ^ known) & missed);
+            found->numbers[corner] = *entry = (uint16_t)number;
+            known += number == known;
+        }
+    found->count = known;
+}
+
+LANE_INLINE void load_position(const zt_run *run, uint32_t index, vfloat position[3]) {
+    float floats_of[3];
+    memcpy(floats_of, run->positions + zt_held_to(index, run->vertex_count - 1) * run->stride,
+           sizeof floats_of);
+    UNROLLED_FOR (int axis = 0; axis < 3; axis++)
+        position[axis] = floats(floats_of[axis]);
+}
+
+/* Returns whether the batch shared enough vertices to have repaid the search. */
+static bool transform_vertices_once(zt_view view, zt_instance_transform transform, zt_run run,
+                                    uint32_t first, stream_batch *batch) {
+    batch_vertices found;
+    if (run.short_indices)
+        find_vertices(run, true, first, batch->vectors, &found);
+    else
+        find_vertices(run, false, first, batch->vectors, &found);
+    screen_points points[3 * BATCH];
+    for (uint32_t i = 0; i < found.count; i++) {
+        vfloat p[3];
+        load_position(&run, found.indices[i], p);
+        points[i] = to_screen(&view, &transform, to_view(&transform, p[0], p[1], p[2]));
+    }
+    for (uint32_t i = 0; i < batch->vectors; i++) {
+        stream_vector *vector = &batch->vector[i];
+        const uint16_t *numbers = found.numbers + 3 * i;
+        prefetch_ahead(&run, first + i);
+        vector->wanted = ALL_LANES;
+        store_triangles(
+            (const screen_points[3]){points[numbers[0]], points[numbers[1]], points[numbers[2]]},
+            &vector->triangles);
+        /* Only clipping reads the positions again. */
+        for (int k = 0; k < 3 && RARELY(!inside_lanes(vector)); k++)
+            load_position(&run, found.indices[numbers[k]], vector->positions[k]);
+    }
+    return found.count < 2 * batch->vectors;
+}
+
+/* ---- Any number of lanes ---- */
+
 void PER_ISA(fetch_batch)(const zt_view *view, const zt_instance_transform *transform,
                           const zt_run *run, uint32_t first, stream_batch *batch) {
     const uint32_t count = run->count - first < BATCH ? run->count - first : BATCH;
     const uint32_t vectors = (count + LANES - 1) / LANES;
     batch->first = first;
     batch->vectors = vectors;
+    if (LANES == 1 && run->indices && (!first || batch->shared_vertices)) {
+        batch->shared_vertices = transform_vertices_once(*view, *transform, *run, first, batch);
+        return;
+    }
     for (uint32_t i = 0; i < vectors; i++)
         fetch_triangles(run, first + i * LANES, &batch->vector[i]);
     if (view->perspective)

@@ -88,14 +88,52 @@ LANE_INLINE vpair broadcast_pair(const vpair *vector, size_t lane) {
     return LANES == 1 ? *vector : bits_pair(broadcast(vector, lane));
 }
 
-LANE_INLINE void draw_blocks(zt_tile_context *context, zt_sample_plane *plane,
-                             const triangle_setups *s, const int32_t *blocks, int count, bool alpha,
-                             zt_counts *counts) {
-    int64_t *const centre = plane->tile.samples + CENTRE_OFFSET;
-    const int32_t key_flip = context->culler.view.key_flip;
-    const vpair within_block = make_pairs(
-        block_columns() * ZT_SUBPIXELS + (plane->tile.offset_x - context->least_offset[0]),
-        block_rows() * ZT_SUBPIXELS + (plane->tile.offset_y - context->least_offset[1]));
+/* The edge functions at a block's samples. `coverage` is negative where one of the three is. */
+typedef struct block_values {
+    vint first, second, coverage;
+} block_values;
+
+LANE_INLINE block_values evaluate(const triangle_setups own, vpair samples) {
+    const vint first = dot_pairs(own.normals[0], samples) + own.constants[0];
+    const vint second = dot_pairs(own.normals[1], samples) + own.constants[1];
+    const vint coverage = first | second | (own.total - first - second);
+    return (block_values){first, second, coverage};
+}
+
+/* What drawing a block needs to know of the plane. */
+typedef struct block_target {
+    zt_sample_plane *plane;
+    int64_t *centre;
+    int32_t key_flip;
+    bool alpha;
+    zt_counts *counts;
+} block_target;
+
+/* The block starts (x, y) pixels from the tile's centre. */
+LANE_INLINE void draw_block(block_target to, const triangle_setups *own, block_values values, int x,
+                            int y) {
+    const vint keys = keys_at(own, values.first, values.second, to.key_flip);
+    if (to.alpha) {
+        list_alpha_block(to.plane, TILE_CENTRE + x, TILE_CENTRE + y, values.coverage, keys,
+                         own->packed_ids);
+        merge_alpha_if_due(to.plane);
+    } else {
+        merge_block(to.centre + y * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE, values.coverage, keys,
+                    own->packed_ids);
+    }
+    if (to.counts) {
+        to.counts->lanes += LANES;
+        to.counts->fragments += (uint64_t)count_bits(
+            covered_in_region(&to.plane->tile, TILE_CENTRE + x, TILE_CENTRE + y, values.coverage));
+    }
+}
+
+LANE_INLINE void draw_blocks(const zt_tile_context *context, block_target to,
+                             const triangle_setups *s, const int32_t *blocks, int count) {
+    const zt_tile *tile = &to.plane->tile;
+    const vpair within_block =
+        make_pairs(block_columns() * ZT_SUBPIXELS + (tile->offset_x - context->least_offset[0]),
+                   block_rows() * ZT_SUBPIXELS + (tile->offset_y - context->least_offset[1]));
     for (int i = 0; i < count; i++) {
         const int32_t block = blocks[i];
         const size_t lane = (size_t)block % LANES;
@@ -107,26 +145,49 @@ LANE_INLINE void draw_blocks(zt_tile_context *context, zt_sample_plane *plane,
             {broadcast_float(&s->z_slopes[0], lane), broadcast_float(&s->z_slopes[1], lane)},
             broadcast(&s->packed_ids, lane)};
         const vpair samples = add_pairs(bits_pair(broadcast(blocks, (size_t)i)), within_block);
-        const vint first = dot_pairs(own.normals[0], samples) + own.constants[0];
-        const vint second = dot_pairs(own.normals[1], samples) + own.constants[1];
-        const vint coverage = first | second | (own.total - first - second);
-        const vint keys = keys_at(&own, first, second, key_flip);
         /* In pixels, from the low and the high half of the position. */
-        const int x = (int16_t)block >> ZT_SUBPIXEL_BITS, y = block >> (16 + ZT_SUBPIXEL_BITS);
-        if (alpha) {
-            list_alpha_block(plane, TILE_CENTRE + x, TILE_CENTRE + y, coverage, keys,
-                             own.packed_ids);
-            merge_alpha_if_due(plane);
-        } else {
-            merge_block(centre + y * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE, coverage, keys,
-                        own.packed_ids);
-        }
-        if (counts) {
-            counts->lanes += LANES;
-            counts->fragments += (uint64_t)count_bits(
-                covered_in_region(&plane->tile, TILE_CENTRE + x, TILE_CENTRE + y, coverage));
-        }
+        draw_block(to, &own, evaluate(own, samples), (int16_t)block >> ZT_SUBPIXEL_BITS,
+                   block >> (16 + ZT_SUBPIXEL_BITS));
     }
+}
+
+LANE_INLINE vpair along_row(vpair row, int x) {
+    return add_pairs(row, make_pairs(ints(x * ZT_SUBPIXELS), ints(0)));
+}
+
+/* With one lane a block is one sample, and listing it would test it twice. So each row of the box
+ * is drawn at once, from where it enters the triangle to where it leaves. */
+LANE_INLINE void draw_rows(block_target to, const triangle_setups own, pair_boxes box) {
+    const vpair offset = pairs(to.plane->tile.offset_x, to.plane->tile.offset_y);
+    const int left = lane_int(pair_x(box.first), 0), right = lane_int(pair_x(box.end), 0);
+    for (int y = lane_int(pair_y(box.first), 0); y < lane_int(pair_y(box.end), 0); y++) {
+        const vpair row = add_pairs(offset, make_pairs(ints(0), ints(y * ZT_SUBPIXELS)));
+        int x = left;
+        block_values values;
+        while (x < right && sign_bits((values = evaluate(own, along_row(row, x))).coverage))
+            x++;
+        for (; x < right && !sign_bits((values = evaluate(own, along_row(row, x))).coverage); x++)
+            draw_block(to, &own, values, x, y);
+    }
+}
+
+LANE_INLINE void draw_in_planes(zt_tile_context *context, triangle_setups s, pair_boxes box,
+                                vmask shown, bool alpha, zt_counts *counts) {
+    block_target to = {.key_flip = context->culler.view.key_flip, .alpha = alpha, .counts = counts};
+    move_by_lane_number(&s);
+    stepper stepping = start_stepping(context, &s, box, shown);
+    do {
+        int32_t blocks[LIST_ROOM];
+        const int listed = LANES > 1 ? step_on(&s, &stepping, blocks) : 0;
+        for (to.plane = context->planes; to.plane < context->planes + context->plane_count;
+             to.plane++) {
+            to.centre = to.plane->tile.samples + CENTRE_OFFSET;
+            if (LANES > 1)
+                draw_blocks(context, to, &s, blocks, listed);
+            else if (any(shown))
+                draw_rows(to, s, box);
+        }
+    } while (LANES > 1 && stepping.longest);
 }
 
 /* Asks hierarchical z about each box among `shown`, and returns the lanes that are left. Triangles
@@ -166,17 +227,9 @@ void PER_ISA(draw_medium)(zt_tile_context *context, zt_size_class size_class, in
             count_outcome(counts, ZT_OUTCOME_HIDDEN, mask_bits(but_not(present, shown)));
             count_outcome(counts, ZT_OUTCOME_MEDIUM, mask_bits(shown));
         }
-        triangle_setups s = set_up(t);
-        move_by_lane_number(&s);
-        stepper stepping = start_stepping(context, &s, box, shown);
-        do {
-            int32_t blocks[LIST_ROOM];
-            const int listed = step_on(&s, &stepping, blocks);
-            for (int i = 0; i < context->plane_count; i++)
-                if (RARELY(counts || alpha))
-                    draw_blocks(context, &context->planes[i], &s, blocks, listed, alpha, counts);
-                else
-                    draw_blocks(context, &context->planes[i], &s, blocks, listed, false, NULL);
-        } while (stepping.longest);
+        if (RARELY(counts || alpha))
+            draw_in_planes(context, set_up(t), box, shown, alpha, counts);
+        else
+            draw_in_planes(context, set_up(t), box, shown, false, NULL);
     }
 }

@@ -15,8 +15,9 @@ typedef struct stream_vector {
 } stream_vector;
 
 typedef struct stream_batch {
-    uint32_t first;   /* triangle, counted from the run's first */
-    uint32_t vectors; /* how many are in use */
+    uint32_t first;       /* triangle, counted from the run's first */
+    uint32_t vectors;     /* how many are in use */
+    bool shared_vertices; /* as the run's next batch then will; known only with one lane */
     stream_vector vector[BATCH / LANES];
 } stream_batch;
 
