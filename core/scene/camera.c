@@ -17,7 +17,7 @@ static bool all_finite(const double *values, int count) {
 bool zt_camera_distorts(const zt_camera *camera) {
     const zt_distortion *d = &camera->distortion;
     return d->k1 != 0 || d->k2 != 0 || d->p1 != 0 || d->p2 != 0 || d->k3 != 0 || d->k4 != 0 ||
-           d->k5 != 0 || d->k6 != 0 || d->fisheye;
+           d->k5 != 0 || d->k6 != 0 || d->fisheye || d->r8 != 0;
 }
 
 static zt_status check_lens(const zt_camera *camera, zt_error *error) {
@@ -28,10 +28,10 @@ static zt_status check_lens(const zt_camera *camera, zt_error *error) {
     if (!(fabs(camera->cx) <= 1e9 && fabs(camera->cy) <= 1e9))
         return zt_fail(error, ZT_ERROR_ARGUMENT, "cx and cy must lie within 1e9 pixels");
     const zt_distortion *d = &camera->distortion;
-    const double terms[] = {d->k1, d->k2, d->p1, d->p2, d->k3, d->k4, d->k5, d->k6};
+    const double terms[] = {d->k1, d->k2, d->p1, d->p2, d->k3, d->k4, d->k5, d->k6, d->r8};
     if (!all_finite(terms, sizeof terms / sizeof *terms))
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the lens distortion is not finite");
-    if (d->fisheye && (d->p1 != 0 || d->p2 != 0 || d->k5 != 0 || d->k6 != 0))
+    if (d->fisheye && (d->p1 != 0 || d->p2 != 0 || d->k5 != 0 || d->k6 != 0 || d->r8 != 0))
         return zt_fail(error, ZT_ERROR_ARGUMENT, "a fisheye lens takes only k1 to k4");
     if (zt_camera_distorts(camera) && camera->projection != ZT_PERSPECTIVE)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "lens distortion needs a perspective camera");

@@ -34,7 +34,7 @@ static double squared_reach(const zt_distortion *lens, double r8) {
 zt_lens zt_lens_of(const zt_camera *camera) {
     zt_distortion terms = camera->distortion;
     /* In OpenCV's fisheye model, k4 follows k3 and there is no denominator. */
-    const double r8 = terms.fisheye ? terms.k4 : 0;
+    const double r8 = terms.fisheye ? terms.k4 : terms.r8;
     if (terms.fisheye)
         terms.k4 = 0;
     const bool distorts = zt_camera_distorts(camera);

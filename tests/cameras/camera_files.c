@@ -228,6 +228,8 @@ static void k4_means_what_the_camera_model_says(void **state) {
     assert_true(d.fisheye && d.k4 == 1);
     d = load_frame("\"k4\": 1, \"camera_model\": \"FULL_OPENCV\"," ONE_FRAME, NULL).distortion;
     assert_true(!d.fisheye && d.k4 == 1);
+    d = load_frame("\"k4\": 1, \"is_fisheye\": false," ONE_FRAME, NULL).distortion;
+    assert_true(!d.fisheye && d.k4 == 0 && d.r8 == 1);
 }
 
 static void a_scaled_pose_keeps_the_models_units(void **state) {

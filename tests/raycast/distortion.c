@@ -30,8 +30,8 @@ static double miss_in_pixels(const zt_camera *camera, int column, int row) {
     const zt_distortion *d = &camera->distortion;
     const zt_vector ray = ray_of(row * WIDTH + column);
     const double x = ray.x, y = ray.y, r2 = x * x + y * y, r4 = r2 * r2, r6 = r4 * r2;
-    const double radial =
-        (1 + d->k1 * r2 + d->k2 * r4 + d->k3 * r6) / (1 + d->k4 * r2 + d->k5 * r4 + d->k6 * r6);
+    const double radial = (1 + d->k1 * r2 + d->k2 * r4 + d->k3 * r6 + d->r8 * r4 * r4) /
+                          (1 + d->k4 * r2 + d->k5 * r4 + d->k6 * r6);
     const double bent_x = x * radial + 2 * d->p1 * x * y + d->p2 * (r2 + 2 * x * x);
     const double bent_y = y * radial + d->p1 * (r2 + 2 * y * y) + 2 * d->p2 * x * y;
     return hypot(camera->fx * bent_x + camera->cx - (column + 0.5),
@@ -50,6 +50,7 @@ static void every_term_follows_the_forward_equations(void **state) {
         {.k6 = -0.2},
         {.p1 = 0.03},
         {.p2 = -0.03},
+        {.r8 = 0.4},
         {.k1 = -0.28, .k2 = 0.07, .p1 = 0.002, .p2 = -0.001, .k3 = 0.01},
         {.k1 = 0.5,
          .k2 = -2.7,

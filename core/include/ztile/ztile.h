@@ -241,6 +241,7 @@ typedef enum zt_projection { ZT_PERSPECTIVE, ZT_ORTHOGRAPHIC } zt_projection;
 typedef struct zt_distortion {
     double k1, k2, p1, p2, k3, k4, k5, k6;
     bool fisheye; /* cv::fisheye, which takes k1 to k4 alone; default: the usual model */
+    double r8;    /* the factor of r^8 beside k1 to k3, which is nerfstudio's k4 */
 } zt_distortion;
 
 /* A camera-space point (x right, y down, z forward) lands on (fx x/z + cx, fy y/z + cy), or on

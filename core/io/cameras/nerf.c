@@ -124,9 +124,10 @@ static zt_status read_distortion(nerf *in, zt_distortion *terms) {
         return zt_camera_file_fail(&in->file, ZT_ERROR_UNSUPPORTED,
                                    "a fisheye lens with p1 or p2 is not supported");
     /* To nerfstudio k4 multiplies r^8, and to OpenCV it is in the denominator. */
-    if (!has_denominator && !model.fisheye && terms->k4 != 0)
-        return zt_camera_file_fail(&in->file, ZT_ERROR_UNSUPPORTED,
-                                   "k4 needs a fisheye or the camera model FULL_OPENCV");
+    if (!has_denominator && !model.fisheye) {
+        terms->r8 = terms->k4;
+        terms->k4 = 0;
+    }
     return ZT_OK;
 }
 
