@@ -130,9 +130,28 @@ static void views_keep_their_numbers_after_a_lost_one(void **state) {
     assert_string_equal(folder_listing("out"), "0.png 2.png");
 }
 
+static void the_user_chooses_whether_to_undo_an_applied_transform(void **state) {
+    (void)state;
+    write_square("m.obj", 0, 0, 2);
+    write_text("t.json", "{\"w\": 64, \"h\": 48, \"fl_x\": 8, \"frames\": [" POSE(
+                             "5") "], "
+                                  "\"applied_transform\": [[1,0,0,0],[0,1,0,0],[0,0,1,1]]}");
+    static const char *const options[] = {"", "--applied-transform keep",
+                                          "--applied-transform undo"};
+    for (int i = 0; i < 3; i++) {
+        const char *said =
+            run(0, "ztile render m.obj --cameras t.json --depth d.npy %s", options[i]);
+        assert_int_equal(strstr(said, "applied_transform") != NULL, i == 0);
+        assert_float_equal(read_depth("d.npy")[HEIGHT / 2 * WIDTH + WIDTH / 2], i < 2 ? 5 : 4,
+                           1e-5);
+    }
+    assert_contains(run(2, "ztile render m.obj --applied-transform undo"), "needs --cameras");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(views_keep_their_numbers_after_a_lost_one),
+        scratch_test(the_user_chooses_whether_to_undo_an_applied_transform),
         scratch_test(the_same_camera_in_every_spelling_gives_the_same_image),
         scratch_test(a_distorting_lens_shows_each_point_where_opencv_puts_it),
         scratch_test(a_node_scaled_to_nothing_is_not_framed),

@@ -34,6 +34,9 @@ static const option_spec output_options[] = {
 static const option_spec frame_options[] = {
     {"cameras", "PATH", "each view of a COLMAP model or a transforms.json", OPTION_PATH,
      AT(cameras)},
+    {"applied-transform", "keep|undo",
+     "undo: the model is in COLMAP's coordinates, not nerfstudio's", OPTION_CHOICE,
+     AT(applied_transform)},
     {"orbit", "N", "a turntable of N views", OPTION_INT, AT(orbit), 1, ZT_MAX_VIEWS},
     {"method", "zbuffer|backface|painter|raycast|priority", "hidden surfaces (default: zbuffer)",
      OPTION_CHOICE, AT(method)},
