@@ -201,6 +201,8 @@ static zt_status make_lens(const zt_framing_desc *desc, zt_camera *lens, zt_erro
     }
     if (desc->pose)
         memcpy(lens->pose, desc->pose, sizeof lens->pose);
+    if (lens->projection == ZT_PERSPECTIVE)
+        zt_remove_pose_scale(lens->pose);
     return status ? status : zt_camera_check(lens, &(zt_camera){0}, error);
 }
 

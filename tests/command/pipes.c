@@ -15,6 +15,7 @@ static void a_pipe_gives_the_same_image_as_the_file(void **state) {
     }
     assert_contains(run(1, "true | ztile info -"), "is empty");
     assert_contains(run(1, "cat m.ply | ztile prepare -"), "only a regular file");
+    assert_contains(run(1, "ztile prepare - --cache . < m.ply"), "only a regular file");
     assert_contains(run(1, "ztile info /dev/zero"), "not a regular file");
 }
 

@@ -148,8 +148,16 @@ static void the_user_chooses_whether_to_undo_an_applied_transform(void **state) 
     assert_contains(run(2, "ztile render m.obj --applied-transform undo"), "needs --cameras");
 }
 
+static void a_scaled_pose_option_keeps_the_models_units(void **state) {
+    (void)state;
+    write_square("m.obj", 0, 0, 2);
+    run(0, "ztile render m.obj --pose 2,0,0,0,0,2,0,0,0,0,2,10 --depth d.npy" SMALL);
+    assert_float_equal(read_depth("d.npy")[HEIGHT / 2 * WIDTH + WIDTH / 2], 5, 1e-5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        scratch_test(a_scaled_pose_option_keeps_the_models_units),
         scratch_test(views_keep_their_numbers_after_a_lost_one),
         scratch_test(the_user_chooses_whether_to_undo_an_applied_transform),
         scratch_test(the_same_camera_in_every_spelling_gives_the_same_image),

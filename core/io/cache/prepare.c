@@ -153,7 +153,7 @@ static zt_status open_output(preparing *job, zt_error *error) {
     struct stat facts;
     if (stat(job->path, &facts))
         return zt_file_open(job->path, &(zt_file){0}, error);
-    if (!S_ISREG(facts.st_mode))
+    if (!S_ISREG(facts.st_mode) || zt_names_a_descriptor(job->path))
         return zt_fail(error, ZT_ERROR_FILE, "%s: only a regular file can have a cache", job->path);
     if (!zt_cache_path(job->path, folder, folder ? ZT_IN_FOLDER : ZT_BESIDE_MODEL, path))
         return zt_fail(error, ZT_ERROR_FILE, "%.500s: its cache's path would be too long",
