@@ -123,11 +123,13 @@ void release_scene(loaded_scene *loaded) {
     *loaded = (loaded_scene){0};
 }
 
+/* Glass is blended whatever its alpha mode. */
 static bool has_alpha_mode(const zt_model *model, zt_alpha_mode mode) {
     for (size_t i = 0; i < zt_model_mesh_count(model); i++) {
         const zt_mesh_desc *mesh = zt_mesh_describe(zt_model_mesh(model, i));
         for (size_t material = 0; material < mesh->material_count; material++)
-            if (mesh->materials[material].alpha_mode == mode)
+            if (mesh->materials[material].alpha_mode == mode ||
+                (mode == ZT_ALPHA_BLEND && mesh->materials[material].transmission.factor[0] > 0))
                 return true;
     }
     return false;
