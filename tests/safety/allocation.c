@@ -6,7 +6,7 @@
 
 /* Three cubes that cut each other, and optionally a pane of glass before them. */
 static world make_world(int cells, bool glazed) {
-    static const zt_material glass = {{1, 1, 1, 0.5F}, NULL, ZT_ALPHA_BLEND, 0};
+    static const zt_material glass = {{1, 1, 1, 0.5F}, .alpha_mode = ZT_ALPHA_BLEND};
     world w = flat_world(70, 50);
     const zt_view_desc view = {.width = 70, .height = 50, .eye = {1, 2, 4}};
     assert_int_equal(zt_camera_look_at(&view, &w.frame.camera, NULL), ZT_OK);

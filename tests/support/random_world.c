@@ -152,8 +152,8 @@ static void add_cloud(world *w, uint64_t *seed, bool flat, const zt_material *ma
 }
 
 world random_solid_world(uint64_t seed) {
-    static const zt_material materials[] = {{{1, 0.2F, 0, 0.5F}, NULL, ZT_ALPHA_BLEND, 0},
-                                            {{0, 1, 0, 0.25F}, NULL, ZT_ALPHA_CUTOUT, 0}};
+    static const zt_material materials[] = {{{1, 0.2F, 0, 0.5F}, .alpha_mode = ZT_ALPHA_BLEND},
+                                            {{0, 1, 0, 0.25F}, .alpha_mode = ZT_ALPHA_CUTOUT}};
     static const zt_vector scales[] = {{1, 1, 1},    {-1, 1, 1}, {3, 0.1, -1},    {1, 1, 0},
                                        {1, 1e-7, 1}, {0, 0, 0},  {0.1, 0.1, 0.1}, {300, 300, 1}};
     static const double distances[] = {0, 0.5, 2, 4, 4, 8, 100, 1e5};
