@@ -22,10 +22,7 @@ struct zt_model {
     size_t file_count, file_capacity;
     zt_text own_file; /* the model's, if it is among those and is mapped */
     size_t texture_bytes;
-    union {
-        zt_up_axis up_axis;
-        uint64_t z_up; /* the same, as the cache stores it */
-    };
+    zt_up_axis up_axis;
     bool cached;
 };
 

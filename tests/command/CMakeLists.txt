@@ -13,6 +13,10 @@ foreach(subject IN ITEMS geometry views images usage files users_files loading w
                          pipes)
   ztile_add_test(command_${subject} SOURCES ${subject}.c LIBRARIES ztile_io ztile_test_shell)
 endforeach()
+# One of its inputs is in a format of Assimp's.
+if(NOT TARGET ztile-assimp)
+  set_tests_properties(command_loading PROPERTIES DISABLED TRUE)
+endif()
 target_sources(test_command_views PRIVATE ../cameras/colmap_binary.c)
 
 ztile_add_test(command_signals SOURCES signals.c ${PROJECT_SOURCE_DIR}/tools/generate/command.c

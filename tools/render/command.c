@@ -122,7 +122,7 @@ static int place_cameras(render_job *job) {
     if (job->options.cameras)
         return 0;
     zt_framing_desc desc = describe_framing(&job->options.view);
-    desc.z_up = job->loaded.z_up;
+    desc.up_axis = job->loaded.up_axis;
     desc.combine_maxima = job->team ? combine_for_framing : NULL;
     desc.context = job->team;
     return fit_cameras(job->loaded.scene, &desc, job->cameras, job->view_count);

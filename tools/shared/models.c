@@ -89,7 +89,6 @@ int load_scene(operands paths, scene_needs needs, const view_options *view,
         const zt_model *model = loaded->models[loaded->model_count++];
         const zt_up_axis up_axis = zt_model_up_axis(model);
         loaded->up_axis = !i || up_axis == loaded->up_axis ? up_axis : ZT_UP_PLUS_Y;
-        loaded->z_up = loaded->up_axis == ZT_UP_PLUS_Z;
         loaded->cached_count += zt_model_is_cached(model);
         status = zt_model_add_to_scene(model, loaded->scene, &error);
         end_progress();

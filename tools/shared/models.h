@@ -16,7 +16,6 @@ typedef struct loaded_scene {
     zt_model **models;
     size_t model_count;
     zt_up_axis up_axis; /* of every model, or +Y if they differ */
-    bool z_up;          /* whether that is +Z */
     bool prepared;
     size_t cached_count; /* of the models */
     double load_ms, prepare_ms;

@@ -42,7 +42,7 @@ typedef struct zt_cache_header {
     uint64_t file_bytes;
     uint64_t checksum; /* the CRC-32 of all that follows, up to the directory's end */
     uint64_t counts[ZT_CACHE_TABLE_COUNT];
-    uint64_t texture_bytes, z_up;
+    uint64_t texture_bytes, up_axis;
 } zt_cache_header;
 
 /* How a file looks from a load: all zero if it is out of reach. */

@@ -186,9 +186,9 @@ static zt_status restore_model(opening *job) {
     zt_model *model = job->model;
     *model = (zt_model){.allocator = job->reader->desc.allocator,
                         .texture_bytes = job->directory.header->texture_bytes,
-                        .z_up = job->directory.header->z_up,
+                        .up_axis = (zt_up_axis)job->directory.header->up_axis,
                         .cached = true};
-    zt_status status = restore_textures(job);
+    zt_status status = zt_up_axis_name(model->up_axis) ? restore_textures(job) : ZT_ERROR_FORMAT;
     status = status ? status : restore_materials(job);
     for (size_t i = 0; i < job->counts[ZT_CACHE_MESHES] && !status; i++)
         status = restore_mesh(job, &meshes[i]);

@@ -21,7 +21,7 @@ typedef struct zt_reader {
     zt_error *error;
 } zt_reader;
 
-/* As zt_model_load, for a file that is open; closes it. Assimp's formats are read by path. */
+/* As zt_model_load, for a file that is open; closes it. */
 zt_status zt_model_read(zt_file file, const zt_load_desc *desc, zt_model **model, zt_error *error);
 
 static inline bool zt_reader_wants_normals(const zt_reader *reader) {

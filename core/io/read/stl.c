@@ -275,7 +275,7 @@ static zt_status split(stl *file) {
 
 zt_status zt_read_stl(zt_reader *reader, zt_polygons *polygons) {
     stl file = {.reader = reader, .polygons = polygons, .welder.allocator = polygons->allocator};
-    reader->model->z_up = true;
+    reader->model->up_axis = ZT_UP_PLUS_Z;
     zt_status status = split(&file);
     status = status ? status : read_chunks(&file);
     const char *end = reader->file.bytes.end;
