@@ -3,9 +3,9 @@
 
 #include "shared/messages.h"
 
+#include <fnmatch.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { PROGRESS_DELAY_MS = 1000 };
 
@@ -51,9 +51,7 @@ static int checked_with_advice(zt_status status, const zt_error *error) {
 
 /* Only these formats are read in bounded memory, when they are prepared. */
 static bool is_read_out_of_core(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && (!strcasecmp(dot, ".ply") || !strcasecmp(dot, ".stl") ||
-                   !strcasecmp(dot, ".obj") || !strcasecmp(dot, ".off"));
+    return !fnmatch("*.@(ply|stl|obj|off)?(.gz)", path, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
 int load_scene(operands paths, scene_needs needs, const view_options *view,

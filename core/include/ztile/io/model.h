@@ -64,7 +64,8 @@ typedef struct zt_load_desc {
     double assimp_limit_scale;
 } zt_load_desc;
 
-/* The extension names the format. `desc` may be NULL. */
+/* The extension, or else the content, names the format. The file may be gzipped, or a pipe. `desc`
+ * may be NULL. */
 ZT_API zt_status zt_model_load(const char *path, const zt_load_desc *desc, zt_model **model,
                                zt_error *error);
 ZT_API void zt_model_destroy(zt_model *model);
