@@ -7,6 +7,7 @@ typedef struct zt_kernels {
     const struct zt_ray_kernels *rays;        /* simd/rays.h */
     const struct zt_shading_kernels *shading; /* simd/shading.h */
     const struct zt_face_kernels *faces;      /* simd/faces.h */
+    const struct zt_probe_kernels *probes;    /* simd/probes.h */
 } zt_kernels;
 
 /* Each exists only on its own architecture, and the emulated one only in tests. */

@@ -9,6 +9,23 @@ static uint64_t drawn(const zt_counts *pairs) {
            pairs->outcomes[ZT_OUTCOME_LARGE];
 }
 
+/* A recorder may be on another of the system's threads in each loop, and counters follow one. */
+static void begin_cpu_counts(zt_recorder *recorder) {
+    recorder->lost_cpu_counters = zt_follow_this_thread(&recorder->cpu, NULL) ||
+                                  !zt_read_cpu_counters(&recorder->cpu, recorder->cpu_at_begin);
+}
+
+static void end_cpu_counts(zt_recorder *recorder) {
+    uint64_t now[ZT_CPU_COUNTER_COUNT];
+    recorder->lost_cpu_counters = !zt_read_cpu_counters(&recorder->cpu, now);
+    for (int i = 0; i < ZT_CPU_COUNTER_COUNT && !recorder->lost_cpu_counters; i++)
+        recorder->cpu_by_stage[recorder->open.stage][i] += now[i] - recorder->cpu_at_begin[i];
+}
+
+static bool counts_cpu(const zt_recorder *recorder) {
+    return recorder->uses_cpu_counters && !recorder->lost_cpu_counters;
+}
+
 void zt_begin_stage(zt_recorder *recorder, zt_stage stage, const zt_rectangle *pixels) {
     if (recorder->measure != ZT_MEASURE_ALL)
         return;
@@ -22,11 +39,15 @@ void zt_begin_stage(zt_recorder *recorder, zt_stage stage, const zt_rectangle *p
                                 .height = tile.bottom - tile.top,
                                 .triangles = drawn(&recorder->pairs),
                                 .fragments = recorder->pairs.fragments};
+    if (counts_cpu(recorder))
+        begin_cpu_counts(recorder);
 }
 
 void zt_end_stage(zt_recorder *recorder) {
     if (recorder->measure != ZT_MEASURE_ALL)
         return;
+    if (counts_cpu(recorder))
+        end_cpu_counts(recorder);
     zt_event event = recorder->open;
     event.end_ms = zt_now_ms() - recorder->frame_begin_ms;
     event.triangles = drawn(&recorder->pairs) - event.triangles;

@@ -2,6 +2,7 @@
 #ifndef ZT_RASTER_RECORDER_H
 #define ZT_RASTER_RECORDER_H
 
+#include "base/cpu_counters.h"
 #include "simd/raster.h"
 
 #include <ztile/profile.h>
@@ -15,8 +16,14 @@ typedef struct zt_recorder {
 
     zt_event *events;
     size_t event_count, event_capacity;
-    bool failed; /* to find room for an event */
     zt_event open;
+    bool failed; /* to find room for an event */
+
+    bool uses_cpu_counters;
+    bool lost_cpu_counters; /* at some time in this frame */
+    zt_cpu_counters cpu;    /* stays open from frame to frame */
+    uint64_t cpu_at_begin[ZT_CPU_COUNTER_COUNT];
+    uint64_t cpu_by_stage[ZT_STAGE_COUNT][ZT_CPU_COUNTER_COUNT];
 } zt_recorder;
 
 static inline zt_counts *zt_if_counting(zt_recorder *recorder, zt_counts *counts) {

@@ -1,5 +1,6 @@
 /* Gathers the threads' counters and timelines into a frame's profile. */
 #include "base/clock.h"
+#include "base/error.h"
 #include "render/renderer.h"
 
 const char *zt_counter_name(zt_counter counter) {
@@ -26,7 +27,22 @@ const char *zt_stage_name(zt_stage stage) {
     return (unsigned)stage < ZT_STAGE_COUNT ? names[stage] : "unknown";
 }
 
+const char *zt_cpu_counter_name(zt_cpu_counter counter) {
+    static const char *const names[ZT_CPU_COUNTER_COUNT] = {"cycles", "instructions",
+                                                            "cache_misses", "branch_misses"};
+    return (unsigned)counter < ZT_CPU_COUNTER_COUNT ? names[counter] : "unknown";
+}
+
 const zt_profile *zt_renderer_profile(const zt_renderer *renderer) { return &renderer->profile; }
+
+zt_status zt_renderer_use_cpu_counters(zt_renderer *renderer, zt_error *error) {
+    if (!renderer)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the renderer is NULL");
+    const zt_status status = zt_follow_this_thread(&renderer->recorders->cpu, error);
+    for (int thread = 0; thread < renderer->desc.threads; thread++)
+        renderer->recorders[thread].uses_cpu_counters = !status;
+    return status;
+}
 
 void zt_start_profile(zt_renderer *renderer, zt_measure measure) {
     renderer->profile = (zt_profile){0};
@@ -38,7 +54,9 @@ void zt_start_profile(zt_renderer *renderer, zt_measure measure) {
                                       .thread = thread,
                                       .frame_begin_ms = now_ms,
                                       .events = recorder->events,
-                                      .event_capacity = recorder->event_capacity};
+                                      .event_capacity = recorder->event_capacity,
+                                      .cpu = recorder->cpu,
+                                      .uses_cpu_counters = recorder->uses_cpu_counters};
     }
 }
 
@@ -148,6 +166,19 @@ static bool gather_events(zt_renderer *renderer) {
     return true;
 }
 
+static void gather_cpu_counters(zt_renderer *renderer) {
+    zt_profile *profile = &renderer->profile;
+    const zt_recorder *first = renderer->recorders, *end = first + renderer->desc.threads;
+    for (const zt_recorder *recorder = first; recorder < end; recorder++)
+        if (!recorder->uses_cpu_counters || recorder->lost_cpu_counters)
+            return;
+    profile->has_cpu_counters = true;
+    for (const zt_recorder *recorder = first; recorder < end; recorder++)
+        for (int stage = 0; stage < ZT_STAGE_COUNT; stage++)
+            for (int i = 0; i < ZT_CPU_COUNTER_COUNT; i++)
+                profile->cpu_counters[stage][i] += recorder->cpu_by_stage[stage][i];
+}
+
 static size_t memory_bytes(const zt_renderer *renderer) {
     const zt_workspace *workspace = renderer->workspaces;
     const size_t per_thread = sizeof(zt_tile_scratch) + workspace->samples.bytes +
@@ -164,5 +195,8 @@ bool zt_finish_profile(zt_renderer *renderer) {
     renderer->profile.memory_bytes = memory_bytes(renderer);
     for (int thread = 0; measure != ZT_MEASURE_NOTHING && thread < renderer->desc.threads; thread++)
         add_counters(renderer->profile.counters, &renderer->recorders[thread]);
-    return measure != ZT_MEASURE_ALL || gather_events(renderer);
+    if (measure != ZT_MEASURE_ALL)
+        return true;
+    gather_cpu_counters(renderer);
+    return gather_events(renderer);
 }

@@ -195,6 +195,7 @@ static zt_status draw(zt_frame *frame, zt_error *error) {
         (desc->occlusion_queries && !zt_occlusion_begin(&renderer->occlusion, &frame->constants)))
         return zt_out_of_memory(error);
     status = draw_with_enough_bins(frame, error);
+    renderer->profile.tile_size = 1 << frame->grid.tile_bits;
     renderer->profile.method_bytes = frame->casts_rays
                                          ? zt_raycaster_bytes(renderer->raycaster)
                                          : order->peak_bytes + zt_bins_taken(&renderer->bins);

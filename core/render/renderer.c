@@ -113,8 +113,10 @@ void zt_renderer_destroy(zt_renderer *renderer) {
         zt_scratch_release(&workspace->blends);
         zt_scratch_release(&workspace->seen);
     }
-    for (int thread = 0; renderer->recorders && thread < renderer->desc.threads; thread++)
+    for (int thread = 0; renderer->recorders && thread < renderer->desc.threads; thread++) {
         free(renderer->recorders[thread].events);
+        zt_close_cpu_counters(&renderer->recorders[thread].cpu);
+    }
     free(renderer->workspaces);
     free(renderer->recorders);
     free(renderer->unfinished);

@@ -7,6 +7,7 @@ extern const struct zt_ray_kernels PER_ISA(ray_kernels);
 
 extern const struct zt_shading_kernels PER_ISA(shading_kernels);
 extern const struct zt_face_kernels PER_ISA(face_kernels);
+extern const struct zt_probe_kernels PER_ISA(probe_kernels);
 
 const zt_kernels PER_ISA(kernels) = {
     .raster = &PER_ISA(raster_kernels),
@@ -15,4 +16,5 @@ const zt_kernels PER_ISA(kernels) = {
 
     .shading = &PER_ISA(shading_kernels),
     .faces = &PER_ISA(face_kernels),
+    .probes = &PER_ISA(probe_kernels),
 };

@@ -1,4 +1,5 @@
-/* Counters and timings of a renderer's last frame, switched on by zt_frame_desc.measure. */
+/* Counters and timings of a renderer's last frame, switched on by zt_frame_desc.measure, and the
+ * machine's limits to hold them against. */
 #ifndef ZTILE_PROFILE_H
 #define ZTILE_PROFILE_H
 
@@ -12,7 +13,8 @@ extern "C" {
  *   TRIANGLES = TRIANGLES_INVALID + ... + TRIANGLES_BINNED
  *   PAIRS     = PAIRS_BOX_OUTSIDE + ... + PAIRS_LARGE
  * A pair is a triangle in one tile, however many samples a pixel has, for each time that the tile
- * is drawn. A prepared instance is binned whole, so its triangles meet their culls as pairs. */
+ * is drawn. A prepared instance is binned whole, so its triangles meet their culls as pairs, and
+ * all of them count in every tile that the instance touches. zt_make_funnel is easier to read. */
 typedef enum zt_counter {
     ZT_COUNT_TRIANGLES,
     ZT_COUNT_TRIANGLES_INVALID, /* a NaN or infinite coordinate */
@@ -68,6 +70,15 @@ typedef struct zt_event {
     uint64_t fragments;
 } zt_event;
 
+/* What the CPU itself counts of a thread's work in user space. */
+typedef enum zt_cpu_counter {
+    ZT_CPU_CYCLES,
+    ZT_CPU_INSTRUCTIONS,
+    ZT_CPU_CACHE_MISSES, /* usually those of the last level, but CPUs differ */
+    ZT_CPU_BRANCH_MISSES,
+    ZT_CPU_COUNTER_COUNT
+} zt_cpu_counter;
+
 typedef struct zt_profile {
     /* Always filled in. */
     size_t memory_bytes; /* all that the renderer holds */
@@ -80,14 +91,103 @@ typedef struct zt_profile {
     double stage_ms[ZT_STAGE_COUNT]; /* summed over threads */
     const zt_event *events;          /* by thread, then by time */
     size_t event_count;
+
+    /* With ZT_MEASURE_ALL and zt_renderer_use_cpu_counters, if every thread had its counters for
+     * the whole frame. They are summed over threads. */
+    bool has_cpu_counters;
+    uint64_t cpu_counters[ZT_STAGE_COUNT][ZT_CPU_COUNTER_COUNT];
+
+    int tile_size; /* in pixels; always filled in */
 } zt_profile;
 
 /* Names in snake case, fit for JSON keys. */
 ZT_API const char *zt_counter_name(zt_counter counter);
 ZT_API const char *zt_stage_name(zt_stage stage);
+ZT_API const char *zt_cpu_counter_name(zt_cpu_counter counter);
 
 /* Holds until the renderer's next frame. */
 ZT_API const zt_profile *zt_renderer_profile(const zt_renderer *renderer);
+
+/* From now on, this renderer's frames with ZT_MEASURE_ALL also read the CPU's counters. That takes
+ * four file descriptors for each thread and two system calls for each event, so take times from
+ * another renderer. Where perf_event_open refuses, the status is ZT_ERROR_UNSUPPORTED and the
+ * message says why. */
+ZT_API zt_status zt_renderer_use_cpu_counters(zt_renderer *renderer, zt_error *error);
+
+/* ---- The funnel ---- */
+
+typedef enum zt_funnel_role {
+    ZT_FUNNEL_TOTAL, /* the first row, or what the rows above leave */
+    ZT_FUNNEL_LOSS,
+    ZT_FUNNEL_GAIN
+} zt_funnel_role;
+
+typedef struct zt_funnel_row {
+    const char *label; /* in plain words; no two are alike */
+    zt_funnel_role role;
+    uint64_t triangles;
+} zt_funnel_row;
+
+#define ZT_FUNNEL_ROWS 16
+
+typedef struct zt_funnel {
+    zt_funnel_row rows[ZT_FUNNEL_ROWS];
+} zt_funnel;
+
+/* What became of a rasterized frame's triangles, as one running count from those submitted to those
+ * visible. The profile must be from a frame with ZT_MEASURE_ALL. */
+ZT_API zt_funnel zt_make_funnel(const zt_profile *profile);
+
+/* ---- The machine's limits ---- */
+
+typedef struct zt_limits_desc {
+    zt_isa isa;  /* default: auto */
+    int threads; /* default: all */
+    int rounds;  /* each rate is the best of so many; default: 5 */
+} zt_limits_desc;
+
+/* The rates are those of all the threads together. */
+typedef struct zt_limits {
+    zt_isa isa;
+    int threads, lanes;
+    double read_bytes_per_second, write_bytes_per_second; /* of main memory */
+    double vector_operations_per_second; /* float multiplications and additions, not fused */
+    size_t probe_bytes;                  /* how much memory was read and written */
+    uint64_t memory_bytes; /* the most that the machine, its control group and ulimit allow */
+} zt_limits;
+
+/* Times three small loops, which takes a fraction of a second and 64 to 512 MiB. `desc` may be
+ * NULL. */
+ZT_API zt_status zt_measure_limits(const zt_limits_desc *desc, zt_limits *limits, zt_error *error);
+
+typedef enum zt_ceiling {
+    ZT_CEILING_NONE, /* there is no estimate of the work, or the stage beat every limit */
+    ZT_CEILING_READ,
+    ZT_CEILING_WRITE,
+    ZT_CEILING_VECTOR,
+    ZT_CEILING_COUNT
+} zt_ceiling;
+
+ZT_API const char *zt_ceiling_name(zt_ceiling ceiling);
+
+typedef struct zt_stage_cost {
+    const char *unit; /* "instance", "triangle", "cluster" or "sample" */
+    uint64_t units;
+    double unit_ns; /* of one thread's time; 0 without units */
+
+    /* An estimate, from the counters, of the work that the stage cannot do without. */
+    double read_bytes, written_bytes, lane_operations;
+    zt_ceiling ceiling; /* where that work takes longest, of the limits that it did not beat */
+    double least_ms;    /* how long that is, summed over threads as stage_ms is */
+} zt_stage_cost;
+
+/* Holds each stage of a frame against the limits. `profile` is from drawing that scene, frame and
+ * images with ZT_MEASURE_ALL. Of the images it matters only which were asked for. */
+ZT_API void zt_cost_stages(const zt_profile *profile, const zt_scene *scene,
+                           const zt_frame_desc *frame, const zt_images *images,
+                           const zt_limits *limits, zt_stage_cost costs[ZT_STAGE_COUNT]);
+
+/* ---- Triangle sizes ---- */
 
 #define ZT_SIZE_BINS 26
 #define ZT_LEAST_SIZE_POWER (-9)
