@@ -35,16 +35,23 @@ static const option_spec report_specs[] = {
     {.name = "ratios", .help = "end with all ratios (default: on a terminal, without the sweeps')"},
     {0}};
 
+/* This takes the place of the first of camera_options, which has another default. */
+static const option_spec size_specs[] = {{"size", "WxH", "in pixels (default: 1920x1080)",
+                                          OPTION_SIZE, .offset = offsetof(view_options, size)},
+                                         {0}};
+
 static const command_line line = {
     .usage = "ztile-bench [MODEL...] [options] [--benchmark_* options]",
-    .about = "Times ztile beside llvmpipe, Embree and Assimp. Models make one scene, which is\n"
-             "drawn at 1920x1080 unless --size says otherwise.",
+    .about = "Times ztile beside llvmpipe, Embree and Assimp. Models make one scene.",
     .groups = (const option_group[]){{"Suites", suite_specs, &suites},
                                      {"Report", report_specs, &with_ratios},
-                                     {"Camera, for models", camera_options, &suites.view},
+                                     {"Size, for models", size_specs, &suites.view},
+                                     {"Camera, for models", camera_options + 1, &suites.view},
+                                     {"Views, for models", path_options, &suites.view},
                                      {"Colour, for models", color_options, &suites.view},
                                      {"Loading, for models", loading_options, &suites.view},
                                      {"Renderer", renderer_options, &suites.view},
+                                     {"Tiles", tile_options, &suites.view},
                                      {0}}};
 
 static void help(void) {
@@ -54,8 +61,8 @@ static void help(void) {
 }
 
 static bool sets_the_view(const view_options *view) {
-    return view->size[0] || view->eye.given || view->target.given || view->up.given ||
-           view->intrinsics.given || view->pose.given || view->fov_degrees > 0 ||
+    return view->cameras || view->orbit || view->size[0] || view->eye.given || view->target.given ||
+           view->up.given || view->intrinsics.given || view->pose.given || view->fov_degrees > 0 ||
            view->ortho_height > 0 || view->near_distance > 0 || view->far_distance > 0 ||
            view->cull != default_view_options().cull || view->front_face || view->shading ||
            view->assets.count || view->texture_bytes ||
@@ -90,6 +97,10 @@ static void record_context(void) {
     google_add_context("ztile_build_type", ZTILE_BUILD_TYPE);
     snprintf(text, sizeof text, "%d", zt_default_threads());
     google_add_context("ztile_threads", text);
+    snprintf(text, sizeof text, "%d", suites.view.renderer.tile_size);
+    google_add_context("ztile_tile_size", suites.view.renderer.tile_size ? text : "default");
+    snprintf(text, sizeof text, "%zu", suites.view.renderer.bin_bytes);
+    google_add_context("ztile_bin_budget", suites.view.renderer.bin_bytes ? text : "default");
     google_add_context("ztile_hiz", suites.view.renderer.no_hiz ? "off" : "on");
     google_add_context("llvmpipe", llvmpipe_peer ? "built in" : "left out: EGL was not found");
     google_add_context("embree", embree_peer ? "built in" : "left out: Embree was not found");

@@ -3,6 +3,7 @@
 #include "harness/failure.h"
 #include "jobs/jobs.h"
 #include "peers/peer.h"
+#include "shared/camera_path.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,10 @@ static zt_status set_up_peer(void *state, workload *work, zt_error *error) {
     zt_status status = enter(job, work, error);
     if (status)
         return status;
+    for (size_t view = 0; view < work->views; view++)
+        if (has_distortion(&job->setup->frames[view].camera))
+            return fail(error, ZT_ERROR_UNSUPPORTED,
+                        "left out: %s is not set up for lens distortion", job->peer_type->name);
     const peer_desc desc = {.scene = job->setup->scene,
                             .frame = describe_view(job, 0),
                             .color = job->color_samples,

@@ -27,9 +27,14 @@ void fixture_clear(void) {
     memset(&only_fixture, 0, sizeof only_fixture);
 }
 
+void fixture_make_views(fixture *setup, size_t count) {
+    setup->frames = fixture_own(setup, allocate(count, sizeof *setup->frames), free);
+    setup->view_count = count;
+}
+
 static void aim_cameras(fixture *setup) {
     const recipe *from = &setup->recipe;
-    setup->view_count = from->view_count;
+    fixture_make_views(setup, from->view_count);
     for (size_t i = 0; i < from->view_count && !setup->error.status; i++) {
         zt_view_desc view = {.width = from->width ? from->width : 1920,
                              .height = from->height ? from->height : 1080,

@@ -37,7 +37,7 @@ typedef struct owned_item owned_item;
 struct fixture {
     recipe recipe;
     zt_scene *scene;
-    zt_frame_desc frames[MAX_VIEWS];
+    zt_frame_desc *frames; /* one for each view, all of one size */
     size_t view_count;
     const zt_texture *texture; /* with its pixels, for the peers */
     zt_texture_desc texture_desc;
@@ -59,6 +59,9 @@ double fixture_triangles(const fixture *setup);
 double fixture_pixels(const fixture *setup);
 
 /* ---- For `build` ---- */
+
+/* Replaces the views with so many zeroed ones. */
+void fixture_make_views(fixture *setup, size_t count);
 
 /* Releases `item` when the fixture is cleared, the latest first. Returns it. */
 void *fixture_own(fixture *setup, void *item, void (*release)(void *));

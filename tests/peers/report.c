@@ -111,6 +111,49 @@ static void the_generated_suites_need_no_files(void **state) {
     assert_null(strstr(output, "Threads over one"));
 }
 
+static void write_two_cameras(const char *second_has) {
+    FILE *file = fopen("cameras.json", "w");
+    assert_non_null(file);
+    const char *pose = "\"transform_matrix\": [[1,0,0,0],[0,1,0,0],[0,0,1,4],[0,0,0,1]]";
+    fprintf(file, "{\"w\": 96, \"h\": 64, \"fl_x\": 80, \"frames\": [{%s}, {%s, %s}]}", pose,
+            second_has, pose);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void a_model_is_timed_along_a_camera_path(void **state) {
+    (void)state;
+    assert_int_equal(run_bench("lump.ply --size 96x64 --orbit 6 --tile-size 16 "
+                               "--benchmark_filter='lump/(stream/scalar|embree)'"),
+                     0);
+    write_two_cameras("\"k1\": 0.3");
+    assert_int_equal(run_bench("lump.ply --cameras cameras.json --benchmark_filter=frame/lump "
+                               "--benchmark_out=report.json"),
+                     0);
+    assert_null(strstr(output, "--size"));
+    expect_output("lens distortion");
+    json_t *report = json_load_file("report.json", 0, NULL);
+    char name[64];
+    snprintf(name, sizeof name, "frame/lump/prepared/scalar/threads:%d", zt_default_threads());
+    expect_frame(find_run(report, name));
+    json_decref(report);
+    write_two_cameras("\"w\": 200");
+    assert_int_equal(run_bench("lump.ply --cameras cameras.json"), 1);
+    expect_output("one size");
+    assert_int_equal(remove("cameras.json"), 0);
+    assert_int_equal(run_bench("--orbit 3"), 2);
+}
+
+static void the_help_gives_the_default_size_of_the_pictures(void **state) {
+    (void)state;
+    assert_int_equal(run_bench("--help"), 0);
+    expect_output("(default: 1920x1080)");
+    assert_null(strstr(output, "1024x768"));
+    assert_int_equal(
+        run_bench("lump.ply --pictures . && od -An -tu1 -j16 -N8 lump.png | tr -s ' '"), 0);
+    expect_output("0 0 7 128 0 0 4 56"); /* the PNG header's width and height */
+    assert_int_equal(remove("lump.png"), 0);
+}
+
 static void pictures_are_saved(void **state) {
     (void)state;
     assert_int_equal(run_bench("lump.ply --size 96x64 --pictures ."), 0);
@@ -165,7 +208,11 @@ static int leave_folder(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_gets_the_promised_names_counters_and_ratios),
-        cmocka_unit_test(the_generated_suites_need_no_files), cmocka_unit_test(pictures_are_saved),
-        cmocka_unit_test(loading_options_reach_every_load), cmocka_unit_test(mistakes_are_named)};
+        cmocka_unit_test(the_generated_suites_need_no_files),
+        cmocka_unit_test(pictures_are_saved),
+        cmocka_unit_test(a_model_is_timed_along_a_camera_path),
+        cmocka_unit_test(the_help_gives_the_default_size_of_the_pictures),
+        cmocka_unit_test(loading_options_reach_every_load),
+        cmocka_unit_test(mistakes_are_named)};
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

@@ -19,7 +19,7 @@ static long long count_after(const char *text, const char *label) {
     return count;
 }
 
-/* Each "- " row takes from what is left, and each "= " row states it. */
+/* Each "- " row takes from what is left, each "+ " row adds to it, and each "= " row states it. */
 static void assert_adds_up(const char *text, const char *first_row) {
     long long left = count_after(text, first_row);
     assert_true(left > 0);
@@ -28,6 +28,8 @@ static void assert_adds_up(const char *text, const char *first_row) {
          text = strchr(text + 1, '\n')) {
         if (text[strspn(text, "\n ")] == '-') {
             left -= count_after(text, "-");
+        } else if (text[strspn(text, "\n ")] == '+') {
+            left += count_after(text, "+");
         } else {
             assert_int_equal(count_after(text, "="), left);
             checked++;
@@ -44,8 +46,17 @@ static void the_funnel_adds_up(void **state) {
     for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
         const char *text = run(0, PROFILE KNOT "--isa scalar %s", options[i]);
         assert_adds_up(text, "triangles submitted");
-        assert_adds_up(text, "triangle-tile pairs");
     }
+}
+
+static void the_funnel_does_not_count_a_prepared_mesh_again_for_each_tile(void **state) {
+    (void)state;
+    run(0, "ztile generate surface --triangles 200k -o m.ply");
+    const char *text =
+        run(0, PROFILE
+            "m.ply --size 128x128 --tile-size 16 --path prepared --isa scalar --images depth");
+    assert_true(count_after(text, "= tested in a tile") <
+                2 * count_after(text, "triangles submitted"));
 }
 
 static void a_cube_seen_face_on_shows_two_triangles(void **state) {
@@ -144,6 +155,7 @@ static void a_refusal_leaves_no_file(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_funnel_adds_up),
+        scratch_test(the_funnel_does_not_count_a_prepared_mesh_again_for_each_tile),
         scratch_test(a_cube_seen_face_on_shows_two_triangles),
         scratch_test(every_instruction_set_has_a_column),
         scratch_test(the_trace_covers_the_image_with_slices_that_never_overlap),

@@ -1,5 +1,5 @@
 /* The report of ztile profile, as a file and as Chromium shows it. */
-#include "tests/command/shell.h"
+#include "tests/profile/document.h"
 
 #include <unistd.h>
 
@@ -31,7 +31,7 @@ static void assert_section_has(const char *page, const char *id, const char *par
 static void assert_no_broken_number(const char *page) {
     const size_t length = (size_t)(strstr(page, "</main>") - page);
     const char *shown = until_test_ends(strndup(page, length));
-    shown = strstr(shown, "id=\"findings\"");
+    shown = strstr(shown, "id=\"advice\"");
     assert_null(strstr(shown, "undefined"));
     assert_null(strstr(shown, "\"NaN"));
     assert_null(strstr(shown, ">NaN"));
@@ -65,6 +65,9 @@ static void chromium_draws_every_chart(void **state) {
     const char *page = open_in_chromium();
     assert_contains(page, "<h1>" ODD_NAME_AS_TEXT "</h1>");
     assert_section_has(page, "id=\"findings\"", "of the work");
+    assert_section_has(page, "id=\"advice\"", "--cull back");
+    assert_section_has(page, "id=\"limits\"", "ns/triangle");
+    assert_null(strstr(page, "id=\"views\""));
     assert_section_has(page, "id=\"tile-time\"", "<rect");
     assert_section_has(page, "id=\"tile-triangles\"", "<rect");
     assert_section_has(page, "id=\"overdraw\"", "data-tip=\"1.00");
@@ -86,10 +89,25 @@ static void chromium_shows_an_empty_view_cast_by_rays(void **state) {
     assert_no_broken_number(page);
 }
 
+static void chromium_charts_the_views_and_their_names_stay_text(void **state) {
+    (void)state;
+    write_cube("cube.obj", 0, 0, 0, 1, 0);
+    write_cameras("t.json", "</pre><b id=odd>{{text}}");
+    run(0, "ln -s \"$(command -v ztile)\" '<b id=odd>' && " PROFILE
+           "cube.obj --cameras t.json --runs 11 --against './<b id=odd>'");
+    assert_null(strstr(read_bytes("report.html", NULL), "<b id"));
+    const char *page = open_in_chromium();
+    assert_section_has(page, "id=\"views\"", "{{text}}): ");
+    assert_section_has(page, "id=\"views\"", "data-tip=\"view 1 (b): ");
+    assert_section_has(page, "id=\"against\"", "./&lt;b id=odd&gt;, in 11 runs");
+    assert_no_broken_number(page);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_file_needs_nothing_else_and_names_stay_text),
         scratch_test(chromium_draws_every_chart),
+        scratch_test(chromium_charts_the_views_and_their_names_stay_text),
         scratch_test(chromium_shows_an_empty_view_cast_by_rays)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

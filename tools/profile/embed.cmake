@@ -1,6 +1,6 @@
 # Compiles the report's files into the command, each as a string named after it.
 set(page_source "")
-foreach(name report.html report.css charts.js report.js)
+foreach(name report.html report.css charts.js data.js decisions.js report.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${name})
   file(READ ${CMAKE_CURRENT_LIST_DIR}/${name} bytes HEX)
   string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})

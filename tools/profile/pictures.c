@@ -1,4 +1,4 @@
-/* Two frames drawn for the page alone: its picture, and a fine map of overdraw. */
+/* Two frames drawn for the documents alone: a picture, and a fine map of overdraw. */
 #include "profile/documents.h"
 #include "shared/pixels.h"
 
@@ -31,11 +31,8 @@ static void encode_base64(void *result, void *data, int size) {
 /* Destroy the renderer whatever the result. */
 static int draw_once(const profile_setup *setup, const zt_renderer_desc *desc,
                      const zt_frame_desc *frame, const zt_images *images, zt_renderer **renderer) {
-    zt_error error;
-    zt_status status = zt_renderer_create(desc, renderer, &error);
-    if (!status)
-        status = zt_render(*renderer, setup->loaded.scene, frame, images, &error);
-    return checked(status, &error);
+    const int status = create_renderer(desc, renderer);
+    return status ? status : time_frame(setup, *renderer, frame, images, &(double){0});
 }
 
 static void shrink_to_fit(zt_camera *camera) {
@@ -49,6 +46,10 @@ static void shrink_to_fit(zt_camera *camera) {
 }
 
 int draw_picture(const profile_setup *setup, json_t **picture) {
+    zt_error error;
+    if (needs_for(&setup->view, true, false).normals &&
+        add_missing_normals(setup->loaded.scene, setup->view.renderer.threads, &error))
+        return input_error("%s", error.message);
     zt_frame_desc frame = setup->frame;
     shrink_to_fit(&frame.camera);
     const zt_images images = {.color.pixels = allocate_pixels(pixel_count(&frame.camera), 4)};
@@ -93,7 +94,7 @@ static json_t *count_cells(const zt_camera *camera, int size, const zt_profile *
 
 /* Fragments are counted by tile, so this frame takes the smallest tiles that the page can hold. */
 int measure_overdraw(const profile_setup *setup, json_t **overdraw) {
-    if (setup->method == ZT_METHOD_RAYCAST) {
+    if (casts_rays(setup)) {
         *overdraw = json_null();
         return 0;
     }

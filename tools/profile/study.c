@@ -1,12 +1,11 @@
 /* Times the frame on each instruction set and thread count, and with measuring off and on. */
 #include "profile/study.h"
 
-#include "shared/messages.h"
 #include "shared/pixels.h"
 
 #include <string.h>
 
-enum { FEWEST_FRAMES = 3, MOST_FRAMES = 50, TRIAL_BUDGET_MS = 150 };
+enum { TRIAL_BUDGET_MS = 600 };
 
 /* Sets of zt_measure. */
 enum {
@@ -79,10 +78,8 @@ static int time_round(const profile_setup *setup, const zt_images *images, zt_re
     for (frame.measure = 0; measures >> frame.measure && !status; frame.measure++) {
         if (!(measures >> frame.measure & 1))
             continue;
-        zt_error error;
-        const double start_ms = now_ms();
-        status = checked(zt_render(renderer, setup->loaded.scene, &frame, images, &error), &error);
-        const double elapsed_ms = now_ms() - start_ms;
+        double elapsed_ms;
+        status = time_frame(setup, renderer, &frame, images, &elapsed_ms);
         if (!status && frame.measure == ZT_MEASURE_ALL)
             status = keep_best_times(zt_renderer_profile(renderer), result);
         if (status || (result->frames && elapsed_ms >= result->best_ms[frame.measure]))
@@ -95,26 +92,21 @@ static int time_round(const profile_setup *setup, const zt_images *images, zt_re
     return status;
 }
 
-static bool wants_more(const profile_setup *setup, const trial *result) {
-    if (setup->frames)
-        return result->frames < setup->frames;
-    return result->frames < FEWEST_FRAMES ||
-           (result->frames < MOST_FRAMES &&
-            result->frames * result->best_ms[ZT_MEASURE_NOTHING] < TRIAL_BUDGET_MS);
-}
-
 static int run_trial(const profile_setup *setup, const zt_images *images, zt_renderer_desc desc,
                      unsigned measures, trial *result) {
-    zt_error error;
+    const double deadline_ms = now_ms() + TRIAL_BUDGET_MS;
     zt_renderer *renderer = NULL;
-    int status = checked(zt_renderer_create(&desc, &renderer, &error), &error);
+    int status = create_renderer(&desc, &renderer);
     if (status)
         return status;
     result->renderer = *zt_renderer_describe(renderer);
-    /* An untimed frame starts the threads and touches the memory. */
-    status =
-        checked(zt_render(renderer, setup->loaded.scene, &setup->frame, images, &error), &error);
-    while (!status && wants_more(setup, result))
+    /* An untimed frame starts the threads and touches the memory. Where time is budgeted, only the
+     * trial that the facts come from gets one. A quick frame has later rounds, and a slow one
+     * hardly notices. */
+    if (setup->frames || measures == (PLAIN | COUNTED | TRACED))
+        status = time_frame(setup, renderer, &setup->frame, images, &(double){0});
+    while (!status && wants_another_round(setup, result->frames,
+                                          result->best_ms[ZT_MEASURE_NOTHING], deadline_ms))
         status = time_round(setup, images, renderer, measures, result);
     zt_renderer_destroy(renderer);
     return status;
@@ -133,15 +125,14 @@ static int run_trials(const profile_setup *setup, const zt_images *images, study
     zt_renderer_desc desc = setup->view.renderer;
     zt_isa isas[ZT_ISA_COUNT];
     results->isa_count = list_isas(desc.isa, isas);
-    progress_bar bar;
-    const zt_progress progress = start_progress(&bar, "timing", "frames", 500);
+    phase part;
+    begin_phase(&part, setup, "timing", "the stages");
     int status = 0;
     for (int i = 0; i < results->isa_count && !status; i++) {
         const unsigned measures = PLAIN | TRACED | (i + 1 == results->isa_count ? COUNTED : 0);
         desc.isa = isas[i];
         status = run_trial(setup, images, desc, measures, &results->isas[i]);
-        if (progress.report)
-            progress.report(progress.context, (i + 1.0) / (results->isa_count + 1));
+        advance_phase(&part, (i + 1.0) / (results->isa_count + 1));
     }
     if (status)
         return status;
@@ -149,7 +140,7 @@ static int run_trials(const profile_setup *setup, const zt_images *images, study
     for (desc.threads = 1; desc.threads < threads && !status; desc.threads *= 2)
         status =
             run_trial(setup, images, desc, PLAIN, &results->fewer_threads[results->fewer_count++]);
-    if (status || desc.no_hiz || setup->method != ZT_METHOD_ZBUFFER)
+    if (status || desc.no_hiz || setup->method != ZT_METHOD_ZBUFFER || casts_rays(setup))
         return status;
     desc.threads = threads;
     desc.no_hiz = true;
@@ -158,17 +149,11 @@ static int run_trials(const profile_setup *setup, const zt_images *images, study
 
 int run_study(const profile_setup *setup, study *results) {
     *results = (study){0};
-    const size_t count = pixel_count(&setup->frame.camera);
-    const bool color = setup->images == IMAGES_COLOR;
-    void *first = allocate_pixels(count, 4), *second = allocate_pixels(color ? 0 : count, 4);
-    const zt_images images = color ? (zt_images){.color.pixels = first}
-                                   : (zt_images){.depth.pixels = first, .ids.pixels = second};
-    const int status = first && second ? run_trials(setup, &images, results) : out_of_memory();
-    end_progress();
+    zt_images images;
+    int status = allocate_images(setup, pixel_count(&setup->frame.camera), &images);
     if (!status)
-        warn_if_empty(setup->loaded.scene, &setup->frame, &images, &setup->view);
-    free(first);
-    free(second);
+        status = run_trials(setup, &images, results);
+    release_images(&images);
     return status;
 }
 

@@ -1,23 +1,8 @@
-/* All that `ztile profile` measures of one view of a scene. */
+/* One view of a scene, timed on each instruction set and thread count. */
 #ifndef TOOLS_PROFILE_STUDY_H
 #define TOOLS_PROFILE_STUDY_H
 
-#include "shared/models.h"
-
-#include <ztile/profile.h>
-
-typedef enum image_choice { IMAGES_COLOR, IMAGES_DEPTH } image_choice;
-
-/* What is drawn, and how. */
-typedef struct profile_setup {
-    view_options view;
-    zt_method method;
-    image_choice images;
-    int frames; /* for each time; 0 for as many as fit a short while */
-    operands models;
-    loaded_scene loaded;
-    zt_frame_desc frame;
-} profile_setup;
+#include "profile/setup.h"
 
 /* A tile, or a part of one that was a tile task of its own. */
 typedef struct tile_cost {
@@ -51,10 +36,6 @@ typedef struct study {
 
 static inline const trial *chosen_trial(const study *results) {
     return &results->isas[results->isa_count - 1];
-}
-
-static inline int samples_per_pixel(const profile_setup *setup) {
-    return setup->images == IMAGES_COLOR ? setup->frame.samples : 1;
 }
 
 /* scaling.c: the time that lies outside the parallel phases of placing, binning and tiles. */

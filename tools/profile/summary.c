@@ -1,8 +1,6 @@
 /* Turns counters and times into the funnel and a few stated facts. */
 #include "profile/summary.h"
 
-#include "shared/messages.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -31,41 +29,12 @@ static void name_setup(const profile_setup *setup, const trial *chosen, summary 
     if (setup->images == IMAGES_COLOR)
         (void)snprintf(images, sizeof images, "colour with %d sample%s", setup->frame.samples,
                        setup->frame.samples == 1 ? "" : "s");
-    const bool walks = (setup->loaded.prepared || setup->loaded.cached_count) &&
-                       (setup->method == ZT_METHOD_ZBUFFER || setup->method == ZT_METHOD_RAYCAST);
     (void)snprintf(
         digest->setting, sizeof digest->setting, "%s triangles, %dx%d, %s, %s, %s, %s, %d thread%s",
         with_commas(zt_scene_triangle_count(setup->loaded.scene)).text, setup->frame.camera.width,
         setup->frame.camera.height, images, zt_method_name(setup->method),
-        walks ? "prepared" : "streamed", zt_isa_name(chosen->renderer.isa),
+        walks(setup) ? "prepared" : "streamed", zt_isa_name(chosen->renderer.isa),
         chosen->renderer.threads, chosen->renderer.threads == 1 ? "" : "s");
-}
-
-static void fill_funnel(const uint64_t *count, summary *digest) {
-    const uint64_t drawn =
-        count[ZT_COUNT_PAIRS_SMALL] + count[ZT_COUNT_PAIRS_MEDIUM] + count[ZT_COUNT_PAIRS_LARGE];
-    const funnel_row rows[] = {
-        {"triangles submitted", 0, true, count[ZT_COUNT_TRIANGLES]},
-        {"not finite", 1, false, count[ZT_COUNT_TRIANGLES_INVALID]},
-        {"outside the view", 1, false, count[ZT_COUNT_TRIANGLES_OUTSIDE]},
-        {"between samples", 1, false, count[ZT_COUNT_TRIANGLES_NO_SAMPLE]},
-        {"no area", 1, false, count[ZT_COUNT_TRIANGLES_NO_AREA]},
-        {"facing away", 1, false, count[ZT_COUNT_TRIANGLES_FACING]},
-        {"binned", 1, true, count[ZT_COUNT_TRIANGLES_BINNED]},
-        {"triangle-tile pairs", 0, true, count[ZT_COUNT_PAIRS]},
-        {"box outside the tile", 1, false, count[ZT_COUNT_PAIRS_BOX_OUTSIDE]},
-        {"box between samples", 1, false, count[ZT_COUNT_PAIRS_BOX_NO_SAMPLE]},
-        {"box hidden", 1, false, count[ZT_COUNT_PAIRS_BOX_HIDDEN]},
-        {"no sample in the tile", 1, false, count[ZT_COUNT_PAIRS_NO_SAMPLE]},
-        {"no area", 1, false, count[ZT_COUNT_PAIRS_NO_AREA]},
-        {"facing away", 1, false, count[ZT_COUNT_PAIRS_FACING]},
-        {"hidden", 1, false, count[ZT_COUNT_PAIRS_HIDDEN]},
-        {"drawn", 1, true, drawn},
-        {"overdrawn or missed", 2, false, drawn - count[ZT_COUNT_PAIRS_VISIBLE]},
-        {"visible", 2, true, count[ZT_COUNT_PAIRS_VISIBLE]}};
-    _Static_assert(sizeof rows == sizeof digest->funnel, "a place for each row");
-    memcpy(digest->funnel, rows, sizeof rows);
-    digest->funnel_rows = FUNNEL_ROWS;
 }
 
 /* `figure` is a format for `value`, and `detail` for what follows. */
@@ -74,6 +43,7 @@ __attribute__((format(printf, 5, 6))) static void add_fact(summary *digest, cons
                                                            const char *detail, ...) {
     fact *added = &digest->facts[digest->fact_count++];
     added->label = label;
+    added->value = value;
     (void)snprintf(added->figure, sizeof added->figure, figure, value);
     va_list arguments;
     va_start(arguments, detail);
@@ -85,7 +55,7 @@ static void state_coverage(const uint64_t *count, summary *digest) {
     const double fragments = (double)count[ZT_COUNT_FRAGMENTS];
     add_fact(digest, "lane occupancy", "%.1f%%",
              100 * ratio(fragments, (double)count[ZT_COUNT_LANES]),
-             "of %s lanes held a covered sample; drawn pairs: %s small, %s medium, %s large",
+             "of %s lanes held a covered sample; drawn: %s small, %s medium, %s large",
              with_commas(count[ZT_COUNT_LANES]).text, with_commas(count[ZT_COUNT_PAIRS_SMALL]).text,
              with_commas(count[ZT_COUNT_PAIRS_MEDIUM]).text,
              with_commas(count[ZT_COUNT_PAIRS_LARGE]).text);
@@ -99,9 +69,8 @@ static void state_hiz(const trial *with, const trial *without, summary *digest) 
     const double all = (double)without->profile.counters[ZT_COUNT_FRAGMENTS];
     add_fact(digest, "hierarchical z", "%.1f%%",
              100 * ratio(all - (double)count[ZT_COUNT_FRAGMENTS], all),
-             "of fragments saved, in %s pairs and %s cells; a frame without it takes %.2f ms",
-             with_commas(count[ZT_COUNT_PAIRS_BOX_HIDDEN] + count[ZT_COUNT_PAIRS_HIDDEN]).text,
-             with_commas(count[ZT_COUNT_CELLS_HIDDEN]).text, without->best_ms[ZT_MEASURE_NOTHING]);
+             "of fragments saved; a frame without it takes %.2f ms",
+             without->best_ms[ZT_MEASURE_NOTHING]);
 }
 
 static void state_balance(const trial *chosen, summary *digest) {
@@ -137,13 +106,10 @@ static void state_scaling(const trial *chosen, summary *digest) {
 
 static void state_memory(const profile_setup *setup, const zt_profile *profile, summary *digest) {
     const double mebibyte = 1 << 20;
-    size_t prepared = 0;
-    for (size_t i = 0; i < setup->loaded.model_count; i++)
-        for (size_t k = 0; k < zt_model_mesh_count(setup->loaded.models[i]); k++)
-            prepared += zt_mesh_prepared_bytes(zt_model_mesh(setup->loaded.models[i], k));
     add_fact(digest, "memory", "%.1f MiB", (double)profile->memory_bytes / mebibyte,
              "in the renderer; the method's peak is %.1f MiB, and prepared meshes take %.1f MiB",
-             (double)profile->method_bytes / mebibyte, (double)prepared / mebibyte);
+             (double)profile->method_bytes / mebibyte,
+             (double)prepared_bytes(&setup->loaded) / mebibyte);
 }
 
 /* Whether even the best frame's tiles took far longer than each can. */
@@ -174,8 +140,12 @@ void summarize(const profile_setup *setup, const study *results, summary *digest
     add_fact(digest, "threads", "%.2fx", ratio(alone->best_ms[ZT_MEASURE_NOTHING], frame_ms),
              "as fast on %d as on one, which takes %.2f ms", chosen->renderer.threads,
              alone->best_ms[ZT_MEASURE_NOTHING]);
-    if (setup->method != ZT_METHOD_RAYCAST) {
-        fill_funnel(chosen->profile.counters, digest);
+    add_fact(digest, "passes", "%.0f", (double)chosen->profile.counters[ZT_COUNT_PASSES],
+             "over tiles of %d pixels, with a bin budget of %.4g MiB", chosen->profile.tile_size,
+             (double)chosen->renderer.bin_bytes / (1 << 20));
+    if (!casts_rays(setup)) {
+        digest->funnel = zt_make_funnel(&chosen->profile);
+        digest->funnel_rows = ZT_FUNNEL_ROWS;
         state_coverage(chosen->profile.counters, digest);
     }
     if (results->without_hiz.frames)

@@ -2,28 +2,23 @@
 #ifndef TOOLS_PROFILE_SUMMARY_H
 #define TOOLS_PROFILE_SUMMARY_H
 
+#include "profile/statistics.h"
 #include "profile/study.h"
 
 #include <stdio.h>
 
-typedef struct funnel_row {
-    const char *label;
-    int depth; /* a row is the sum of the rows under it that are one deeper */
-    bool survives;
-    uint64_t count;
-} funnel_row;
-
 typedef struct fact {
     const char *label;
+    double value;
     char figure[48], detail[208];
 } fact;
 
-enum { FUNNEL_ROWS = 18, MOST_FACTS = 10 };
+enum { MOST_FACTS = 11 };
 
 typedef struct summary {
     char title[1024]; /* valid UTF-8 with no control characters */
     char setting[256];
-    funnel_row funnel[FUNNEL_ROWS];
+    zt_funnel funnel;
     int funnel_rows; /* 0 for ray casting */
     fact facts[MOST_FACTS];
     int fact_count;
@@ -37,11 +32,6 @@ typedef struct count_text {
 /* As in 1,234,567. */
 count_text with_commas(uint64_t count);
 
-static inline double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
 void summarize(const profile_setup *setup, const study *results, summary *digest);
-
-/* terminal.c */
-void print_profile(FILE *stream, const study *results, const summary *digest);
 
 #endif

@@ -32,28 +32,12 @@ static const option_spec output_options[] = {
     {0}};
 
 static const option_spec frame_options[] = {
-    {"cameras", "PATH", "each view of a COLMAP model or a transforms.json", OPTION_PATH,
-     AT(cameras)},
-    {"applied-transform", "keep|undo",
-     "undo: the model is in COLMAP's coordinates, not nerfstudio's", OPTION_CHOICE,
-     AT(applied_transform)},
-    {"orbit", "N", "a turntable of N views", OPTION_INT, AT(orbit), 1, ZT_MAX_VIEWS},
     {"method", "zbuffer|backface|painter|raycast|priority", "hidden surfaces (default: zbuffer)",
      OPTION_CHOICE, AT(method)},
     {"repeat", "N", "draw each frame N times, for timing", OPTION_INT, AT(repeat), 1, MOST_REPEATS},
     {0}};
 
 static int check_options(const render_options *options, const render_team *team) {
-    const view_options *view = &options->view;
-    if (options->cameras && (options->orbit || view->eye.given || view->target.given ||
-                             view->up.given || view->pose.given || view->intrinsics.given ||
-                             view->fov_degrees > 0 || view->ortho_height > 0))
-        return usage_error("--cameras cannot go with --orbit, --eye, --target, --up, --fov, "
-                           "--ortho, --pose or --intrinsics");
-    if (options->applied_transform >= 0 && !options->cameras)
-        return usage_error("--applied-transform needs --cameras");
-    if (options->orbit && view->pose.given)
-        return usage_error("--orbit turns about a target, so it takes --eye and not --pose");
     if (team && options->method != ZT_METHOD_ZBUFFER && options->method != ZT_METHOD_RAYCAST)
         return usage_error("--method %s draws in an order, which cannot be composited by depth",
                            zt_method_name(options->method));
@@ -62,8 +46,7 @@ static int check_options(const render_options *options, const render_team *team)
 
 static int read_options(render_job *job, int argc, char **argv) {
     render_options *options = &job->options;
-    *options =
-        (render_options){.view = default_view_options(), .repeat = 1, .applied_transform = -1};
+    *options = (render_options){.view = default_view_options(), .repeat = 1};
     const command_line line = {
         .usage = job->team ? "mpirun -n N ztile-mpi render PART... [options]"
                            : "ztile render MODEL... [options]",
@@ -71,6 +54,7 @@ static int read_options(render_job *job, int argc, char **argv) {
                  "\nfirst. With several views, {name} in an output's path stands for each view.",
         .groups = (const option_group[]){{"Outputs", output_options, options},
                                          {"Camera", camera_options, &options->view},
+                                         {"Views", path_options, &options->view},
                                          {"Frames", frame_options, options},
                                          {"Colour", color_options, &options->view},
                                          {"Loading", loading_options, &options->view},
@@ -119,19 +103,19 @@ static void combine_for_framing(void *team, double *values, int count) {
 }
 
 static int place_cameras(render_job *job) {
-    if (job->options.cameras)
+    if (job->options.view.cameras)
         return 0;
     zt_framing_desc desc = describe_framing(&job->options.view);
     desc.up_axis = job->loaded.up_axis;
     desc.combine_maxima = job->team ? combine_for_framing : NULL;
     desc.context = job->team;
-    return fit_cameras(job->loaded.scene, &desc, job->cameras, job->view_count);
+    return fit_cameras(job->loaded.scene, &desc, job->views.cameras, job->views.count);
 }
 
 static int prepare(render_job *job) {
     const zt_frame_desc frame = view_frame(job, 0);
     return prepare_scene(&job->loaded, &job->options.view, &frame,
-                         job->view_count * (size_t)job->options.repeat);
+                         job->views.count * (size_t)job->options.repeat);
 }
 
 static int finish(render_job *job) {

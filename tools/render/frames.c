@@ -23,7 +23,7 @@ typedef struct batch {
 } batch;
 
 zt_frame_desc view_frame(const render_job *job, size_t view) {
-    zt_frame_desc frame = describe_frame(&job->options.view, &job->cameras[view]);
+    zt_frame_desc frame = describe_frame(&job->options.view, &job->views.cameras[view]);
     frame.method = job->options.method;
     if (!job->drawn[IMAGE_COLOR])
         frame.samples = 1;
@@ -31,11 +31,11 @@ zt_frame_desc view_frame(const render_job *job, size_t view) {
 }
 
 /* A worker's images are allocated for its first view, and serve all the rest. */
-static int reserve_images(const render_job *job, worker *self, size_t most_pixels) {
+static int reserve_images(const render_job *job, worker *self, size_t pixels) {
     for (int i = 0; i < IMAGE_COUNT; i++)
         if ((job->drawn[i] || job->options.patterns[i]) && !self->pixels[i] &&
             !(self->pixels[i] =
-                  allocate_pixels(most_pixels, pixel_type_of(i) == ZT_PIXEL_FLOAT3 ? 12 : 4)))
+                  allocate_pixels(pixels, pixel_type_of(i) == ZT_PIXEL_FLOAT3 ? 12 : 4)))
             return out_of_memory();
     return 0;
 }
@@ -66,7 +66,7 @@ static int draw_frames(render_job *job, const zt_batch_view *view) {
 static int write_images(render_job *job, worker *self, const zt_batch_view *view) {
     const zt_frame_desc *frame = &view->frame;
     const double start_ms = now_ms();
-    zt_output *own[IMAGE_COUNT] = {0}, **outputs = job->view_count == 1 ? job->pending : own;
+    zt_output *own[IMAGE_COUNT] = {0}, **outputs = job->views.count == 1 ? job->pending : own;
     zt_error error;
     zt_images painted = view->images;
     painted.color.pixels = self->pixels[IMAGE_COLOR];
@@ -128,12 +128,10 @@ static zt_status draw_and_write_view(void *context, zt_batch_view *view, zt_erro
 }
 
 static int run_batch(render_job *job, batch *views) {
-    for (size_t i = 0; i < job->view_count; i++)
-        if (pixel_count(&job->cameras[i]) > views->most_pixels)
-            views->most_pixels = pixel_count(&job->cameras[i]);
+    views->most_pixels = most_pixels(&job->views);
     progress_bar bar;
     const zt_batch_desc desc = {
-        .view_count = job->view_count,
+        .view_count = job->views.count,
         .begin = begin_view,
         .draw = draw_and_write_view,
         .context = views,
@@ -141,8 +139,8 @@ static int run_batch(render_job *job, batch *views) {
         /* Repeated frames are there to be timed, and a team draws in step. */
         .max_workers = job->team || job->options.repeat > 1 ? 1 : 0,
         .worker_bytes = views->most_pixels * WORKER_BYTES_PER_PIXEL,
-        .progress = job->view_count > 1 ? start_progress(&bar, "drawing", "the views", 0)
-                                        : (zt_progress){0}};
+        .progress = job->views.count > 1 ? start_progress(&bar, "drawing", "the views", 0)
+                                         : (zt_progress){0}};
     zt_batch_report report = {0};
     zt_error error;
     const zt_status status = zt_render_batch(job->loaded.scene, &desc, &report, &error);
@@ -157,7 +155,7 @@ int draw_views(render_job *job) {
     const int requested = job->options.view.renderer.threads;
     const int threads = requested ? requested : zt_default_threads();
     batch views = {.job = job, .workers = calloc((size_t)threads, sizeof *views.workers)};
-    job->frame_ms = calloc(job->view_count * (size_t)job->options.repeat, sizeof *job->frame_ms);
+    job->frame_ms = calloc(job->views.count * (size_t)job->options.repeat, sizeof *job->frame_ms);
     int status = agree(job->team, job->frame_ms && views.workers ? 0 : out_of_memory());
     if (!status) {
         status = run_batch(job, &views);

@@ -3,6 +3,7 @@
 #define TOOLS_RENDER_JOB_H
 
 #include "render/team.h"
+#include "shared/camera_path.h"
 
 #include <ztile/io.h>
 #include <ztile/profile.h>
@@ -29,18 +30,12 @@ typedef struct render_options {
     view_options view;
     operands models;
     const char *patterns[IMAGE_COUNT]; /* of the outputs' paths; NULL where none is wanted */
-    const char *stats, *cameras;
+    const char *stats;
     zt_show show;
     double depth_scale;
     zt_method method;
-    int orbit, repeat;
-    int applied_transform; /* 0 to keep it, 1 to undo it, and -1 if the option is not given */
+    int repeat;
 } render_options;
-
-typedef struct path_list {
-    char **paths;
-    size_t count;
-} path_list;
 
 typedef struct render_job {
     render_options options;
@@ -51,8 +46,7 @@ typedef struct render_job {
     size_t stem_length; /* of the model's name at its start, in which {name} is mere text */
 
     /* The plan. */
-    size_t view_count;
-    zt_camera *cameras;
+    camera_path views;
     char **paths; /* IMAGE_COUNT for each view, then that of the statistics; NULL where unwanted */
     output_list outputs;
     path_list made_folders;

@@ -10,82 +10,6 @@
 
 static const char placeholder[] = "{name}";
 
-static bool append_path(path_list *list, const char *path) {
-    /* The array doubles whenever its count reaches a power of two. */
-    if (!(list->count & (list->count - 1))) {
-        char **grown = realloc(list->paths, (2 * list->count + 1) * sizeof *grown);
-        if (!grown)
-            return false;
-        list->paths = grown;
-    }
-    char *copy = strdup(path);
-    if (copy)
-        list->paths[list->count++] = copy;
-    return copy != NULL;
-}
-
-static void free_paths(char **paths, size_t count) {
-    for (size_t i = 0; paths && i < count; i++)
-        free(paths[i]);
-    free(paths);
-}
-
-/* ---- Views ---- */
-
-typedef struct camera_file {
-    zt_cameras *cameras;
-    path_list inputs, mentions;
-    bool out_of_memory;
-} camera_file;
-
-static void note_input(void *context, const char *path) {
-    camera_file *file = context;
-    file->out_of_memory |= !append_path(&file->inputs, path);
-}
-
-static void note_mention(void *context, const char *path) {
-    camera_file *file = context;
-    file->out_of_memory |= !append_path(&file->mentions, path);
-}
-
-static int count_views(render_job *job, camera_file *file) {
-    const render_options *options = &job->options;
-    const int *size = options->view.size;
-    job->view_count = options->orbit ? (size_t)options->orbit : 1;
-    if (options->cameras) {
-        const zt_cameras_desc desc = {
-            .width = size[0],
-            .height = size[1],
-            .opened = note_input,
-            .context = file,
-            .mentioned = note_mention,
-            .warn = job->writes ? pass_on_warning : NULL,
-            .applied_transform =
-                (zt_applied_transform)(ZT_APPLIED_TRANSFORM_KEEP + options->applied_transform)};
-        zt_error error;
-        if (checked(zt_cameras_load(options->cameras, &desc, &file->cameras, &error), &error))
-            return EXIT_BAD_INPUT;
-        job->view_count = zt_cameras_count(file->cameras);
-    }
-    job->cameras = calloc(job->view_count, sizeof *job->cameras);
-    job->sees_nothing = calloc(job->view_count, sizeof *job->sees_nothing);
-    if (!job->cameras || !job->sees_nothing || file->out_of_memory)
-        return out_of_memory();
-    bool size_unused = false;
-    for (size_t i = 0; file->cameras && i < job->view_count; i++) {
-        zt_camera *camera = &job->cameras[i];
-        *camera = zt_cameras_view(file->cameras, i)->camera;
-        camera->near_distance = options->view.near_distance;
-        camera->far_distance = options->view.far_distance;
-        size_unused |= size[0] && (camera->width != size[0] || camera->height != size[1]);
-    }
-    if (size_unused && job->writes)
-        say("warning: %s gives each view its own size, so --size is not used", options->cameras);
-    return 0;
-}
-
-/* ---- Paths ---- */
-
 static int choose_patterns(render_job *job) {
     render_options *options = &job->options;
     bool any = false;
@@ -97,15 +21,15 @@ static int choose_patterns(render_job *job) {
         zt_error error;
         if (job->writes && zt_image_check_path(pattern, pixel_type_of(i), &error))
             return usage_error("%s", error.message);
-        if (job->view_count > 1 && !strstr(pattern, placeholder) &&
+        if (job->views.count > 1 && !strstr(pattern, placeholder) &&
             strcmp(pattern, "/dev/null") != 0)
             return usage_error("%s: with %zu views an output's path needs %s, which stands for "
                                "each view",
-                               pattern, job->view_count, placeholder);
+                               pattern, job->views.count, placeholder);
     }
     if (options->patterns[IMAGE_COLOR] || (any && options->show == ZT_SHOW_COLOR))
         return 0;
-    const char *suffix = job->view_count > 1 ? "-{name}.png" : ".png";
+    const char *suffix = job->views.count > 1 ? "-{name}.png" : ".png";
     name_after_model(options->models.words[0], suffix, job->default_pattern);
     options->patterns[IMAGE_COLOR] = job->default_pattern;
     job->stem_length = strlen(job->default_pattern) - strlen(suffix);
@@ -143,10 +67,10 @@ static int make_folders(render_job *job, char *path) {
 
 static int make_paths(render_job *job, const zt_cameras *file) {
     const render_options *options = &job->options;
-    const size_t image_count = job->view_count * IMAGE_COUNT;
-    view_name *names = calloc(job->view_count, sizeof *names);
+    const size_t image_count = job->views.count * IMAGE_COUNT;
+    view_name *names = calloc(job->views.count, sizeof *names);
     job->paths = calloc(image_count + 1, sizeof *job->paths);
-    int status = names && job->paths ? name_views(file, job->view_count, names) : out_of_memory();
+    int status = names && job->paths ? name_views(file, job->views.count, names) : out_of_memory();
     for (size_t i = 0; i < image_count && !status; i++) {
         const char *pattern = options->patterns[i % IMAGE_COUNT];
         if (!pattern)
@@ -172,36 +96,32 @@ static bool ends_in_name(const char *path, const char *name) {
            (length == whole || path[whole - length - 1] == '/');
 }
 
-static int protect_camera_file(const render_job *job, const camera_file *file) {
+/* COLMAP's photographs may be in any folder, so a file with the name of one counts as one. */
+static int protect_photographs(const render_job *job) {
     int status = 0;
-    for (size_t i = 0; i < file->inputs.count && !status; i++)
-        status = protect_input(&job->outputs, file->inputs.paths[i]);
-    for (size_t i = 0; i < file->mentions.count && !status; i++)
-        status = protect_mentioned(&job->outputs, file->mentions.paths[i]);
-    /* COLMAP's photographs may be in any folder, so a file with the name of one counts as one. */
-    for (size_t i = 0; i < job->view_count * IMAGE_COUNT && !status; i++) {
+    for (size_t i = 0; i < job->views.count * IMAGE_COUNT && !status; i++) {
         const char *path = job->paths[i];
-        if (path && ends_in_name(path, zt_cameras_view(file->cameras, i / IMAGE_COUNT)->name))
+        if (path && ends_in_name(path, zt_cameras_view(job->views.file, i / IMAGE_COUNT)->name))
             status = protect_mentioned(&job->outputs, path);
     }
     return status;
 }
 
 int plan_views(render_job *job) {
-    camera_file file = {0};
-    int status = count_views(job, &file);
+    int status = open_camera_path(&job->options.view, job->writes, &job->views);
+    if (!status && !(job->sees_nothing = calloc(job->views.count, sizeof *job->sees_nothing)))
+        status = out_of_memory();
     if (!status)
         status = choose_patterns(job);
     if (!status)
-        status = make_paths(job, file.cameras);
+        status = make_paths(job, job->views.file);
     if (!status)
-        status = list_outputs((const char *const *)job->paths, job->view_count * IMAGE_COUNT + 1,
+        status = list_outputs((const char *const *)job->paths, job->views.count * IMAGE_COUNT + 1,
                               job->writes, &job->outputs);
-    if (!status && file.cameras)
-        status = protect_camera_file(job, &file);
-    free_paths(file.mentions.paths, file.mentions.count);
-    free_paths(file.inputs.paths, file.inputs.count);
-    zt_cameras_destroy(file.cameras);
+    if (!status)
+        status = protect_camera_file(&job->views, &job->outputs);
+    if (!status && job->views.file)
+        status = protect_photographs(job);
     return status;
 }
 
@@ -211,7 +131,7 @@ void release_plan(render_job *job, bool failed) {
         (void)rmdir(job->made_folders.paths[i]);
     free_paths(job->made_folders.paths, job->made_folders.count);
     release_outputs(&job->outputs);
-    free_paths(job->paths, job->view_count * IMAGE_COUNT + 1);
-    free(job->cameras);
+    free_paths(job->paths, job->views.count * IMAGE_COUNT + 1);
+    release_camera_path(&job->views);
     free(job->sees_nothing);
 }

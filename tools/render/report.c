@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 
 static size_t frame_count(const render_job *job) {
-    return job->view_count * (size_t)job->options.repeat;
+    return job->views.count * (size_t)job->options.repeat;
 }
 
 static const char *path_name(const render_job *job) {
@@ -30,14 +30,14 @@ static json_t *describe_run(const render_job *job, double memory_bytes) {
     json_t *frames = json_array();
     for (size_t i = 0; i < frame_count(job); i++)
         frames = appended(frames, json_real(job->frame_ms[i]));
-    json_t *stats =
-        json_pack("{s:s, s:s, s:s, s:i, s:I, s:i, s:i, s:i, s:I, s:f, s:f, s:f, s:o}", "method",
-                  zt_method_name(job->options.method), "path", path_name(job), "isa",
-                  zt_isa_name(job->renderer.isa), "threads", job->renderer.threads, "views",
-                  (json_int_t)job->view_count, "concurrent_views", job->concurrent_views, "width",
-                  job->cameras[0].width, "height", job->cameras[0].height, "peak_memory_bytes",
-                  (json_int_t)memory_bytes, "load_ms", job->loaded.load_ms, "prepare_ms",
-                  job->loaded.prepare_ms, "write_ms", job->write_ms, "frame_ms", frames);
+    json_t *stats = json_pack(
+        "{s:s, s:s, s:s, s:i, s:I, s:i, s:i, s:i, s:I, s:f, s:f, s:f, s:o}", "method",
+        zt_method_name(job->options.method), "path", path_name(job), "isa",
+        zt_isa_name(job->renderer.isa), "threads", job->renderer.threads, "views",
+        (json_int_t)job->views.count, "concurrent_views", job->concurrent_views, "width",
+        job->views.cameras[0].width, "height", job->views.cameras[0].height, "peak_memory_bytes",
+        (json_int_t)memory_bytes, "load_ms", job->loaded.load_ms, "prepare_ms",
+        job->loaded.prepare_ms, "write_ms", job->write_ms, "frame_ms", frames);
     int failed = !stats;
     if (job->team && !failed)
         failed = json_object_set_new(stats, "ranks", json_integer(job->team->size)) ||
@@ -75,7 +75,7 @@ static size_t first_output(const render_job *job) {
 void report_empty_views(const render_job *job) {
     size_t count = 0;
     double first = -1;
-    for (size_t view = 0; view < job->view_count; view++)
+    for (size_t view = 0; view < job->views.count; view++)
         if (job->sees_nothing[view] && !count++)
             first = (double)view;
     if (job->team)
@@ -91,11 +91,11 @@ void report_empty_views(const render_job *job) {
     if (!job->writes)
         return;
     char lead[1024] = "the view sees nothing";
-    if (job->view_count > 1)
+    if (job->views.count > 1)
         (void)snprintf(lead, sizeof lead, "%zu of %zu views see%s nothing, first that of %s", count,
-                       job->view_count, count == 1 ? "s" : "",
+                       job->views.count, count == 1 ? "s" : "",
                        job->paths[(size_t)first * IMAGE_COUNT + first_output(job)]);
-    warn_of_empty_view(lead, (zt_empty_cause)cause, &job->options.view, job->options.cameras);
+    warn_of_empty_view(lead, (zt_empty_cause)cause, &job->options.view, job->options.view.cameras);
 }
 
 void print_summary(const render_job *job) {
@@ -113,8 +113,8 @@ void print_summary(const render_job *job) {
         (void)snprintf(frames, sizeof frames, "%zu frames of %.2f ms (best %.2f)", frame_count(job),
                        total_ms / (double)frame_count(job), least_ms);
     say("%s: %" PRIu64 " triangles, %dx%d, %s, %s, %d thread%s; load %.1f ms%s, %s, write %.1f ms",
-        job->options.patterns[first_output(job)], job->triangles, job->cameras[0].width,
-        job->cameras[0].height, path_name(job), zt_isa_name(job->renderer.isa),
+        job->options.patterns[first_output(job)], job->triangles, job->views.cameras[0].width,
+        job->views.cameras[0].height, path_name(job), zt_isa_name(job->renderer.isa),
         job->renderer.threads, job->renderer.threads == 1 ? "" : "s", job->loaded.load_ms, prepare,
         frames, job->write_ms);
 }

@@ -230,7 +230,7 @@ static int take_operands(const command_line *line, char **words, int count, oper
 int parse_command_line(const command_line *line, int argc, char **argv, operands *found) {
     struct option table[MAX_OPTIONS + 2] = {{0}};
     const option_spec *specs[MAX_OPTIONS] = {0};
-    char *values[MAX_OPTIONS] = {0};
+    const option_group *groups[MAX_OPTIONS] = {0};
     int count = 0, output = -1;
     for (const option_group *group = line->groups; group->title; group++)
         for (const option_spec *spec = group->options; spec->name; spec++, count++) {
@@ -238,7 +238,7 @@ int parse_command_line(const command_line *line, int argc, char **argv, operands
             const int takes = spec->kind == OPTION_FLAG ? no_argument : required_argument;
             table[count] = (struct option){spec->name, takes, NULL, FIRST_CODE + count};
             specs[count] = spec;
-            values[count] = group->values;
+            groups[count] = group;
             output = has_letter(spec) ? count : output;
         }
     table[count] = (struct option){"help", no_argument, NULL, 'h'};
@@ -259,8 +259,11 @@ int parse_command_line(const command_line *line, int argc, char **argv, operands
         const int number = code == 'o' ? output : code - FIRST_CODE;
         if (number < 0 || number >= count)
             return usage_error("unknown option %s; --help lists the options", argv[optind - 1]);
-        const int status =
-            parse_value(specs[number], optarg, values[number] + specs[number]->offset);
+        const option_spec *spec = specs[number];
+        int status = parse_value(spec, optarg, (char *)groups[number]->values + spec->offset);
+        if (!status && line->heard)
+            status = line->heard(line->context, groups[number], spec,
+                                 spec->kind == OPTION_FLAG ? NULL : optarg);
         if (status)
             return status;
     }

@@ -54,6 +54,11 @@ typedef struct command_line {
     const option_group *groups;
     const char *operand;  /* "MODEL", for the message when it is missing; NULL if optional */
     size_t most_operands; /* default: any number */
+    /* Hears each valid option as it was typed, with a NULL value for a flag, and returns an exit
+     * status. Default: nobody does. */
+    int (*heard)(void *context, const option_group *group, const option_spec *spec,
+                 const char *value);
+    void *context;
 } command_line;
 
 typedef struct operands {

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <ztile/io/cameras.h>
 
 #define AT(field) .offset = offsetof(view_options, field)
 
@@ -34,6 +35,15 @@ const option_spec camera_options[] = {
      AT(front_face)},
     {0}};
 
+const option_spec path_options[] = {
+    {"cameras", "PATH", "each view of a COLMAP model or a transforms.json", OPTION_PATH,
+     AT(cameras)},
+    {"applied-transform", "keep|undo",
+     "undo: the model is in COLMAP's coordinates, not nerfstudio's", OPTION_CHOICE,
+     AT(applied_transform)},
+    {"orbit", "N", "a turntable of N views", OPTION_INT, AT(orbit), 1, ZT_MAX_VIEWS},
+    {0}};
+
 const option_spec color_options[] = {
     {"shading", "smooth|flat", "(default: smooth)", OPTION_CHOICE, AT(shading)},
     {"samples", "1|4|8", "colour samples in a pixel (default: 4)", OPTION_CHOICE, AT(samples)},
@@ -51,6 +61,13 @@ const option_spec renderer_options[] = {
      OPTION_CHOICE, AT(path)},
     {0}};
 
+const option_spec tile_options[] = {
+    {"tile-size", "PIXELS", "16, 32, 64 or 128 (default: chosen for each frame)", OPTION_INT,
+     AT(renderer.tile_size), 16, 128},
+    {"bin-budget", "SIZE", "for a pass's triangles (default: 8M a thread, at least 64M)",
+     OPTION_BYTES, AT(renderer.bin_bytes)},
+    {0}};
+
 const option_spec loading_options[] = {
     {"assets", "DIR", "let models read files in this folder too; repeatable", OPTION_FOLDERS,
      AT(assets)},
@@ -64,8 +81,23 @@ const option_spec cache_options[] = {
     {0}};
 
 view_options default_view_options(void) {
-    return (view_options){
-        .cull = ZT_CULL_MATERIAL, .samples = SAMPLES_4, .background = {0x2b, 0x30, 0x3a, 0xff}};
+    return (view_options){.cull = ZT_CULL_MATERIAL,
+                          .applied_transform = -1,
+                          .samples = SAMPLES_4,
+                          .background = {0x2b, 0x30, 0x3a, 0xff}};
+}
+
+static int check_path_options(const view_options *view) {
+    if (view->cameras && (view->orbit || view->eye.given || view->target.given || view->up.given ||
+                          view->pose.given || view->intrinsics.given || view->fov_degrees > 0 ||
+                          view->ortho_height > 0))
+        return usage_error("--cameras cannot go with --orbit, --eye, --target, --up, --fov, "
+                           "--ortho, --pose or --intrinsics");
+    if (view->applied_transform >= 0 && !view->cameras)
+        return usage_error("--applied-transform needs --cameras");
+    if (view->orbit && view->pose.given)
+        return usage_error("--orbit turns about a target, so it takes --eye and not --pose");
+    return 0;
 }
 
 static int check_view_options(const view_options *view) {
@@ -85,7 +117,9 @@ static int check_view_options(const view_options *view) {
     if (!zt_isa_available(view->renderer.isa))
         return input_error("--isa %s: this CPU or build lacks that instruction set",
                            zt_isa_name(view->renderer.isa));
-    return 0;
+    if (view->renderer.tile_size & (view->renderer.tile_size - 1))
+        return usage_error("--tile-size takes 16, 32, 64 or 128, not %d", view->renderer.tile_size);
+    return check_path_options(view);
 }
 
 int parse_view_command(const command_line *line, int argc, char **argv, const view_options *view,

@@ -20,6 +20,10 @@ typedef struct view_options {
     zt_cull cull;
     zt_winding front_face;
 
+    const char *cameras;
+    int orbit;
+    int applied_transform; /* 0 to keep it, 1 to undo it, and -1 if the option is not given */
+
     zt_shading shading;
     sample_choice samples;
     uint8_t background[4];
@@ -33,9 +37,11 @@ typedef struct view_options {
     bool no_cache;
 } view_options;
 
-extern const option_spec camera_options[];   /* --size to --front-face */
+extern const option_spec camera_options[];   /* --size, which is first, to --front-face */
+extern const option_spec path_options[];     /* --cameras to --orbit */
 extern const option_spec color_options[];    /* --shading, --samples, --background */
 extern const option_spec renderer_options[]; /* --isa, --threads, --no-hiz, --path */
+extern const option_spec tile_options[];     /* --tile-size, --bin-budget */
 extern const option_spec loading_options[];  /* --assets, --texture-memory */
 extern const option_spec cache_options[];    /* --cache, --no-cache */
 
