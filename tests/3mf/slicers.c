@@ -43,6 +43,29 @@ static void bambu_parts_that_share_a_mesh_are_told_apart(void **state) {
     assert_string_equal(last.warnings, "");
 }
 
+static void save_prusa_3_project(const char *settings) {
+    save_model_with(MODEL(SQUARE("1") ASSEMBLY("2", COMPONENT("1", "0"))
+                              ASSEMBLY("3", COMPONENT("1", "10"))
+                                  ASSEMBLY("4", COMPONENT("3", "0") COMPONENT("2", "0")),
+                          "<item objectid='4'" MOVED("5") "/>" ITEM("4")),
+                    text_member("Metadata/PrusaSlicer3_project.json", settings));
+}
+
+static void prusa_3_names_what_is_not_printed_in_json(void **state) {
+    (void)state;
+    save_prusa_3_project(
+        "{\"objects\":[{\"id\":9,\"volumes\":[{\"id\":2,\"type\":\"SupportBlocker\"}]},"
+        "{\"id\":4,\"volumes\":[{\"id\":3,\"type\":\"NegativeVolume\"},"
+        "{\"id\":2,\"type\":\"ModelPart\"}],"
+        "\"instances\":[{\"ord\":0,\"printable\":false},{\"ord\":2,\"printable\":false}]}]}");
+    load("a.3mf");
+    assert_bounds(0, 0, 1, 1);
+    assert_int_equal(mesh_of_instance(3)->triangle_count, 2);
+    assert_contains(last.warnings, "negative volumes");
+    save_prusa_3_project("{\n\"objects\":[,]}");
+    assert_refused("a.3mf", ZT_ERROR_FORMAT, "PrusaSlicer3_project.json: line 2");
+}
+
 static void unprintable_items_and_other_objects_are_left_out(void **state) {
     (void)state;
     load_model(MODEL(OBJECT("id='1' type='support'", LOWER(""))
@@ -66,6 +89,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(prusa_volumes_that_are_not_printed_are_left_out),
         cmocka_unit_test(bambu_parts_that_share_a_mesh_are_told_apart),
+        cmocka_unit_test(prusa_3_names_what_is_not_printed_in_json),
         cmocka_unit_test(unprintable_items_and_other_objects_are_left_out),
         cmocka_unit_test(a_mesh_that_stands_for_slices_is_pointed_out),
     };

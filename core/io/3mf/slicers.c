@@ -1,13 +1,19 @@
 /* What slicers' projects hold but do not print: modifiers, negative volumes, and support blockers
  * and enforcers. They are ordinary geometry in the model, and a part of settings tells them apart.
  *
- * PrusaSlicer joins an object's volumes into one mesh, and gives each a range of its triangles.
- * Bambu Studio and OrcaSlicer make each volume a component, and call it a part. */
+ * PrusaSlicer 2 joins an object's volumes into one mesh, and gives each a range of its triangles.
+ * Bambu Studio and OrcaSlicer make each volume a component, and call it a part. PrusaSlicer 3 has
+ * components too, and its settings are JSON. */
 #include "io/3mf/document.h"
 
+#include <errno.h>
+#include <jansson.h>
 #include <stdlib.h>
 
 enum { IN_CONFIG = ZT_XML_FIRST_PLACE, IN_OBJECT, IN_VOLUME };
+
+/* A limit that docs/3mf.md states. JSON is held whole, in many times its own size. */
+enum { MOST_JSON_BYTES = 16 << 20 };
 
 typedef struct volume {
     zt_3mf_object *object;
@@ -25,52 +31,63 @@ typedef struct settings {
     bool has_negative_volume;
 } settings;
 
-/* ---- Reading the settings ---- */
+/* ---- Listing the volumes ---- */
 
-static void read_object(zt_xml *xml) {
-    settings *job = xml->context;
-    zt_3mf_resource *found =
-        zt_3mf_find(job->root, zt_xml_optional_index(xml, "id"), ZT_3MF_OBJECT);
+static void begin_object(settings *job, uint32_t id) {
+    zt_3mf_resource *found = zt_3mf_find(job->root, id, ZT_3MF_OBJECT);
     job->object = found ? &found->object : NULL;
     job->components_seen = 0;
 }
 
-static void add_volume(zt_xml *xml, bool is_component, uint32_t first, uint32_t last) {
-    settings *job = xml->context;
+/* False if memory runs out. */
+static bool add_volume(settings *job, bool is_component, uint32_t first, uint32_t last) {
     if (!job->object)
-        return;
-    if (zt_grow(&job->volumes, &job->capacity, job->count + 1, sizeof *job->volumes))
-        job->volumes[job->count++] = (volume){job->object, is_component, first, last, true};
-    else
-        zt_xml_out_of_memory(xml);
+        return true;
+    if (!zt_grow(&job->volumes, &job->capacity, job->count + 1, sizeof *job->volumes))
+        return false;
+    job->volumes[job->count++] = (volume){job->object, is_component, first, last, true};
+    return true;
 }
 
 /* Slicers keep adding kinds of helper, so the test is for the names of a printed volume. */
-static void set_type(zt_xml *xml, zt_text type) {
-    settings *job = xml->context;
-    if (!job->object || xml->status || !zt_text_size(type) || zt_xml_equals(type, "ModelPart") ||
+static void set_type(settings *job, zt_text type) {
+    if (!job->object || !zt_text_size(type) || zt_xml_equals(type, "ModelPart") ||
         zt_xml_equals(type, "normal_part") || zt_xml_equals(type, "0"))
         return;
     job->volumes[job->count - 1].is_printed = false;
     job->has_negative_volume |= zt_text_skip(&type, "negative");
 }
 
+/* False if memory runs out. */
+static bool add_component(settings *job, uint32_t id, zt_text type) {
+    if (!add_volume(job, true, id, job->components_seen++))
+        return false;
+    set_type(job, type);
+    return true;
+}
+
+/* ---- Settings in XML ---- */
+
+static void read_object(zt_xml *xml) {
+    begin_object(xml->context, zt_xml_optional_index(xml, "id"));
+}
+
 static void read_volume(zt_xml *xml) {
     const uint32_t first = zt_xml_index(xml, "firstid");
-    add_volume(xml, false, first, zt_xml_index(xml, "lastid"));
+    if (!add_volume(xml->context, false, first, zt_xml_index(xml, "lastid")))
+        zt_xml_out_of_memory(xml);
 }
 
 static void read_part(zt_xml *xml) {
-    settings *job = xml->context;
-    add_volume(xml, true, zt_xml_optional_index(xml, "id"), job->components_seen++);
-    set_type(xml, zt_xml_text(xml, "subtype"));
+    if (!add_component(xml->context, zt_xml_optional_index(xml, "id"), zt_xml_text(xml, "subtype")))
+        zt_xml_out_of_memory(xml);
 }
 
 static void read_metadata(zt_xml *xml) {
     const zt_text key = zt_xml_text(xml, "key");
     if (zt_xml_equals(key, "volume_type") || zt_xml_equals(key, "part_type") ||
         zt_xml_equals(key, "modifier"))
-        set_type(xml, zt_xml_text(xml, "value"));
+        set_type(xml->context, zt_xml_text(xml, "value"));
 }
 
 static const zt_xml_rule rules[] = {{ZT_XML_TOP, "config", NULL, IN_CONFIG},
@@ -79,6 +96,65 @@ static const zt_xml_rule rules[] = {{ZT_XML_TOP, "config", NULL, IN_CONFIG},
                                     {IN_OBJECT, "part", read_part, IN_VOLUME},
                                     {IN_VOLUME, "metadata", read_metadata, ZT_XML_NOWHERE},
                                     {0}};
+
+/* ---- Settings in JSON ---- */
+
+static uint32_t index_in(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    const double number = json_is_number(value) ? json_number_value(value) : -1;
+    return number >= 0 && number < ZT_XML_ABSENT ? (uint32_t)number : ZT_XML_ABSENT;
+}
+
+/* An instance names a build item by its place in the list. False if memory runs out. */
+static bool read_json_object(settings *job, const json_t *object, zt_3mf_references *items) {
+    const json_t *instances = json_object_get(object, "instances");
+    for (size_t i = 0; i < json_array_size(instances); i++) {
+        const json_t *instance = json_array_get(instances, i);
+        const uint32_t item = index_in(instance, "ord");
+        if (item < items->count && json_is_false(json_object_get(instance, "printable")))
+            items->items[item].printing = ZT_3MF_NOT_PRINTED;
+    }
+    begin_object(job, index_in(object, "id"));
+    const json_t *volumes = json_object_get(object, "volumes");
+    for (size_t i = 0; i < json_array_size(volumes); i++) {
+        const json_t *each = json_array_get(volumes, i);
+        const char *type = json_string_value(json_object_get(each, "type"));
+        if (!add_component(job, index_in(each, "id"), zt_text_of(type ? type : "")))
+            return false;
+    }
+    return true;
+}
+
+static zt_status read_json(zt_3mf_document *document, settings *job) {
+    static const char name[] = "Metadata/PrusaSlicer3_project.json";
+    const zt_reader *reader = document->reader;
+    const zt_zip_member *member = zt_zip_find(&document->zip, zt_text_of(name));
+    if (!member || !member->size)
+        return ZT_OK;
+    if (member->size > MOST_JSON_BYTES)
+        return zt_fail(reader->error, ZT_ERROR_LIMIT, "%s: %s: is larger than %s",
+                       reader->file.path, name, zt_write_size(MOST_JSON_BYTES).text);
+    char *bytes;
+    zt_status status = zt_zip_extract(&document->zip, member, &bytes, reader->error);
+    if (status)
+        return status;
+    json_error_t failure;
+    errno = 0;
+    json_t *project =
+        json_loadb(bytes, member->size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &failure);
+    if (errno == ENOMEM)
+        status = zt_out_of_memory(reader->error);
+    else if (!project)
+        status = zt_fail(reader->error, ZT_ERROR_FORMAT, "%s: %s: line %d: %s", reader->file.path,
+                         name, failure.line, failure.text);
+    const json_t *objects = json_object_get(project, "objects");
+    for (size_t i = 0; i < json_array_size(objects) && !status; i++)
+        if (!read_json_object(job, json_array_get(objects, i), &document->items))
+            status = zt_out_of_memory(reader->error);
+    json_decref(project);
+    free(bytes);
+    return status;
+}
 
 /* ---- Applying them ---- */
 
@@ -151,6 +227,7 @@ zt_status zt_3mf_apply_slicer_settings(zt_3mf_document *document) {
         if (member && member->size)
             status = zt_xml_read(document->reader, &document->zip, member, tables, &job);
     }
+    status = status ? status : read_json(document, &job);
     if (!status && job.count)
         apply(&job);
     if (!status && job.has_negative_volume)
