@@ -155,6 +155,9 @@ static void metal_sheen_and_specular_colours_are_not_black(void **state) {
         BLACK ",'extensions':{'KHR_materials_sheen':{'sheenColorFactor':[1,0,0]}}",
         BLACK ",'extensions':{'KHR_materials_specular':{'specularColorFactor':[20,0,0]}}",
         "'extensions':{'KHR_materials_pbrSpecularGlossiness':{'specularFactor':[1,0,0]}}",
+        ("'pbrMetallicRoughness':{'baseColorFactor':[0,0,0,1]},'extensions':{"
+         "'KHR_materials_iridescence':{'iridescenceFactor':1,'iridescenceIor':2,"
+         "'iridescenceThicknessMaximum':250}}"),
         ("'extensions':{'KHR_materials_pbrSpecularGlossiness':{'diffuseFactor':[0,0,0,1],"
          "'specularGlossinessTexture':{'index':1}}}")};
     for (size_t i = 0; i < sizeof materials / sizeof *materials; i++) {

@@ -154,6 +154,27 @@ static term specular_term(zt_gltf *gltf, const json_t *material) {
     return specular && greatest_factor(&read) > 0.05 ? read : (term){0};
 }
 
+/* An iridescent film mirrors light of its own, which is all that shows on a black metal. This adds
+ * its reflectance head-on, by Airy's formula for a film in air. A thickness that varies averages
+ * out to grey. A film that a texture confines to some spots is left out. */
+static void add_film(zt_gltf *gltf, const json_t *material, term *specular) {
+    static const double nanometres[3] = {610, 550, 465};
+    const json_t *film = zt_gltf_extension(material, "KHR_materials_iridescence");
+    if (specular->use || json_object_get(film, "iridescenceTexture"))
+        return;
+    const double share = zt_clamp(zt_gltf_number(gltf, film, "iridescenceFactor", 0), 0, 1);
+    const double index = zt_clamp(zt_gltf_number(gltf, film, "iridescenceIor", 1.3), 1, 10);
+    const double thickness =
+        zt_clamp(zt_gltf_number(gltf, film, "iridescenceThicknessMaximum", 400), 0, 1e6);
+    const bool varies = json_object_get(film, "iridescenceThicknessTexture");
+    for (int c = 0; c < 3; c++) {
+        const double phase = varies ? M_PI / 4 : 2 * M_PI * index * thickness / nanometres[c];
+        const double amplitude = (index - 1 / index) / 2 * sin(phase);
+        const double reflectance = amplitude * amplitude / (1 + amplitude * amplitude);
+        specular->factor[c] += share * reflectance * (1 - specular->factor[c]);
+    }
+}
+
 /* Thick glass takes on its attenuation colour. No path through it is traced, so the thickness is
  * the stated one, or half of that if it varies. It is capped, since the thin edges of a dark object
  * are what show its colour. */
@@ -177,6 +198,7 @@ static void read_terms(zt_gltf *gltf, const json_t *json, const json_t *glossy, 
     terms[1] = glossy
                    ? colored_term(gltf, glossy, "specularFactor", "specularGlossinessTexture", 1, 1)
                    : specular_term(gltf, json);
+    add_film(gltf, json, &terms[1]);
     terms[2] = colored_term(gltf, zt_gltf_extension(json, "KHR_materials_sheen"),
                             "sheenColorFactor", "sheenColorTexture", 0, 1);
     const json_t *glass = zt_gltf_extension(json, "KHR_materials_transmission");

@@ -77,16 +77,15 @@ static bool check_version(zt_gltf *gltf, bool *is_version_1) {
 static const char *const supported_extensions[] = {
     "EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "EXT_texture_webp",
     "KHR_draco_mesh_compression", "KHR_materials_emissive_strength", "KHR_materials_ior",
-    "KHR_materials_pbrSpecularGlossiness", "KHR_materials_sheen", "KHR_materials_specular",
-    "KHR_materials_transmission", "KHR_materials_unlit", "KHR_materials_volume",
-    "KHR_mesh_quantization", "KHR_meshopt_compression", "KHR_node_visibility",
-    "KHR_texture_transform",
+    "KHR_materials_iridescence", "KHR_materials_pbrSpecularGlossiness", "KHR_materials_sheen",
+    "KHR_materials_specular", "KHR_materials_transmission", "KHR_materials_unlit",
+    "KHR_materials_volume", "KHR_mesh_quantization", "KHR_meshopt_compression",
+    "KHR_node_visibility", "KHR_texture_transform",
     /* These change nothing in a still picture under our own lights. */
     "EXT_lights_ies", "EXT_lights_image_based", "KHR_animation_pointer", "KHR_interactivity",
     "KHR_lights_punctual", "KHR_materials_anisotropy", "KHR_materials_clearcoat",
-    "KHR_materials_diffuse_transmission", "KHR_materials_dispersion", "KHR_materials_iridescence",
-    "KHR_materials_variants", "KHR_node_hoverability", "KHR_node_selectability", "KHR_xmp",
-    "KHR_xmp_json_ld", NULL};
+    "KHR_materials_diffuse_transmission", "KHR_materials_dispersion", "KHR_materials_variants",
+    "KHR_node_hoverability", "KHR_node_selectability", "KHR_xmp", "KHR_xmp_json_ld", NULL};
 
 /* Depth and ids can mostly do without these. materials.c refuses the file where they cannot. */
 static const char *const image_extensions[] = {"EXT_texture_astc", "EXT_texture_avif",
