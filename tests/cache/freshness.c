@@ -38,7 +38,12 @@ static void a_change_to_any_of_its_files_makes_it_stale(void **state) {
         {"touch -r lantern.mtl t; echo >> lantern.mtl; touch -r t lantern.mtl",
          "lantern.mtl has changed"},
         {"mv lantern_tile.png away", "lantern_tile.png is gone"},
-        {"mv away lantern_tile.png", "lantern_tile.png is new"}};
+        {"mv away lantern_tile.png", "lantern_tile.png is new"},
+        {"mv lantern_tile.png away", "lantern_tile.png is gone"},
+        {"mv away lantern_tile.PNG", "lantern_tile.png is new, in another letter case"},
+        {"cp lantern_tile.PNG LANTERN_TILE.PNG", "is new, in another letter case"},
+        {"sed -i 's/^mtllib.*/& b.mtl/' lantern.obj", "lantern.obj has changed"},
+        {"cp lantern.mtl 'lantern.mtl b.mtl'", "lantern.mtl b.mtl is new"}};
     copy_lantern("model");
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
         run(0, "cd model && ztile prepare lantern.obj");

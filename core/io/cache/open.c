@@ -71,6 +71,8 @@ static const char *how_changed(const zt_source_state *then, const zt_source_stat
         return now->in_reach ? "was out of the model's reach" : "is out of the model's reach";
     if (then->exists != now->exists)
         return now->exists ? "is new" : "is gone";
+    if (then->stand_in != now->stand_in && now->stand_in)
+        return "is new, in another letter case";
     return memcmp(then, now, sizeof *now) != 0 ? "has changed" : NULL;
 }
 

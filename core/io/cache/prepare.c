@@ -250,6 +250,8 @@ static zt_status run_steps(preparing *job, zt_cache_report *report, zt_error *er
     zt_status status = open_output(job, error);
     status = status ? status : zt_reach_init(&job->reach, job->path, &job->caller, error);
     status = status ? status : load(job, error);
+    if (!status && job->reach.listings->out_of_memory)
+        status = zt_out_of_memory(error);
     status = status ? status : check_disk_space(job, error);
     status = status ? status : prepare_meshes(job, error);
     status = status ? status : add_normals(job, error);
@@ -265,7 +267,9 @@ zt_status zt_cache_encode(const char *model_path, const zt_cache_desc *desc, zt_
                           zt_cache_report *report, zt_error *error) {
     if (!model_path || !output)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the path or the output is NULL");
+    zt_listings listings = {.lock = PTHREAD_MUTEX_INITIALIZER};
     preparing job = {.path = model_path,
+                     .reach.listings = &listings,
                      .caller = desc ? desc->load : (zt_load_desc){0},
                      .lock = PTHREAD_MUTEX_INITIALIZER};
     zt_spill_init(&job.spill, job.folder,
@@ -281,6 +285,7 @@ zt_status zt_cache_encode(const char *model_path, const zt_cache_desc *desc, zt_
     zt_model_destroy(job.model);
     zt_spill_release(&job.spill);
     tdestroy(job.known_sources, free);
+    zt_listings_release(&listings);
     free(job.reach.folders);
     for (int table = 0; table < ZT_CACHE_TABLE_COUNT; table++)
         free(job.tables.of[table].bytes);

@@ -21,6 +21,18 @@ bool zt_cache_path(const char *model, const char *folder, zt_cache_place place,
            PATH_MAX;
 }
 
+/* Zero if no file has that name in another letter case. The start that the two paths share is left
+ * out, since it depends on how the model was named. */
+static uint64_t hash_of_stand_in(const zt_reach *reach, const char *path) {
+    char found[PATH_MAX];
+    if (snprintf(found, sizeof found, "%s", path) >= PATH_MAX || !zt_reach_respell(reach, found))
+        return 0;
+    const char *rest = found;
+    while (*rest && *rest == path[rest - found])
+        rest++;
+    return crc32_z(0, (const Bytef *)rest, strlen(rest));
+}
+
 zt_source_state zt_source_state_of(const zt_reach *reach, const char *path, bool opened,
                                    struct stat *facts) {
     char real[PATH_MAX];
@@ -30,8 +42,12 @@ zt_source_state zt_source_state_of(const zt_reach *reach, const char *path, bool
     if (!is_model && !zt_reach_resolve(reach, path, real))
         return (zt_source_state){0};
     if (stat(is_model ? path : real, facts) || S_ISDIR(facts->st_mode))
-        return (zt_source_state){.in_reach = 1};
+        return (zt_source_state){.in_reach = 1, .stand_in = hash_of_stand_in(reach, path)};
     if (!opened)
         return (zt_source_state){.in_reach = 1, .exists = 1};
-    return (zt_source_state){1, 1, facts->st_size, facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec};
+    return (zt_source_state){.in_reach = 1,
+                             .exists = 1,
+                             .size = facts->st_size,
+                             .seconds = facts->st_mtim.tv_sec,
+                             .nanoseconds = facts->st_mtim.tv_nsec};
 }

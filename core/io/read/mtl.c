@@ -23,11 +23,17 @@ static zt_text without_comment(zt_text name) {
     return name;
 }
 
+/* The answer decides how a statement is read, so a cache has to know that the name was sought. */
+static bool is_there(const zt_reader *reader, const char *referrer, zt_text name) {
+    char path[PATH_MAX];
+    zt_reader_mention(reader, referrer, name);
+    return zt_reader_find(reader, referrer, name, path);
+}
+
 /* What looks like a comment is part of a file's name if there is such a file. */
 static zt_text file_name(const zt_reader *reader, const char *referrer, zt_text line) {
-    char path[PATH_MAX];
     const zt_text whole = zt_text_trimmed(line), bare = without_comment(line);
-    return bare.end == whole.end || zt_reader_find(reader, referrer, whole, path) ? whole : bare;
+    return bare.end == whole.end || is_there(reader, referrer, whole) ? whole : bare;
 }
 
 typedef struct map {
@@ -162,20 +168,19 @@ static zt_status read_library(zt_reader *reader, zt_mtl *mtl, zt_text name) {
 }
 
 static bool is_library(const zt_reader *reader, zt_text word) {
-    char path[PATH_MAX];
     return (zt_text_size(word) > 4 && zt_text_is((zt_text){word.end - 4, word.end}, ".mtl")) ||
-           zt_reader_find(reader, reader->file.path, word, path);
+           is_there(reader, reader->file.path, word);
 }
 
 /* The statement is one name, perhaps with spaces, unless its first word is a library by itself. */
 zt_status zt_mtl_read(zt_reader *reader, zt_mtl *mtl, zt_text names) {
-    char path[PATH_MAX];
     names = file_name(reader, reader->file.path, names);
     zt_text rest = names;
     if (!zt_text_size(names))
         return ZT_OK;
-    if (zt_reader_find(reader, reader->file.path, names, path) ||
-        !is_library(reader, zt_text_word(&rest)))
+    const zt_text first = zt_text_word(&rest);
+    if (first.end == names.end || is_there(reader, reader->file.path, names) ||
+        !is_library(reader, first))
         return read_library(reader, mtl, names);
     zt_status status = ZT_OK;
     while (!status && zt_text_more(&names))

@@ -114,8 +114,7 @@ bool zt_reach_resolve(const zt_reach *reach, const char *path, char real[PATH_MA
     return true;
 }
 
-/* Changes the letter case of `path` to that of a file within reach, if there is one. */
-static bool respell(const zt_reach *reach, char path[PATH_MAX]) {
+bool zt_reach_respell(const zt_reach *reach, char path[PATH_MAX]) {
     char absolute[PATH_MAX], on_disk[PATH_MAX];
     const char *rest = resolve(reach, path, absolute) ? below_any(reach, absolute) : NULL;
     if (!rest || !*rest)
@@ -149,7 +148,7 @@ static bool exists_within_reach(void *context, const char *path) {
     search *job = context;
     char real[PATH_MAX];
     memcpy(job->found, path, strlen(path) + 1);
-    if (job->in_any_case && !respell(job->reach, job->found))
+    if (job->in_any_case && !zt_reach_respell(job->reach, job->found))
         return false;
     if (job->hear)
         job->hear(job->context, job->found);

@@ -25,6 +25,10 @@ zt_status zt_reach_init(zt_reach *reach, const char *model, const zt_load_desc *
  * that passes no link, and is the same for every spelling of the path. */
 bool zt_reach_resolve(const zt_reach *reach, const char *path, char real[PATH_MAX]);
 
+/* Changes the letter case of `path` to that of a file within reach, if there is one. The reach must
+ * have its listings. */
+bool zt_reach_respell(const zt_reach *reach, char path[PATH_MAX]);
+
 /* As zt_file_find, but blind to what is out of reach. If the referrer is the model and a link, the
  * search goes on beside its target, and a model that has no folder is taken to lie in each asset
  * folder in turn. All of that is then tried again in any letter case. `hear`, which may be NULL, is
