@@ -48,6 +48,15 @@ static void a_hash_starts_a_comment_unless_it_is_part_of_a_name(void **state) {
     assert_contains(last.warnings, "\"Material #3\" is not defined");
 }
 
+static void a_no_break_space_may_follow_a_keyword(void **state) {
+    (void)state;
+    save_text("m.mtl", "newmtl\u00A0one\nKd\u00A00.25\nnewmtl two\nKd 0.5\n");
+    load_text("m.obj", "mtllib\u00A0m.mtl\n" VERTICES "usemtl one\n" FACE "usemtl\u00A0two\n" FACE);
+    assert_string_equal(last.warnings, "");
+    assert_int_equal(last.mesh->material_count, 2);
+    assert_true(material_of(0)->base_color[0] == 0.25f && material_of(1)->base_color[0] == 0.5f);
+}
+
 static void load_with_map(const char *name) {
     char library[128];
     (void)snprintf(library, sizeof library, "newmtl a\nmap_Kd %s\n", name);
@@ -87,6 +96,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_material_scales_and_offsets_a_shared_uv),
         cmocka_unit_test(a_hash_starts_a_comment_unless_it_is_part_of_a_name),
+        cmocka_unit_test(a_no_break_space_may_follow_a_keyword),
         cmocka_unit_test(names_match_in_any_letter_case_but_only_within_reach)};
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

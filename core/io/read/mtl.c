@@ -100,12 +100,23 @@ static bool read_statement(zt_mtl_entry *entry, zt_text keyword, zt_text line) {
     return !zt_text_is(keyword, "tr") || zt_text_number(&line, &entry->transparency);
 }
 
+static zt_text take_keyword(zt_text *line) {
+    zt_text word = zt_text_word(line);
+    const size_t size = strlen(ZT_NO_BREAK_SPACE);
+    const char *gap = memmem(word.at, zt_text_size(word), ZT_NO_BREAK_SPACE, size);
+    if (gap) {
+        word.end = gap;
+        line->at = gap + size;
+    }
+    return word;
+}
+
 static zt_status read_entries(zt_reader *reader, zt_mtl *mtl, const zt_file *file, zt_text text) {
     zt_mtl_entry *entry = NULL;
     bool warned = false;
     zt_warn_of_zeros(reader, file, text);
     for (zt_text line; zt_text_next_record(&text, &line);) {
-        const zt_text keyword = zt_text_word(&line);
+        const zt_text keyword = take_keyword(&line);
         if (names_a_map(keyword)) {
             const map found = read_map(reader, line, file->path);
             zt_reader_mention(reader, file->path, found.image.name);

@@ -11,6 +11,10 @@ typedef struct zt_uv_mapping {
 
 static inline zt_uv_mapping zt_plain_mapping(void) { return (zt_uv_mapping){.scale = {1, 1}}; }
 
+/* Text that was copied from a web page may have this after a keyword, where it looks like a space.
+ */
+#define ZT_NO_BREAK_SPACE "\xC2\xA0"
+
 typedef struct zt_mtl_entry {
     zt_text name, bare_name; /* the second is without what may be a comment */
     size_t order;            /* of definition */

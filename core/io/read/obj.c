@@ -50,19 +50,28 @@ static inline bool skip_keyword(zt_text *line, const char *word) {
     return true;
 }
 
+/* For the statements that take a name, which would otherwise pass for unknown ones. */
+static bool skip_naming_keyword(zt_text *line, const char *word) {
+    zt_text rest = *line;
+    if (!zt_text_skip(&rest, word) || !zt_text_skip(&rest, ZT_NO_BREAK_SPACE))
+        return skip_keyword(line, word);
+    *line = rest;
+    return true;
+}
+
 /* Takes a statement, with the lines that continue it, and leaves its arguments in `line`. */
 static inline keyword take_statement(zt_text *text, zt_text *line) {
     *line = zt_text_line(text);
     (void)zt_text_skip(line, ZT_BYTE_ORDER_MARK); /* where files were joined */
     (void)zt_text_more(line);
-    const keyword found = skip_keyword(line, "v")        ? V
-                          : skip_keyword(line, "f")      ? F
-                          : skip_keyword(line, "vt")     ? VT
-                          : skip_keyword(line, "vn")     ? VN
-                          : skip_keyword(line, "usemtl") ? USEMTL
-                          : skip_keyword(line, "mtllib") ? MTLLIB
-                          : skip_keyword(line, "#mrgb")  ? MRGB
-                                                         : OTHER;
+    const keyword found = skip_keyword(line, "v")               ? V
+                          : skip_keyword(line, "f")             ? F
+                          : skip_keyword(line, "vt")            ? VT
+                          : skip_keyword(line, "vn")            ? VN
+                          : skip_naming_keyword(line, "usemtl") ? USEMTL
+                          : skip_naming_keyword(line, "mtllib") ? MTLLIB
+                          : skip_keyword(line, "#mrgb")         ? MRGB
+                                                                : OTHER;
     for (zt_text last = *line; found <= F && !ends_statement(last) && text->at < text->end &&
                                !memchr(last.at, '#', zt_text_size(last));) {
         last = zt_text_line(text);
