@@ -1,4 +1,5 @@
 /* What preparing does to the disk. */
+#include "io/cache/cache.h"
 #include "tests/cache/models.h"
 
 #include <signal.h>
@@ -10,12 +11,12 @@
 static void a_failure_leaves_the_old_cache_and_nothing_else(void **state) {
     (void)state;
     write_hills("m.ply", 200, (ply_layout){0});
-    write_text("m.ply.ztile", "old");
+    write_text("m.ply.ztile", ZT_CACHE_MAGIC "old");
     assert_contains(run(1, "ulimit -f 500; ztile prepare m.ply"), "cannot write");
     assert_contains(run(1, "ulimit -f 500; ztile prepare m.ply --memory 1"), "working file");
     run(1, "ztile prepare absent.ply --cache caches");
     assert_string_equal(folder_listing("."), "m.ply m.ply.ztile");
-    assert_string_equal(read_bytes("m.ply.ztile", NULL), "old");
+    assert_string_equal(read_bytes("m.ply.ztile", NULL), ZT_CACHE_MAGIC "old");
     assert_contains(run(1, "ztile prepare absent.ply m.ply"), "absent.ply");
     assert_string_equal(render_into("out", "m.ply"), "cached");
 }
@@ -98,6 +99,10 @@ static void no_file_of_the_user_s_is_lost_to_a_cache(void **state) {
     assert_contains(run(1, "ln -s notes lantern.obj.ztile; ztile prepare lantern.obj"),
                     "in the way");
     assert_string_equal(read_bytes("notes", NULL), "mine");
+    assert_contains(run(1, "mv notes lantern.obj.ztile; ztile prepare lantern.obj"), "in the way");
+    assert_string_equal(read_bytes("lantern.obj.ztile", NULL), "mine");
+    run(0, "for size in 0 5 60; do truncate -s $size *.ztile; ztile prepare lantern.obj || exit; "
+           "done");
     run(0, "rm lantern.obj.ztile; cp lantern_tile.png copy; ztile prepare lantern.obj");
     run(1, "ztile render lantern.obj -o lantern_tile.png");
     assert_same_files("lantern_tile.png", "copy");

@@ -135,14 +135,17 @@ static bool is_taken(const char *path, const char *model) {
     return taken;
 }
 
-/* The user did not choose this name, so a link under it is followed only to a cache. */
+/* The user did not choose this name, so only a cache is replaced. One that is cut off may have
+ * only the start of its mark, but a link has to lead to the whole of it. */
 static bool may_replace(const char *path) {
     struct stat facts;
-    if (lstat(path, &facts) || S_ISREG(facts.st_mode))
+    if (lstat(path, &facts))
         return true;
     zt_file file;
-    const bool is_cache = !zt_file_open(path, &file, NULL) &&
-                          zt_text_skip(&(zt_text){file.bytes.at, file.bytes.end}, ZT_CACHE_MAGIC);
+    const bool opened = !zt_file_open(path, &file, NULL);
+    const size_t whole = strlen(ZT_CACHE_MAGIC), size = opened ? zt_text_size(file.bytes) : 0;
+    const bool is_cache = opened && (size >= whole || S_ISREG(facts.st_mode)) &&
+                          !memcmp(file.bytes.at, ZT_CACHE_MAGIC, size < whole ? size : whole);
     zt_file_close(&file);
     return is_cache;
 }
