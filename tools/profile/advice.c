@@ -11,7 +11,7 @@
 enum {
     /* No further alternative is begun once the command has run for the first of these times and
      * the alternatives for the second. Combinations are always tried. */
-    COMMAND_BUDGET_MS = 12000,
+    COMMAND_BUDGET_MS = 11000,
     LEAST_BUDGET_MS = 4000,
     /* Within the first of these times, an alternative gets its rounds whatever they show. After
      * the second, it gets only those that its verdict needs. */
@@ -57,11 +57,11 @@ static void apply(const change *made, zt_renderer_desc *desc, zt_frame_desc *fra
 static bool goes_on(const profile_setup *setup, int rounds, double gain, double spent_ms) {
     if (setup->frames)
         return rounds < setup->frames;
-    if (spent_ms > GRACE_MS && gain < (rounds ? 1 : 0.7))
+    if (spent_ms > GRACE_MS && gain < (rounds ? 1 : 0.75))
         return false;
     if (spent_ms < EACH_BUDGET_MS)
         return rounds < MOST_ROUNDS;
-    return !rounds || (rounds < FEWEST_ROUNDS && gain >= LEAST_GAIN && gain < 2);
+    return !rounds || (rounds < FEWEST_ROUNDS && gain >= LEAST_GAIN && gain < 1.3);
 }
 
 static int take_turns(contest *self, zt_renderer *renderer, const zt_frame_desc *frame,
