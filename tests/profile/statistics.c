@@ -58,7 +58,8 @@ static void on_a_busy_machine_only_a_slower_build_fails(void **state) {
 
 static void one_lucky_frame_is_no_win(void **state) {
     (void)state;
-    assert_true(is_a_win(1.5, (double[]){1.4, 0.3, 1.6}, 3));
+    assert_true(is_a_win(1.5, (double[]){1.4, 0.3, 1.6, 1.5}, 4));
+    assert_false(is_a_win(1.5, (double[]){1.4, 0.7, 1.6, 0.8, 1.5}, 5));
     assert_false(is_a_win(1.5, (double[]){1, 1.5, 0.99}, 3));
     assert_false(is_a_win(1.02, (double[]){1.4, 1.5, 1.6}, 3));
 }

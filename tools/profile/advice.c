@@ -112,7 +112,7 @@ static void judge_run(const contest *self, alternative *other) {
     estimate_run(self, loaded->load_ms + prepare_ms, other);
     if (path == PATH_PREPARED && other->frame_wins)
         (void)snprintf(other->note, sizeof other->note,
-                       "preparing takes %.3g s, which %.0f frames repay", prepare_ms / 1e3,
+                       "preparing takes %.1f ms, which is repaid by frame %.0f", prepare_ms,
                        ceil(ratio(prepare_ms, other->frame_ms * (other->frame_factor - 1))));
 }
 

@@ -15,7 +15,8 @@ double sort_for_median(double *values, size_t count) {
 }
 
 bool is_a_win(double best_gain, double *gains, size_t count) {
-    return best_gain >= LEAST_GAIN && sort_for_median(gains, count) >= LEAST_GAIN;
+    return best_gain >= LEAST_GAIN && sort_for_median(gains, count) >= LEAST_GAIN &&
+           gains[count / 4] > 1;
 }
 
 /* Each value falls below the true median as a fair coin falls heads. So the interval that leaves

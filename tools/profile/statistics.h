@@ -14,7 +14,7 @@ double sort_for_median(double *values, size_t count);
 #define LEAST_GAIN 1.05
 
 /* `gains` has the factor of each pair of frames, and is sorted. `best_gain` is that of the two best
- * frames. One lucky frame can sway the second but not the median, so both must agree. */
+ * frames. Luck can sway that, so the median must agree, and three pairs in four must be ahead. */
 bool is_a_win(double best_gain, double *gains, size_t count);
 
 #define CONFIDENCE 0.999
