@@ -62,6 +62,21 @@ static void every_kind_of_alternative_is_tried_and_no_cache_is_left(void **state
     json_decref(profile);
 }
 
+static void render_takes_each_option_and_its_image_changes_as_was_said(void **state) {
+    (void)state;
+    run(0, PROFILE KNOT "--bin-budget 64K && ztile render" KNOT "-o asked.tga");
+    json_t *profile = read_json("p.json");
+    const json_t *all = member(profile, "alternatives");
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        const json_t *entry = json_array_get(all, i);
+        if (strcmp(text_of(entry, "kind"), "cache") != 0)
+            run(truth_of(entry, "changes_image"),
+                "ztile render" KNOT "%s -o other.tga || exit 9; cmp -s asked.tga other.tga",
+                text_of(entry, "option"));
+    }
+    json_decref(profile);
+}
+
 static void culling_changes_the_image_only_where_a_back_shows(void **state) {
     (void)state;
     write_cube("closed.obj", 0, 0, 5, 1, 0);
@@ -155,6 +170,7 @@ static void each_stage_has_a_cost_and_the_counters_are_given_or_refused(void **s
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(every_kind_of_alternative_is_tried_and_no_cache_is_left),
+        scratch_test(render_takes_each_option_and_its_image_changes_as_was_said),
         scratch_test(culling_changes_the_image_only_where_a_back_shows),
         scratch_test(a_cache_is_advised_only_where_one_could_be_used),
         scratch_test(a_small_bin_budget_shows_as_passes_and_a_larger_one_is_tried),

@@ -43,6 +43,7 @@ static int read_options(compare_job *job, int argc, char **argv, operands *model
                                          {"Loading", loading_options, &job->view},
                                          {"Cache", cache_options, &job->view},
                                          {"Speed", renderer_options, &job->view},
+                                         {"Tiles", tile_options, &job->view},
                                          {0}},
         .operand = "MODEL"};
     int status = parse_view_command(&line, argc, argv, &job->view, models);

@@ -60,6 +60,7 @@ static int read_options(render_job *job, int argc, char **argv) {
                                          {"Loading", loading_options, &options->view},
                                          {"Cache", cache_options, &options->view},
                                          {"Speed", renderer_options, &options->view},
+                                         {"Tiles", tile_options, &options->view},
                                          {0}},
         .operand = "MODEL"};
     const int status = parse_view_command(&line, argc, argv, &options->view, &options->models);
