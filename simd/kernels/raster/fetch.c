@@ -154,38 +154,42 @@ LANE_INLINE void transform_batch(zt_view view, bool perspective, zt_instance_tra
 
 /* ---- One lane ---- */
 
-enum { TABLE_SIZE = 1024 };
+enum { TABLE_SIZE = 256 };
 
 /* The distinct vertices of a batch, and which of them each corner is. */
 typedef struct batch_vertices {
     uint32_t indices[3 * BATCH], count;
-    uint16_t numbers[3 * BATCH];
+    uint32_t numbers[3 * BATCH];
 } batch_vertices;
 
-/* An entry of the table counts only if the vertex that it names matches, and a collision merely
- * lists a vertex twice. Hits follow no pattern, so the loop has no branch on them. */
+/* A small table remembers the number that each index was given, and a collision merely lists a
+ * vertex twice. Hits follow no pattern, so the loop has no branch on them. */
 LANE_INLINE void find_vertices(zt_run run, bool short_indices, uint32_t first, uint32_t count,
-                               batch_vertices *found) {
-    uint16_t table[TABLE_SIZE] = {0};
+                               batch_vertices *restrict found) {
+    struct {
+        uint32_t index, number;
+    } table[TABLE_SIZE];
+    memset(table, 0xFF, sizeof table);
     uint32_t known = 0;
     const char *triangle = indices_of(&run, (size_t)run.first + first);
     for (size_t corner = 0; corner < 3 * (size_t)count; triangle += run.index_stride)
         UNROLLED_FOR (size_t k = 0; k < 3; k++, corner++) {
-            const uint32_t index = zt_read_index(triangle, k, short_indices);
-            uint16_t *entry = &table[index % TABLE_SIZE];
-            found->indices[known] = index;
-            const uint32_t named = *entry, missed = -(uint32_t)(found->indices[named] != index);
-            const uint32_t number = named ^ ((named ^ known) & missed);
-            found->numbers[corner] = *entry = (uint16_t)number;
-            known += number == known;
+            const uint32_t index =
+                zt_held_to(zt_read_index(triangle, k, short_indices), run.vertex_count - 1);
+            const size_t slot = index % TABLE_SIZE;
+            const uint32_t is_new = table[slot].index != index;
+            /* The next free number is greater than any that has been given. */
+            const uint32_t number = zt_held_to(table[slot].number | -is_new, known);
+            table[slot].index = found->indices[known] = index;
+            table[slot].number = found->numbers[corner] = number;
+            known += is_new;
         }
     found->count = known;
 }
 
 LANE_INLINE void load_position(const zt_run *run, uint32_t index, vfloat position[3]) {
     float floats_of[3];
-    memcpy(floats_of, run->positions + zt_held_to(index, run->vertex_count - 1) * run->stride,
-           sizeof floats_of);
+    memcpy(floats_of, run->positions + index * run->stride, sizeof floats_of);
     UNROLLED_FOR (int axis = 0; axis < 3; axis++)
         position[axis] = floats(floats_of[axis]);
 }
@@ -206,8 +210,7 @@ static bool transform_vertices_once(zt_view view, zt_instance_transform transfor
     }
     for (uint32_t i = 0; i < batch->vectors; i++) {
         stream_vector *vector = &batch->vector[i];
-        const uint16_t *numbers = found.numbers + 3 * i;
-        prefetch_ahead(&run, first + i);
+        const uint32_t *numbers = found.numbers + 3 * i;
         vector->wanted = ALL_LANES;
         store_triangles(
             (const screen_points[3]){points[numbers[0]], points[numbers[1]], points[numbers[2]]},
