@@ -67,8 +67,9 @@ static zt_status run_command(void *state, size_t view, zt_error *error) {
     char views[16], threads[16], texture_bytes[24];
     snprintf(views, sizeof views, "%d", job->turntable_views);
     snprintf(threads, sizeof threads, "%d", zt_default_threads());
-    const char *arguments[16 + 2 * MOST_FOLDERS] = {job->program, "render", job->model};
-    const char **next = add_option(arguments + 3, "-o", job->output);
+    const char *arguments[18 + 2 * MOST_FOLDERS] = {job->program, "render", job->model,
+                                                    "--no-cache"};
+    const char **next = add_option(arguments + 4, "-o", job->output);
     next = add_option(add_option(next, "--size", "1920x1080"), "--threads", threads);
     if (job->turntable_views)
         next = add_option(add_option(next, "--orbit", views), "--samples", "1");

@@ -84,8 +84,7 @@ static void copy_positions(const void *mesh, size_t first, size_t count, float *
 
 static void copy_indices(const void *mesh, size_t first, size_t count, uint32_t *indices) {
     for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < 3; k++)
-            indices[3 * i + k] = zt_triangle_index(mesh, first + i, k);
+        zt_triangle_vertices(mesh, first + i, indices + 3 * i);
 }
 
 zt_status zt_ply_encode(zt_output *output, const zt_mesh *mesh, zt_error *error) {

@@ -117,7 +117,9 @@ static uint32_t greatest_vertex_index(zt_mesh_desc mesh) {
     uint32_t greatest = 0;
     for (size_t triangle = 0; triangle < mesh.triangle_count; triangle++)
         for (size_t k = 0; k < 3; k++) {
-            const uint32_t index = zt_triangle_index(&mesh, triangle, k);
+            const uint32_t index =
+                zt_read_index((const char *)mesh.indices + triangle * zt_index_stride(&mesh), k,
+                              mesh.index_type == ZT_INDEX_UINT16);
             greatest = index > greatest ? index : greatest;
         }
     return greatest;

@@ -29,28 +29,42 @@ static inline size_t zt_index_stride(const zt_mesh_desc *mesh) {
     return !mesh->indices ? 0 : mesh->index_stride ? mesh->index_stride : packed;
 }
 
-/* The index at corner 0, 1 or 2 of a triangle, as it stands. */
-static inline uint32_t zt_triangle_index(const zt_mesh_desc *mesh, size_t triangle, size_t k) {
-    return mesh->indices
-               ? zt_read_index((const char *)mesh->indices + triangle * zt_index_stride(mesh), k,
-                               mesh->index_type == ZT_INDEX_UINT16)
-               : (uint32_t)(3 * triangle + k);
+/* The vertices at a triangle's corners. Indices may change after the mesh is made, so one that is
+ * out of range is taken as the last vertex. */
+static inline void zt_triangle_vertices(const zt_mesh_desc *mesh, size_t triangle,
+                                        uint32_t vertices[3]) {
+    const size_t at = triangle * zt_index_stride(mesh);
+    const uint32_t most = (uint32_t)mesh->vertex_count - 1;
+    if (__builtin_expect(mesh->indices && mesh->index_type == ZT_INDEX_UINT32, 1))
+        for (size_t k = 0; k < 3; k++)
+            vertices[k] =
+                zt_held_to(zt_read_index((const char *)mesh->indices + at, k, false), most);
+    else
+        for (size_t k = 0; k < 3; k++)
+            vertices[k] =
+                mesh->indices
+                    ? zt_held_to(zt_read_index((const char *)mesh->indices + at, k, true), most)
+                    : (uint32_t)(3 * triangle + k);
 }
 
-/* The vertex there. Indices may change after the mesh is made, so one that is out of range is taken
- * as the last vertex. */
-static inline uint32_t zt_triangle_vertex(const zt_mesh_desc *mesh, size_t triangle, size_t k) {
-    return zt_held_to(zt_triangle_index(mesh, triangle, k), (uint32_t)mesh->vertex_count - 1);
-}
-
-/* The same for corner 3 * triangle + k. */
+/* The vertex at corner 3 * triangle + 0, 1 or 2. */
 static inline uint32_t zt_corner_vertex(const zt_mesh_desc *mesh, size_t corner) {
-    return zt_triangle_vertex(mesh, corner / 3, corner % 3);
+    uint32_t vertices[3];
+    zt_triangle_vertices(mesh, corner / 3, vertices);
+    return vertices[corner % 3];
 }
 
 static inline void zt_vertex_floats(const zt_mesh_desc *mesh, size_t vertex, float position[3]) {
     memcpy(position, (const char *)mesh->positions + vertex * mesh->position_stride,
            3 * sizeof(float));
+}
+
+static inline void zt_triangle_floats(const zt_mesh_desc *mesh, size_t triangle,
+                                      float positions[9]) {
+    uint32_t vertices[3];
+    zt_triangle_vertices(mesh, triangle, vertices);
+    for (size_t k = 0; k < 3; k++)
+        zt_vertex_floats(mesh, vertices[k], positions + 3 * k);
 }
 
 static inline zt_vector zt_corner_position(const zt_mesh_desc *mesh, size_t corner) {
@@ -66,9 +80,7 @@ static inline void zt_mesh_triangle(const zt_mesh *mesh, bool streams, size_t tr
     if (mesh->hierarchy && !streams)
         zt_prepared_triangle(mesh->hierarchy, (uint32_t)triangle, positions);
     else
-        for (size_t k = 0; k < 3; k++)
-            zt_vertex_floats(&mesh->desc, zt_triangle_vertex(&mesh->desc, triangle, k),
-                             positions + 3 * k);
+        zt_triangle_floats(&mesh->desc, triangle, positions);
 }
 
 /* prepare.c. Gives the mesh a shape in place of any that it has. `own` is the same, or NULL if the

@@ -10,6 +10,7 @@
 enum {
     BLOCK_POINTS = 192, /* that share a box; a whole number of triangles */
     POINTS_PER_TASK = 256 * BLOCK_POINTS,
+    STRETCH_TRIANGLES = 1 << 17,
     SAMPLED_TRIANGLES = 1024
 };
 
@@ -229,9 +230,10 @@ static void add_points(void *context, size_t task, int thread) {
     for (size_t first = task * POINTS_PER_TASK; first < end; first += BLOCK_POINTS) {
         const size_t count = end - first < BLOCK_POINTS ? end - first : BLOCK_POINTS;
         uint32_t vertices[BLOCK_POINTS];
-        for (size_t i = 0; i < count; i++)
-            vertices[i] =
-                pass.by_corner ? zt_corner_vertex(&pass.mesh, first + i) : (uint32_t)(first + i);
+        for (size_t i = 0; i < count && !pass.by_corner; i++)
+            vertices[i] = (uint32_t)(first + i);
+        for (size_t i = 0; i < count && pass.by_corner; i += 3)
+            zt_triangle_vertices(&pass.mesh, (first + i) / 3, vertices + i);
         add_block(&found, pass.plan, &pass.mesh, vertices, count);
     }
     pass.by_thread[thread] = found;
@@ -253,38 +255,55 @@ static extremes pass_over(const zt_support *known, const reach *plan, const zt_m
     return found;
 }
 
-/* A search of the triangles for one vertex. Most meshes list triangles and vertices in much the
- * same order, so it works outwards from the task that lies as far through the triangles. */
+/* A search of the triangles for the extreme vertices, in stretches that are each read at most once.
+ */
 typedef struct vertex_search {
     zt_mesh_desc mesh;
-    uint32_t vertex;
-    size_t task_count, likeliest_task;
-    atomic_bool found;
+    const uint32_t *vertices;
+    uint8_t candidates[1024]; /* for an index's low bits, a bit for each vertex that it may be */
+    atomic_uint missing;      /* a bit for each vertex */
+    int sought;
+    size_t stretch_count;
+    atomic_bool read[ZT_MAX_MESH_TRIANGLES / STRETCH_TRIANGLES + 1];
 } vertex_search;
 
-static void look_for_vertex(void *context, size_t number, int thread) {
+/* Most meshes list triangles and vertices in much the same order. So the search works outwards from
+ * the stretch that lies as far through the triangles as the sought vertex does through the
+ * vertices. */
+static void read_stretch(void *context, size_t number, int thread) {
     (void)thread;
     vertex_search *job = context;
-    if (job->found)
-        return;
     const zt_mesh_desc mesh = job->mesh;
-    const uint32_t vertex = job->vertex;
-    const size_t step = number % 2 ? job->task_count - (number + 1) / 2 : number / 2;
-    const size_t task = (job->likeliest_task + step) % job->task_count;
-    const size_t end = zt_task_end(task, POINTS_PER_TASK, mesh.triangle_count);
-    for (size_t triangle = task * POINTS_PER_TASK; triangle < end; triangle++)
+    const size_t likeliest = job->vertices[job->sought] * job->stretch_count / mesh.vertex_count;
+    const size_t step = number % 2 ? job->stretch_count - (number + 1) / 2 : number / 2;
+    const size_t stretch = (likeliest + step) % job->stretch_count;
+    if (!(job->missing >> job->sought & 1) || atomic_exchange(&job->read[stretch], true))
+        return;
+    const size_t end = zt_task_end(stretch, STRETCH_TRIANGLES, mesh.triangle_count);
+    for (size_t triangle = stretch * STRETCH_TRIANGLES; triangle < end; triangle++) {
+        uint32_t own[3];
+        zt_triangle_vertices(&mesh, triangle, own);
         for (size_t k = 0; k < 3; k++)
-            if (zt_triangle_index(&mesh, triangle, k) == vertex) {
-                job->found = true;
-                return;
-            }
+            for (unsigned rest = job->candidates[own[k] % sizeof job->candidates]; rest;
+                 rest &= rest - 1)
+                if (own[k] == job->vertices[__builtin_ctz(rest)])
+                    job->missing &= ~(rest & -rest);
+    }
 }
 
-static bool is_in_use(const zt_mesh_desc *mesh, uint32_t vertex, int threads) {
-    const size_t tasks = zt_task_count(mesh->triangle_count, POINTS_PER_TASK);
-    vertex_search job = {*mesh, vertex, tasks, vertex * tasks / mesh->vertex_count, false};
-    zt_parallel_for(threads, tasks, look_for_vertex, &job);
-    return job.found;
+static bool are_in_use(const zt_mesh_desc *mesh, const extremes *found, int threads) {
+    vertex_search job = {.mesh = *mesh,
+                         .vertices = found->vertices,
+                         .stretch_count = zt_task_count(mesh->triangle_count, STRETCH_TRIANGLES)};
+    for (int i = 0; i < ZT_SUPPORT_DIRECTIONS; i++)
+        if (found->vertices[i] != no_vertex) {
+            job.candidates[found->vertices[i] % sizeof job.candidates] |= (uint8_t)(1 << i);
+            job.missing |= 1U << i;
+        }
+    for (; job.sought < ZT_SUPPORT_DIRECTIONS; job.sought++)
+        if (job.missing >> job.sought & 1)
+            zt_parallel_for(threads, job.stretch_count, read_stretch, &job);
+    return !job.missing;
 }
 
 /* There are far fewer vertices than corners, so they are tried first. That settles it if the
@@ -297,13 +316,14 @@ static void add_arrays(zt_support *support, const reach *plan, const zt_mesh_des
     for (size_t i = 0; large && i < SAMPLED_TRIANGLES; i++)
         add_point(support, &plan->query,
                   zt_corner_position(mesh, i * triangles / SAMPLED_TRIANGLES * 3));
-    bool settled = large && mesh->vertex_count < 2 * triangles;
-    extremes found;
-    if (settled)
-        found = pass_over(support, plan, mesh, false, threads);
-    for (int i = 0; i < ZT_SUPPORT_DIRECTIONS && settled; i++)
-        settled = found.vertices[i] == no_vertex || is_in_use(mesh, found.vertices[i], threads);
-    *support = settled ? found.support : pass_over(support, plan, mesh, true, threads).support;
+    if (large && mesh->vertex_count < 2 * triangles) {
+        const extremes found = pass_over(support, plan, mesh, false, threads);
+        if (are_in_use(mesh, &found, threads)) {
+            *support = found.support;
+            return;
+        }
+    }
+    *support = pass_over(support, plan, mesh, true, threads).support;
 }
 
 void zt_support_add_mesh(zt_support *support, zt_support_query query, const zt_mesh *mesh,

@@ -33,11 +33,10 @@ static void rank_by_centroid(const zt_pass *pass, size_t instance, const zt_run 
     mesh_to_view(pass, instance, to_view);
     const zt_vector towards = zt_scale(zt_vector_of(to_view + 8), 1.0 / 3);
     for (uint32_t i = 0; i < run->count; i++) {
-        float p[3][3];
-        for (size_t k = 0; k < 3; k++)
-            zt_vertex_floats(&mesh, zt_triangle_vertex(&mesh, run->first + i, k), p[k]);
+        float p[9];
+        zt_triangle_floats(&mesh, run->first + i, p);
         const zt_vector sum =
-            zt_add(zt_add(zt_from_floats(p[0]), zt_from_floats(p[1])), zt_from_floats(p[2]));
+            zt_add(zt_add(zt_from_floats(p), zt_from_floats(p + 3)), zt_from_floats(p + 6));
         ranks[i] = rank_of_depth((float)(zt_dot(towards, sum) + to_view[11]));
     }
 }

@@ -81,12 +81,10 @@ static size_t plan_nodes(zt_build *build, zt_node_plan *plan) {
 
 static void write_left_out(const zt_build *build, size_t first) {
     uint32_t *locations = (uint32_t *)zt_triangle_locations(build->hierarchy);
-    float *corner = (float *)zt_left_out_corners(build->hierarchy);
+    float *corners = (float *)zt_left_out_corners(build->hierarchy);
     for (size_t i = first; i < build->mesh.triangle_count; i++) {
         locations[build->ids[i]] = 0;
-        for (size_t k = 0; k < 3; k++, corner += 3)
-            zt_vertex_floats(&build->mesh, zt_triangle_vertex(&build->mesh, build->ids[i], k),
-                             corner);
+        zt_triangle_floats(&build->mesh, build->ids[i], corners + 9 * (i - first));
     }
 }
 

@@ -8,12 +8,14 @@ typedef float batch_corners[3][ZT_CENTROID_BATCH * 4];
 static void fetch_corners(zt_mesh_desc mesh, const uint32_t *ids, size_t count,
                           batch_corners corners) {
     const char *sources[ZT_CENTROID_BATCH][3];
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        uint32_t vertices[3];
+        zt_triangle_vertices(&mesh, ids[i], vertices);
         for (size_t k = 0; k < 3; k++) {
-            sources[i][k] = (const char *)mesh.positions +
-                            zt_triangle_vertex(&mesh, ids[i], k) * mesh.position_stride;
+            sources[i][k] = (const char *)mesh.positions + vertices[k] * mesh.position_stride;
             __builtin_prefetch(sources[i][k]);
         }
+    }
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < 3; k++) {
             memcpy(&corners[k][4 * i], sources[i][k], 3 * sizeof(float));

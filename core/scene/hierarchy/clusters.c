@@ -35,9 +35,11 @@ static size_t weld_by_index(zt_mesh_desc mesh, const uint32_t *ids, size_t trian
                             slot_table slots, uint8_t *restrict corners,
                             uint32_t *restrict vertices) {
     size_t count = 0;
-    for (size_t i = 0; i < triangles; i++)
+    for (size_t i = 0; i < triangles; i++) {
+        uint32_t own[3];
+        zt_triangle_vertices(&mesh, ids[i], own);
         for (size_t k = 0; k < 3; k++) {
-            const uint32_t vertex = zt_triangle_vertex(&mesh, ids[i], k);
+            const uint32_t vertex = own[k];
             uint8_t *slot = slot_for(slots, vertex);
             const size_t named = *slot;
             const size_t known = (size_t)(named < count) & (size_t)(vertices[named] == vertex);
@@ -45,6 +47,7 @@ static size_t weld_by_index(zt_mesh_desc mesh, const uint32_t *ids, size_t trian
             vertices[count] = vertex;
             count += 1 - known;
         }
+    }
     return count;
 }
 
@@ -117,10 +120,12 @@ static zt_child write_cluster(const zt_build *build, size_t first, size_t triang
     uint32_t sources[ZT_CLUSTER_VERTICES]; /* the mesh's number for each vertex */
     size_t count = 0;
     for (size_t i = 0; i < triangles; i++) {
+        uint32_t own[3];
+        zt_triangle_vertices(&mesh, ids[i], own);
         locations[ids[i]] = (uint32_t)*unit;
         for (size_t k = 0; k < 3; k++) {
             const size_t vertex = start[2 + k * triangles + i] = corners[3 * i + k];
-            sources[vertex] = zt_triangle_vertex(&mesh, ids[i], k);
+            sources[vertex] = own[k];
             count = vertex >= count ? vertex + 1 : count;
         }
     }

@@ -83,14 +83,15 @@ static void count_corners(void *context, size_t task, int thread) {
     const size_t end = zt_task_end(task, d->task_triangles, job.mesh.triangle_count);
     for (size_t triangle = task * d->task_triangles; triangle < end; triangle++) {
         uint32_t vertices[3], *numbers = job.corner_normals + 3 * triangle;
-        unsigned kinds[3];
-        for (size_t k = 0; k < 3; k++)
-            kinds[k] = job.kinds[vertices[k] = zt_triangle_vertex(&job.mesh, triangle, k)];
+        zt_triangle_vertices(&job.mesh, triangle, vertices);
+        const unsigned kinds[3] = {job.kinds[vertices[0]], job.kinds[vertices[1]],
+                                   job.kinds[vertices[2]]};
         const unsigned all = kinds[0] | kinds[1] | kinds[2];
-        const uint32_t planar = kinds[0] ? vertices[0] : kinds[1] ? vertices[1] : vertices[2];
         for (size_t k = 0; k < 3; k++)
-            numbers[k] = all == ZT_VERTEX_PLANAR ? planar : vertices[k];
-        if (all & ZT_VERTEX_FEATURE && !list_triangle(d, task, triangle, &list))
+            numbers[k] = vertices[k];
+        if (all == ZT_VERTEX_PLANAR)
+            numbers[0] = numbers[1] = numbers[2] = numbers[kinds[0] ? 0 : 2 - kinds[1]];
+        else if (all != ZT_VERTEX_SMOOTH && !list_triangle(d, task, triangle, &list))
             d->failed = true;
     }
     job.lists[task] = list;
