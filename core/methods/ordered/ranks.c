@@ -110,8 +110,11 @@ static void look_at(const zt_ordering *ordering, int32_t instance, int32_t trian
     seen->instance = instance;
     seen->triangle = triangle;
     float positions[9];
-    zt_mesh_triangle(pass->scene->entries[instance].instance.mesh, ordering->streams,
-                     (size_t)triangle, positions);
+    const zt_mesh *mesh = pass->scene->entries[instance].instance.mesh;
+    if (mesh->hierarchy && !ordering->streams)
+        ordering->read_shape(mesh->hierarchy, &(uint32_t){(uint32_t)triangle}, 1, &positions);
+    else
+        zt_triangle_floats(&mesh->desc, (size_t)triangle, positions);
     double corners[9], least = view->far, greatest = view->near;
     for (size_t k = 0; k < 3; k++) {
         zt_affine_apply_to_floats(seen->to_view, positions + 3 * k, corners + 3 * k);

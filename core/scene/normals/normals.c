@@ -240,7 +240,7 @@ static bool weld_and_smooth(zt_smoothing *job) {
     if (job->mesh.indices && 5 * job->mesh.vertex_count < 3 * job->mesh.triangle_count)
         return smooth(job);
     zt_mesh welded = {0};
-    bool done = zt_weld_mesh(&job->mesh, &welded.desc);
+    bool done = zt_weld_mesh(&job->mesh, job->threads, &welded.desc);
     if (done) {
         zt_describe_to_kernels(&welded);
         job->mesh = welded.desc;

@@ -73,7 +73,7 @@ static inline void zt_position_to_weld(const zt_mesh_desc *mesh, size_t vertex, 
 
 /* welded.c. Describes a copy of the mesh with no duplicate vertices. Release its positions and
  * indices either way. */
-bool zt_weld_mesh(const zt_mesh_desc *mesh, zt_mesh_desc *welded);
+bool zt_weld_mesh(const zt_mesh_desc *mesh, int threads, zt_mesh_desc *welded);
 
 /* vertices.c. Finds each vertex's kind, and the normals of those that are not features. */
 bool zt_classify_vertices(zt_smoothing *job);
