@@ -38,6 +38,8 @@ add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 add_compile_definitions(_GNU_SOURCE)
 if(ZTILE_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  # The check of virtual tables needs a runtime that C programs are not linked with.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=vptr>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 # Inside a project that names no build type, ztile is optimised all the same.
