@@ -2,6 +2,9 @@
 #include "io/cache/cache.h"
 #include "tests/cache/models.h"
 
+#include <unistd.h>
+#include <ztile/io/cache.h>
+
 /* The model is drawn all the same, and one line gives the reason. */
 static void assert_passed_over(const char *arguments, const char *reason) {
     run(0, "ztile render %s" SMALL "-o picture.png 2> said", arguments);
@@ -51,6 +54,25 @@ static void a_change_to_any_of_its_files_makes_it_stale(void **state) {
         run(0, "cd model && %s", changes[i][0]);
         assert_passed_over("model/lantern.obj", changes[i][1]);
     }
+}
+
+/* Root may read anything, so it prepares as another user. */
+static void so_does_a_file_that_has_become_readable(void **state) {
+    (void)state;
+    enum { ANOTHER_USER = 65534 };
+    copy_lantern(".");
+    run(0, "chmod 777 . && chmod 644 * && chmod 0 lantern_tile.png");
+    const uid_t user = geteuid();
+    if (!user && seteuid(ANOTHER_USER))
+        skip();
+    zt_output *output;
+    const bool failed =
+        zt_cache_encode("lantern.obj", &(zt_cache_desc){.load.threads = 1}, &output, NULL, NULL) ||
+        zt_output_commit(output, NULL);
+    assert_int_equal(seteuid(user), 0);
+    assert_false(failed);
+    run(0, "chmod 644 lantern_tile.png");
+    assert_passed_over("lantern.obj", "lantern_tile.png has changed");
 }
 
 static void a_cache_moves_with_its_model(void **state) {
@@ -124,6 +146,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_cache_is_written_and_used_only_as_asked),
         scratch_test(a_change_to_any_of_its_files_makes_it_stale),
+        scratch_test(so_does_a_file_that_has_become_readable),
         scratch_test(a_cache_moves_with_its_model),
         scratch_test(one_that_is_cut_off_damaged_or_foreign_is_passed_over),
         scratch_test(a_cache_reaches_no_further_than_its_model_may),

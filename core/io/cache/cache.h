@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 
 /* Raise it with any change to this file's records, or to what a reader or the normals give. */
-enum { ZT_CACHE_LAYOUT = 3 };
+enum { ZT_CACHE_LAYOUT = 4 };
 
 #define ZT_CACHE_MAGIC "ztile cache\n"
 
@@ -47,7 +47,7 @@ typedef struct zt_cache_header {
 
 /* How a file looks from a load: all zero if it is out of reach. */
 typedef struct zt_source_state {
-    uint64_t in_reach, exists;
+    uint64_t in_reach, exists, readable;
     uint64_t stand_in; /* of a file that is absent: a hash of its name in another letter case */
     int64_t size, seconds, nanoseconds; /* only of a file that was opened */
 } zt_source_state;

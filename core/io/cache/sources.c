@@ -1,8 +1,10 @@
 /* Where a model's cache is, and how the files that it came from look now. */
 #include "io/cache/cache.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <zlib.h>
 
 bool zt_cache_path(const char *model, const char *folder, zt_cache_place place,
@@ -43,10 +45,12 @@ zt_source_state zt_source_state_of(const zt_reach *reach, const char *path, bool
         return (zt_source_state){0};
     if (stat(is_model ? path : real, facts) || S_ISDIR(facts->st_mode))
         return (zt_source_state){.in_reach = 1, .stand_in = hash_of_stand_in(reach, path)};
+    const bool readable = !faccessat(AT_FDCWD, is_model ? path : real, R_OK, AT_EACCESS);
     if (!opened)
-        return (zt_source_state){.in_reach = 1, .exists = 1};
+        return (zt_source_state){.in_reach = 1, .exists = 1, .readable = readable};
     return (zt_source_state){.in_reach = 1,
                              .exists = 1,
+                             .readable = readable,
                              .size = facts->st_size,
                              .seconds = facts->st_mtim.tv_sec,
                              .nanoseconds = facts->st_mtim.tv_nsec};
