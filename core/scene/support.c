@@ -226,10 +226,10 @@ typedef struct mesh_pass {
 static void add_points(void *context, size_t task, int thread) {
     const mesh_pass pass = *(const mesh_pass *)context;
     extremes found = pass.by_thread[thread];
+    uint32_t vertices[BLOCK_POINTS] = {0};
     const size_t end = zt_task_end(task, POINTS_PER_TASK, pass.points);
     for (size_t first = task * POINTS_PER_TASK; first < end; first += BLOCK_POINTS) {
         const size_t count = end - first < BLOCK_POINTS ? end - first : BLOCK_POINTS;
-        uint32_t vertices[BLOCK_POINTS];
         for (size_t i = 0; i < count && !pass.by_corner; i++)
             vertices[i] = (uint32_t)(first + i);
         for (size_t i = 0; i < count && pass.by_corner; i += 3)

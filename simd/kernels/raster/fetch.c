@@ -198,6 +198,9 @@ LANE_INLINE void load_position(const zt_run *run, uint32_t index, vfloat positio
 static bool transform_vertices_once(zt_view view, zt_instance_transform transform, zt_run run,
                                     uint32_t first, stream_batch *batch) {
     batch_vertices found;
+#ifdef __clang_analyzer__ /* which cannot see that each step reads only what the last one wrote */
+    memset(&found, 0, sizeof found);
+#endif
     if (run.short_indices)
         find_vertices(run, true, first, batch->vectors, &found);
     else

@@ -163,9 +163,9 @@ LANE_INLINE void draw_rows(block_target to, const triangle_setups own, pair_boxe
     for (int y = lane_int(pair_y(box.first), 0); y < lane_int(pair_y(box.end), 0); y++) {
         const vpair row = add_pairs(offset, make_pairs(ints(0), ints(y * ZT_SUBPIXELS)));
         int x = left;
-        block_values values;
-        while (x < right && sign_bits((values = evaluate(own, along_row(row, x))).coverage))
+        while (x < right && sign_bits(evaluate(own, along_row(row, x)).coverage))
             x++;
+        block_values values;
         for (; x < right && !sign_bits((values = evaluate(own, along_row(row, x))).coverage); x++)
             draw_block(to, &own, values, x, y);
     }
