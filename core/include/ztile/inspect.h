@@ -20,14 +20,21 @@ typedef enum zt_show {
     ZT_SHOW_COUNT
 } zt_show;
 
-/* A bit for each of the first members of zt_images, in their order. */
+/* A bit for each member of zt_images, in their order. */
 enum {
     ZT_IMAGE_COLOR = 1 << 0,
     ZT_IMAGE_DEPTH = 1 << 1,
     ZT_IMAGE_IDS = 1 << 2,
     ZT_IMAGE_INSTANCES = 1 << 3,
     ZT_IMAGE_NORMALS = 1 << 4,
-    ZT_IMAGE_BARYCENTRICS = 1 << 5
+    ZT_IMAGE_BARYCENTRICS = 1 << 5,
+    ZT_IMAGE_KEYS = 1 << 6,
+    ZT_IMAGE_SAMPLE_KEYS = 1 << 7,
+    ZT_IMAGE_SAMPLE_INSTANCES = 1 << 8,
+    ZT_IMAGE_SAMPLE_COLORS = 1 << 9,
+    ZT_IMAGE_BASE_COLORS = 1 << 10,
+    ZT_IMAGE_UVS = 1 << 11,
+    ZT_IMAGE_POSITIONS = 1 << 12
 };
 
 /* The images that zt_render must draw for this picture, as ZT_IMAGE_ bits. */

@@ -27,7 +27,8 @@ typedef enum zt_status {
     ZT_ERROR_LIMIT,       /* past a stated limit */
     ZT_ERROR_UNSUPPORTED, /* not on this CPU, in this build or with this method */
     ZT_ERROR_FILE,        /* a file cannot be opened, read or written */
-    ZT_ERROR_FORMAT       /* a file's content is wrong */
+    ZT_ERROR_FORMAT,      /* a file's content is wrong */
+    ZT_ERROR_CANCELLED    /* the caller asked for the work to stop */
 } zt_status;
 
 typedef struct zt_error {
@@ -203,9 +204,19 @@ ZT_API size_t zt_mesh_prepared_bytes(const zt_mesh *mesh);
 
 typedef struct zt_scene zt_scene;
 
+/* What an instance's colour does. Neither changes alpha, so holes stay where they are. */
+typedef enum zt_coloring {
+    ZT_COLORING_NONE,
+    ZT_COLORING_REPLACE, /* takes the place of the materials, textures and mesh colours */
+    ZT_COLORING_TINT     /* multiplies the base colour that those give */
+} zt_coloring;
+
 typedef struct zt_instance {
-    zt_mesh *mesh;        /* borrowed */
+    zt_mesh *mesh;        /* borrowed; NULL once the instance is removed */
     double transform[12]; /* mesh to world, three rows of four */
+    bool hidden;          /* or removed */
+    uint8_t color[3];     /* sRGB */
+    zt_coloring coloring;
 } zt_instance;
 
 typedef struct zt_bounds {
@@ -221,7 +232,21 @@ ZT_API zt_status zt_scene_add(zt_scene *scene, zt_mesh *mesh, const double trans
 ZT_API zt_status zt_scene_move(zt_scene *scene, size_t instance, const double transform[12],
                                zt_error *error);
 
+/* A hidden instance is in no image, drawing, shadow or bounds. */
+ZT_API zt_status zt_scene_set_visible(zt_scene *scene, size_t instance, bool visible,
+                                      zt_error *error);
+
+/* Hides an instance for good, and stops borrowing its mesh. The others keep their numbers. */
+ZT_API zt_status zt_scene_remove(zt_scene *scene, size_t instance, zt_error *error);
+
+/* `color` is sRGB, and may be NULL with ZT_COLORING_NONE. */
+ZT_API zt_status zt_scene_set_color(zt_scene *scene, size_t instance, zt_coloring coloring,
+                                    const uint8_t color[3], zt_error *error);
+
+/* How many instances have been added, whether or not they are still there. */
 ZT_API size_t zt_scene_instance_count(const zt_scene *scene);
+
+/* The triangles of the instances that are visible. */
 ZT_API uint64_t zt_scene_triangle_count(const zt_scene *scene);
 
 /* NULL past the last instance. The pointer holds until the next zt_scene_add. */
@@ -232,6 +257,10 @@ ZT_API zt_bounds zt_scene_bounds(const zt_scene *scene, int threads);
 
 /* Prepares each mesh of the scene that is not prepared yet. `desc` may be NULL. */
 ZT_API zt_status zt_scene_prepare(zt_scene *scene, const zt_prepare_desc *desc, zt_error *error);
+
+/* Calls zt_mesh_compute_normals, with its default crease, for each mesh of the scene that has no
+ * normals. The commands do that before they shade smoothly. */
+ZT_API zt_status zt_scene_add_missing_normals(zt_scene *scene, int threads, zt_error *error);
 
 /* ---- Cameras ---- */
 
@@ -266,6 +295,38 @@ typedef struct zt_view_desc {
 } zt_view_desc;
 
 ZT_API zt_status zt_camera_look_at(const zt_view_desc *view, zt_camera *camera, zt_error *error);
+
+/* The camera that sees what OpenGL would, in a viewport of this size, though row 0 is at the top.
+ * The matrices are in OpenGL's column-major order, and clip space has z from -w to w. The
+ * projection is one that glFrustum or glOrtho could make, or has its far plane at infinity. */
+ZT_API zt_status zt_camera_from_opengl(const double view[16], const double projection[16],
+                                       int width, int height, zt_camera *camera, zt_error *error);
+
+/* ---- Shading of your own ---- */
+
+/* A *fragment* is a pixel together with a triangle that is seen in it. Each array has `count`
+ * values, taken at the pixels' centres, and each component has an array of its own. */
+typedef struct zt_fragments {
+    int count;
+    int thread; /* below the renderer's number of threads; has one call at a time */
+    const int32_t *x, *y;
+    const int32_t *instances, *triangles;
+    const float *barycentrics[3];
+    const float *positions[3]; /* world space */
+    const float *normals[3];   /* unit, world space, on the camera's side */
+    const float *uvs[2];       /* 0 where the mesh has none */
+    /* Linear red, green, blue and alpha. These come with the unlit base colour, and the shader
+     * overwrites them with what is to be shown. Alpha counts only for blended materials. */
+    float *colors[4];
+} zt_fragments;
+
+/* Takes the place of the lights. It is called on all of the frame's threads at once, with some of a
+ * tile's visible fragments each time. Their order and grouping vary, and a fragment may come twice.
+ */
+typedef struct zt_fragment_shader {
+    void (*shade)(void *context, const zt_fragments *fragments);
+    void *context;
+} zt_fragment_shader;
 
 /* ---- Rendering ---- */
 
@@ -318,6 +379,19 @@ typedef enum zt_shading { ZT_SHADING_SMOOTH, ZT_SHADING_FLAT } zt_shading;
 /* What is measured: see ztile/profile.h. */
 typedef enum zt_measure { ZT_MEASURE_NOTHING, ZT_MEASURE_COUNTERS, ZT_MEASURE_ALL } zt_measure;
 
+typedef enum zt_lighting {
+    ZT_LIGHTING_STUDIO, /* lights that move with the camera */
+    ZT_LIGHTING_WORLD,  /* the same lights fixed in the world, so that all views agree */
+    ZT_LIGHTING_NONE    /* the stored colours, exactly */
+} zt_lighting;
+
+/* Is asked often, and by all of a frame's threads at once. After it has said true, the frame ends
+ * soon with ZT_ERROR_CANCELLED, and its images are partly written. */
+typedef struct zt_cancellation {
+    bool (*requested)(void *context);
+    void *context;
+} zt_cancellation;
+
 typedef struct zt_frame_desc {
     zt_camera camera;
     zt_method method;       /* default: z-buffer */
@@ -329,6 +403,12 @@ typedef struct zt_frame_desc {
     bool stream;            /* streams every mesh, prepared or not */
     bool occlusion_queries; /* keeps what zt_query_boxes needs */
     zt_measure measure;     /* default: nothing */
+
+    zt_lighting lighting;      /* default: studio */
+    double up[3];              /* where the sky is, for world lighting; default: +Y */
+    double sun[3];             /* the direction towards a light that casts shadows; default: none */
+    zt_fragment_shader shader; /* default: the lights */
+    zt_cancellation cancellation; /* default: the frame runs to its end */
 } zt_frame_desc;
 
 /* The caller's memory, of the camera's size, row 0 at the top. */
@@ -350,6 +430,11 @@ typedef struct zt_images {
     zt_image sample_keys;      /* `samples` uint32 */
     zt_image sample_instances; /* `samples` int32 */
     zt_image sample_colors;    /* `samples` times 4 uint16, background included */
+
+    /* At the pixel's centre, and 0 for nothing. */
+    zt_image base_colors; /* 4 bytes: unlit sRGB red, green, blue and straight alpha */
+    zt_image uvs;         /* 2 floats; also 0 where the mesh has none */
+    zt_image positions;   /* 3 floats: world space */
 } zt_images;
 
 /* `desc` may be NULL. */
