@@ -97,7 +97,7 @@ typedef struct zt_sample_plane {
     int32_t first_x, first_y; /* the tile's first sample, in subpixels from the view's origin */
     /* Hierarchical z. No sample of a cell has a lesser key. It may be stale, which is safe. */
     _Alignas(64) int32_t farthest[ZT_TILE_CELLS][ZT_TILE_CELLS];
-    zt_fragments alpha_fragments;
+    zt_fragment_list alpha_fragments;
 } zt_sample_plane;
 
 /* A tile being rasterized. Its geometry is walked, transformed and set up once, and only coverage
@@ -156,7 +156,7 @@ typedef struct zt_raster_kernels {
      * and the second merges and empties that list. */
     zt_outcome (*list_large)(zt_tile_context *context, zt_sample_plane *plane,
                              const zt_large_triangle *triangle, int row);
-    void (*merge_alpha_fragments)(const zt_tile *tile, zt_fragments *fragments);
+    void (*merge_alpha_fragments)(const zt_tile *tile, zt_fragment_list *fragments);
 
     /* Samples with ZT_EARLIER_PACKED_ID take their ids from `earlier`, which may be `images`.
      */

@@ -30,9 +30,9 @@ typedef struct zt_ray_camera {
 typedef struct zt_beam {
     const zt_ray_camera *camera;
     const zt_tile *tile;
-    zt_rectangle pixels;           /* of the tile */
-    zt_ray_bounds bounds;          /* around all its rays */
-    zt_fragments *alpha_fragments; /* hits that are yet to be shaded; empty between instances */
+    zt_rectangle pixels;               /* of the tile */
+    zt_ray_bounds bounds;              /* around all its rays */
+    zt_fragment_list *alpha_fragments; /* hits that are yet to be shaded; empty between instances */
 
     /* The way back from a ray to its pixel, which is within pixel_range + to_pixels (ray - axis).
      * Without distortion that is exact, and the range is a single point. */

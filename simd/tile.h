@@ -38,12 +38,12 @@ static inline int64_t zt_make_sample(int32_t key, int32_t packed_id) {
  * merged into their tile. */
 enum { ZT_FRAGMENT_ROOM = 2048 + ZT_MOST_LANES };
 
-typedef struct zt_fragments {
+typedef struct zt_fragment_list {
     _Alignas(64) int32_t offsets[ZT_FRAGMENT_ROOM]; /* among the tile's samples */
     int32_t keys[ZT_FRAGMENT_ROOM];
     int32_t packed_ids[ZT_FRAGMENT_ROOM];
     int count;
-} zt_fragments;
+} zt_fragment_list;
 
 /* The samples at one position in each pixel of a tile. */
 typedef struct zt_tile {

@@ -10,8 +10,8 @@
  * hides nothing yet. */
 enum { ALPHA_BATCH = 256 };
 
-LANE_INLINE void append_fragments(zt_fragments *fragments, unsigned lanes, vint offsets, vint keys,
-                                  vint packed_ids) {
+LANE_INLINE void append_fragments(zt_fragment_list *fragments, unsigned lanes, vint offsets,
+                                  vint keys, vint packed_ids) {
     const vpacker how = packer(lanes);
     const int at = fragments->count;
     store_packed(fragments->offsets + at, how, offsets);
@@ -21,6 +21,6 @@ LANE_INLINE void append_fragments(zt_fragments *fragments, unsigned lanes, vint 
 }
 
 /* shading/alpha.c. It empties the list. */
-void PER_ISA(merge_alpha_fragments)(const zt_tile *tile, zt_fragments *fragments);
+void PER_ISA(merge_alpha_fragments)(const zt_tile *tile, zt_fragment_list *fragments);
 
 #endif

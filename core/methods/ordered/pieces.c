@@ -73,7 +73,7 @@ static bool inside_cuts(const zt_cut *cuts, uint32_t count, double x, double y) 
 }
 
 static void keep_inside(const zt_order *order, const zt_piece *piece, const zt_tile *tile,
-                        zt_fragments *fragments) {
+                        zt_fragment_list *fragments) {
     int kept = 0;
     for (int i = 0; i < fragments->count; i++) {
         const int32_t offset = fragments->offsets[i];

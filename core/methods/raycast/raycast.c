@@ -156,7 +156,7 @@ static int32_t run_end(int32_t start, int32_t size, int32_t limit) {
 void zt_raycaster_draw(const zt_raycaster *raycaster, const zt_tile *tile) {
     const int32_t size = raycaster->camera.lens.distorts ? ZT_DISTORTED_BEAM_SIZE : ZT_TILE_SIZE;
     const zt_rectangle region = tile->region;
-    zt_fragments alpha_fragments;
+    zt_fragment_list alpha_fragments;
     alpha_fragments.count = 0;
     zt_beam beam = {
         .camera = &raycaster->camera, .tile = tile, .alpha_fragments = &alpha_fragments};

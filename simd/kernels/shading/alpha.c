@@ -9,13 +9,13 @@
 
 _Static_assert(ZT_FRAGMENT_ROOM <= (int)MOST_FRAGMENTS, "a whole list is shaded at once");
 
-LANE_INLINE int64_t sample_of(const zt_fragments *fragments, int i) {
+LANE_INLINE int64_t sample_of(const zt_fragment_list *fragments, int i) {
     return zt_make_sample(fragments->keys[i], fragments->packed_ids[i]);
 }
 
 /* Keeps the fragments that are in front of the tile's samples and behind the peel bound. */
 static void test_depths(const int64_t *samples, const int64_t *peel_bound,
-                        zt_fragments *fragments) {
+                        zt_fragment_list *fragments) {
     const int count = fragments->count;
     int kept = 0;
     for (int i = 0; i < count; i++) {
@@ -29,7 +29,7 @@ static void test_depths(const int64_t *samples, const int64_t *peel_bound,
     fragments->count = kept;
 }
 
-static void list_for_shading(const zt_tile *tile, const zt_fragments *fragments) {
+static void list_for_shading(const zt_tile *tile, const zt_fragment_list *fragments) {
     /* For any offset in a tile, multiplying by this and shifting divides by the stride. */
     enum { SHIFT = 22, RECIPROCAL = (1 << SHIFT) / ZT_TILE_STRIDE + 1 };
     workspace *w = tile->shading;
@@ -43,7 +43,7 @@ static void list_for_shading(const zt_tile *tile, const zt_fragments *fragments)
     }
 }
 
-static void drop_holes(const zt_tile *tile, zt_fragments *fragments) {
+static void drop_holes(const zt_tile *tile, zt_fragment_list *fragments) {
     uint16_t holes[ZT_FRAGMENT_ROOM / LANES];
     const int count = fragments->count;
     list_for_shading(tile, fragments);
@@ -55,7 +55,7 @@ static void drop_holes(const zt_tile *tile, zt_fragments *fragments) {
                          load_ints(fragments->packed_ids + i));
 }
 
-LANE_INLINE void merge_solid(int64_t *samples, const zt_fragments *fragments, int i) {
+LANE_INLINE void merge_solid(int64_t *samples, const zt_fragment_list *fragments, int i) {
     int64_t *old = &samples[fragments->offsets[i]];
     const int64_t fresh = sample_of(fragments, i);
     *old = fresh > *old ? fresh : *old;
@@ -63,7 +63,7 @@ LANE_INLINE void merge_solid(int64_t *samples, const zt_fragments *fragments, in
 
 /* A fragment that turns out to be solid hides what is behind it, and one that is wholly clear adds
  * nothing, so neither needs a place in the list. */
-static void list_layers(const zt_tile *tile, const zt_fragments *fragments) {
+static void list_layers(const zt_tile *tile, const zt_fragment_list *fragments) {
     workspace *w = tile->shading;
     zt_layers *layers = tile->layers;
     list_for_shading(tile, fragments);
@@ -82,7 +82,7 @@ static void list_layers(const zt_tile *tile, const zt_fragments *fragments) {
     }
 }
 
-void PER_ISA(merge_alpha_fragments)(const zt_tile *tile, zt_fragments *fragments) {
+void PER_ISA(merge_alpha_fragments)(const zt_tile *tile, zt_fragment_list *fragments) {
     int64_t *samples = tile->samples;
     if (tile->layers)
         test_depths(samples, tile->layers->peel_bound, fragments);
