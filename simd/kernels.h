@@ -8,6 +8,7 @@ typedef struct zt_kernels {
     const struct zt_shading_kernels *shading; /* simd/shading.h */
     const struct zt_face_kernels *faces;      /* simd/faces.h */
     const struct zt_probe_kernels *probes;    /* simd/probes.h */
+    const struct zt_effect_kernels *effects;  /* simd/effects.h */
 } zt_kernels;
 
 /* Each exists only on its own architecture, and the emulated one only in tests. */

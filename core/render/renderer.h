@@ -45,6 +45,7 @@ struct zt_renderer {
     zt_occlusion occlusion;
     zt_profile profile;
     zt_scratch events;
+    zt_scratch effects; /* for zt_apply_effects */
 };
 
 typedef struct zt_frame {

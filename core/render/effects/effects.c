@@ -1,0 +1,72 @@
+/* The entry to the effects: checks what is asked, and runs the passes in turn. */
+#include "render/effects/effects.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "render/renderer.h"
+
+#include <math.h>
+#include <ztile/effects.h>
+
+unsigned zt_effects_inputs(const zt_frame_desc *frame, const zt_effects_desc *effects) {
+    if (!frame || !effects || !(effects->ambient_occlusion || effects->edges))
+        return 0;
+    return ZT_IMAGE_COLOR | ZT_IMAGE_DEPTH | (effects->edges ? ZT_IMAGE_NORMALS : 0);
+}
+
+static const char *missing_input(unsigned inputs, const zt_images *images) {
+    if (inputs & ZT_IMAGE_COLOR && !images->color.pixels)
+        return "colour";
+    if (inputs & ZT_IMAGE_DEPTH && !images->depth.pixels)
+        return "depth";
+    return inputs & ZT_IMAGE_NORMALS && !images->normals.pixels ? "normal" : NULL;
+}
+
+static zt_status apply(zt_renderer *renderer, const zt_frame_desc *frame,
+                       const zt_effects_desc *effects, const zt_images *images, zt_error *error) {
+    const zt_camera *camera = &frame->camera;
+    const float pixel_width = (float)(1 / sqrt(camera->fx * camera->fy));
+    const zt_effects_job job = {.kernels = renderer->kernels->effects,
+                                .threads = renderer->desc.threads,
+                                .frame = frame,
+                                .images = images,
+                                .pixel_width = camera->projection == ZT_PERSPECTIVE
+                                                   ? (zt_pixel_width){.per_depth = pixel_width}
+                                                   : (zt_pixel_width){.fixed = pixel_width},
+                                .image_size = sqrt((double)camera->width * camera->height)};
+    /* Both passes' memory is found first, so that a failure leaves the picture as it was. */
+    const size_t first = effects->ambient_occlusion ? zt_ambient_occlusion_bytes(&job) : 0;
+    const size_t second = effects->edges ? zt_edges_bytes(&job) : 0;
+    char *memory = zt_scratch_reserve(&renderer->effects, first > second ? first : second, 1);
+    if (!memory)
+        return zt_out_of_memory(error);
+    if (effects->ambient_occlusion)
+        zt_apply_ambient_occlusion(&job, memory);
+    if (effects->edges)
+        zt_apply_edges(&job, memory);
+    return ZT_OK;
+}
+
+zt_status zt_apply_effects(zt_renderer *renderer, const zt_frame_desc *frame,
+                           const zt_effects_desc *effects, const zt_images *images,
+                           zt_error *error) {
+    if (!renderer || !frame || !effects || !images)
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "the renderer, the frame, the effects or the images are NULL");
+    const unsigned inputs = zt_effects_inputs(frame, effects);
+    const char *missing = missing_input(inputs, images);
+    if (missing)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the effects need the %s image", missing);
+    const zt_float_mode mode = zt_enter_float_mode();
+    const bool insisted = zt_insist_on_threads(renderer->insists);
+    zt_frame_desc checked_frame;
+    zt_images checked;
+    zt_status status = zt_check_frame(frame, &checked_frame, error);
+    if (!status)
+        status = zt_check_images(images, &checked_frame, &checked, error);
+    if (!status && inputs)
+        status = apply(renderer, &checked_frame, effects, &checked, error);
+    (void)zt_insist_on_threads(insisted);
+    zt_restore_float_mode(mode);
+    return status;
+}

@@ -1,0 +1,99 @@
+/* Finds silhouettes and creases between pixels, and inks the lines that are drawn along them. */
+#include "simd/kernels/effects/entries.h"
+#include "simd/kernels/shading/triples.h"
+
+/* The squared distance between unit normals that are 30 degrees apart. */
+static const float crease_turn = 0.268f;
+
+/* What four pixels in a line show. The crack in question is between the middle two. */
+typedef struct line_of_pixels {
+    vfloat depths[4];
+    triple normals[4];
+} line_of_pixels;
+
+LANE_INLINE triple load_normals(const char *row, int x, int width) {
+    const vint first = 3 * max_ints(min_ints(lane_numbers() + x, ints(width - 1)), ints(0));
+    return (triple){bits_float(gather_ints(row, first)), bits_float(gather_ints(row, first + 1)),
+                    bits_float(gather_ints(row, first + 2))};
+}
+
+/* Whether depth jumps. Across a crease, the middle step's slope lies between those of the steps on
+ * either side, however steep they are. So a silhouette is a step that lies outside their range.
+ * Slopes are in pixels, and under perspective of inverse depth, in which a plane's is constant. */
+LANE_INLINE vmask depth_jumps(const vfloat depths[4], zt_pixel_width pixel_width) {
+    const vfloat inverse_width = 1 / width_at(pixel_width, depths[1]);
+    vfloat heights[4];
+    UNROLLED_FOR (int k = 0; k < 4; k++) {
+        vfloat height = (depths[1] - depths[k]) * inverse_width;
+        if (pixel_width.per_depth > 0)
+            height *= depths[1] / depths[k];
+        heights[k] = select_floats(positive(depths[k]), height, floats(-INFINITY));
+    }
+    const vfloat before = -heights[0], slope = heights[2], after = heights[3] - heights[2];
+    const vfloat excess =
+        max_floats(slope - max_floats(before, after), min_floats(before, after) - slope);
+    const vfloat rounding = 0x1p-21f * depths[1] * inverse_width;
+    return less_floats(1 + rounding + 0.6f * abs_floats(slope), excess);
+}
+
+/* Whether the normal turns sharply, and by much more than it does on one side at least. That leaves
+ * out smooth surfaces whose curves are only a few pixels across. */
+LANE_INLINE vmask normal_jumps(const triple normals[4]) {
+    vfloat turns[3];
+    UNROLLED_FOR (int k = 0; k < 3; k++) {
+        const triple change = subtract(normals[k + 1], normals[k]);
+        turns[k] = dot(change, change);
+    }
+    return less_floats(crease_turn + 16 * min_floats(turns[0], turns[2]), turns[1]);
+}
+
+LANE_INLINE vmask has_crack(const line_of_pixels *line, zt_pixel_width pixel_width) {
+    const vmask first = positive(line->depths[1]), second = positive(line->depths[2]);
+    return but_not(first | second, first & second) |
+           (first & second &
+            (depth_jumps(line->depths, pixel_width) | normal_jumps(line->normals)));
+}
+
+void PER_ISA(find_cracks)(const zt_crack_rows *rows, uint8_t *cracks) {
+    const int width = rows->width;
+    memset(cracks, 0, (size_t)width);
+    for (int x = 0; x < width; x += LANES) {
+        line_of_pixels across, down;
+        UNROLLED_FOR (int k = 0; k < 4; k++) {
+            across.depths[k] = bits_float(load_pixels(rows->depths[1], x + k - 1, width));
+            down.depths[k] = bits_float(load_pixels(rows->depths[k], x, width));
+        }
+        if (!any(positive(across.depths[1]) | positive(across.depths[2]) |
+                 positive(down.depths[2])))
+            continue;
+        UNROLLED_FOR (int k = 0; k < 4; k++) {
+            across.normals[k] = load_normals(rows->normals[1], x + k - 1, width);
+            down.normals[k] = k == 1 ? across.normals[1] : load_normals(rows->normals[k], x, width);
+        }
+        const vmask inside = first_lanes(width - x);
+        const unsigned right = mask_bits(inside & has_crack(&across, rows->pixel_width));
+        const unsigned below = mask_bits(inside & has_crack(&down, rows->pixel_width));
+        for (unsigned bits = right | below; bits; bits &= bits - 1) {
+            const int lane = lowest_bit(bits);
+            cracks[x + lane] = (uint8_t)((right >> lane & 1) * ZT_CRACK_RIGHT |
+                                         (below >> lane & 1) * ZT_CRACK_BELOW);
+        }
+    }
+}
+
+void PER_ISA(ink)(float *coverage, int width, char *colors) {
+    static const float ink[4] = {0.004f, 0.005f, 0.008f, 1};
+    for (int x = 0; x < width; x += LANES) {
+        const vfloat share = load_floats(coverage + x);
+        if (!any(positive(share)))
+            continue;
+        store_floats(coverage + x, floats(0));
+        const vint drawn = load_pixels(colors, x, width);
+        vfloat light[4];
+        premultiplied_light(drawn, light);
+        UNROLLED_FOR (int c = 0; c < 4; c++)
+            light[c] += (ink[c] - light[c]) * share;
+        store_first(colors + 4 * x, select_ints(positive(share), pixels_of_light(light), drawn),
+                    width - x);
+    }
+}
