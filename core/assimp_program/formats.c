@@ -105,3 +105,15 @@ zt_up_axis restore_axes(const struct aiScene *scene, double root[12]) {
     }
     return ZT_UP_PLUS_Y;
 }
+
+double unit_millimetres(const struct aiScene *scene) {
+    static const char *const in_metres[] = {"Collada", "Industry Foundation", "Extensible 3D",
+                                            "glTF"};
+    for (size_t i = 0; i < sizeof in_metres / sizeof *in_metres; i++)
+        if (is_from_importer(scene, in_metres[i]))
+            return 1000;
+    /* FBX states its unit in centimetres. */
+    return is_from_importer(scene, "Autodesk FBX")
+               ? 10 * number_in(scene->mMetaData, "UnitScaleFactor", 1)
+               : 1;
+}

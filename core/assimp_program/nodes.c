@@ -60,6 +60,9 @@ void send_nodes(const struct aiScene *scene) {
     double root[12];
     const zt_up_axis up = restore_axes(scene, root);
     visit(&job, scene->mRootNode, root, false);
+    const double unit = unit_millimetres(scene);
+    send_header(ZT_ASSIMP_UNIT, 0, sizeof unit);
+    send_bytes(&unit, sizeof unit);
     send_header(ZT_ASSIMP_INSTANCES, up, count * sizeof *instances);
     send_bytes(instances, count * sizeof *instances);
     free(instances);

@@ -55,6 +55,9 @@ double number_in(const struct aiMetadata *metadata, const char *key, double othe
 /* Gives the root's transform without any turn that Assimp added to bring +Y up. */
 zt_up_axis restore_axes(const struct aiScene *scene, double root[12]);
 
+/* The millimetres in a unit of the coordinates that are sent; 1 if the format does not say. */
+double unit_millimetres(const struct aiScene *scene);
+
 void copy_transform(const struct aiNode *node, double transform[12]);
 
 /* ---- materials.c, meshes.c and nodes.c: the scene ---- */

@@ -23,6 +23,10 @@ static inline zt_vector zt_scale(zt_vector a, double factor) {
     return (zt_vector){a.x * factor, a.y * factor, a.z * factor};
 }
 
+static inline zt_vector zt_add_scaled(zt_vector start, zt_vector direction, double factor) {
+    return zt_add(start, zt_scale(direction, factor));
+}
+
 static inline double zt_dot(zt_vector a, zt_vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline double zt_dot_xy(zt_vector a, zt_vector b) { return a.x * b.x + a.y * b.y; }
 

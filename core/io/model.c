@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/parallel.h"
+#include "simd/affine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,14 +112,25 @@ void zt_model_destroy(zt_model *model) {
     free(model);
 }
 
-zt_status zt_model_add_to_scene(const zt_model *model, zt_scene *scene, zt_error *error) {
+zt_status zt_model_add_to_scene_at(const zt_model *model, zt_scene *scene,
+                                   const double transform[12], zt_error *error) {
     if (!model)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the model is NULL");
+    const zt_float_mode mode = zt_enter_float_mode();
     zt_status status = ZT_OK;
-    for (size_t i = 0; i < model->instance_count && !status; i++)
-        status =
-            zt_scene_add(scene, model->instances[i].mesh, model->instances[i].transform, error);
+    for (size_t i = 0; i < model->instance_count && !status; i++) {
+        const zt_instance *own = &model->instances[i];
+        double placed[12];
+        if (transform)
+            zt_affine_compose(transform, own->transform, placed);
+        status = zt_scene_add(scene, own->mesh, transform ? placed : own->transform, error);
+    }
+    zt_restore_float_mode(mode);
     return status;
+}
+
+zt_status zt_model_add_to_scene(const zt_model *model, zt_scene *scene, zt_error *error) {
+    return zt_model_add_to_scene_at(model, scene, NULL, error);
 }
 
 size_t zt_model_mesh_count(const zt_model *model) { return model->meshes.count; }
@@ -131,3 +144,7 @@ bool zt_model_is_cached(const zt_model *model) { return model->cached; }
 zt_up_axis zt_model_up_axis(const zt_model *model) { return model->up_axis; }
 
 bool zt_model_z_up(const zt_model *model) { return model->up_axis == ZT_UP_PLUS_Z; }
+
+double zt_model_unit_millimetres(const zt_model *model) {
+    return model->unit_millimetres > 0 ? model->unit_millimetres : 1;
+}

@@ -23,6 +23,7 @@ struct zt_model {
     zt_text own_file; /* the model's, if it is among those and is mapped */
     size_t texture_bytes;
     zt_up_axis up_axis;
+    double unit_millimetres; /* counts only if it is above 0 */
     bool cached;
 };
 

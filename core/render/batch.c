@@ -1,4 +1,4 @@
-/* Many views of one scene, dealt to workers that share the threads. */
+/* Many views, dealt to workers that share the threads. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -104,7 +104,7 @@ static zt_status draw_views(batch *job, zt_error *error) {
 
 zt_status zt_render_batch(const zt_scene *scene, const zt_batch_desc *desc, zt_batch_report *report,
                           zt_error *error) {
-    if (!scene || !desc || !desc->begin)
+    if (!desc || !desc->begin || (!scene && !desc->draw))
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the scene, the batch or its first step is NULL");
     if (desc->max_workers < 0)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the number of workers cannot be negative");

@@ -1,7 +1,8 @@
-/* Framing: a three-quarter view, from the nearest point at which every vertex shows. */
+/* Framing: the nearest eye, or the least orthographic height, at which every vertex shows. */
 #include "base/error.h"
 #include "base/parallel.h"
 #include "scene/camera.h"
+#include "scene/directions.h"
 #include "scene/extent.h"
 
 #include <ztile/framing.h>
@@ -13,6 +14,8 @@ static const double framing_fov_degrees = 30;
 /* The share of the image's width or height that the model fills. */
 static const double fill = 0.9;
 
+static const zt_framing_desc defaults;
+
 typedef struct framing {
     const zt_framing_desc *desc;
     bool orbit;
@@ -21,11 +24,8 @@ typedef struct framing {
     zt_vector size; /* of the scene's bounding box */
     double radius;  /* half of that box's diagonal */
     zt_vector eye, target, up;
+    zt_vector back; /* the direction in which a chosen eye lies */
 } framing;
-
-static zt_vector add_scaled(zt_vector start, zt_vector direction, double factor) {
-    return zt_add(start, zt_scale(direction, factor));
-}
 
 /* ---- A scene that may be in several parts ---- */
 
@@ -48,50 +48,20 @@ static zt_support of_all_parts(const framing *view, zt_support support) {
     return support;
 }
 
-/* ---- The up axis ---- */
-
-static const struct {
-    const char *name;
-    zt_vector direction;
-} up_axes[] = {[ZT_UP_PLUS_Y] = {"+Y", {0, 1, 0}},   [ZT_UP_PLUS_Z] = {"+Z", {0, 0, 1}},
-               [ZT_UP_PLUS_X] = {"+X", {1, 0, 0}},   [ZT_UP_MINUS_Y] = {"-Y", {0, -1, 0}},
-               [ZT_UP_MINUS_Z] = {"-Z", {0, 0, -1}}, [ZT_UP_MINUS_X] = {"-X", {-1, 0, 0}}};
-
-const char *zt_up_axis_name(zt_up_axis axis) {
-    return (size_t)axis < sizeof up_axes / sizeof *up_axes ? up_axes[axis].name : NULL;
-}
-
 /* The parts agree if their greatest axis is also their least. An empty part has no say. */
-static zt_vector default_up(const framing *view, const zt_scene *scene) {
+static zt_vector choose_up(const framing *view, const zt_scene *scene) {
     const zt_framing_desc *desc = view->desc;
     const double own = desc->z_up && !desc->up_axis ? ZT_UP_PLUS_Z : desc->up_axis;
     const bool has_say = !desc->combine_maxima || zt_scene_instance_count(scene);
     double extremes[2] = {has_say ? own : -INFINITY, has_say ? -own : -INFINITY};
     combine(view, extremes, 2);
-    return up_axes[extremes[0] == -extremes[1] ? (int)extremes[0] : ZT_UP_PLUS_Y].direction;
+    if (desc->up)
+        return zt_vector_of(desc->up);
+    return zt_up_axis_direction(extremes[0] == -extremes[1] ? (zt_up_axis)extremes[0]
+                                                            : ZT_UP_PLUS_Y);
 }
 
 /* ---- Choosing the eye and the target ---- */
-
-/* The side that models face by custom: -Y when Z is up, and otherwise +Z. */
-static zt_vector front_of(zt_vector up) {
-    const zt_vector front = fabs(up.z) < 0.9 ? (zt_vector){0, 0, 1} : (zt_vector){0, -1, 0};
-    return zt_normalize(add_scaled(front, up, -zt_dot(front, up)));
-}
-
-static bool is_flat_across(const framing *view, zt_vector axis) {
-    const zt_vector magnitudes = {fabs(axis.x), fabs(axis.y), fabs(axis.z)};
-    return zt_dot(view->size, magnitudes) < 0.3 * view->radius;
-}
-
-/* The eye lies to the front, to the right and above. It faces a flat model more squarely. */
-static zt_vector direction_to_eye(const framing *view) {
-    const zt_vector up = zt_normalize(view->up), front = front_of(up), right = zt_cross(up, front);
-    const bool faces_front = is_flat_across(view, front);
-    const double rightward = is_flat_across(view, right) && !faces_front ? 1.6 : 0.6;
-    const double upward = is_flat_across(view, up) && !faces_front ? 0.9 : 0.4;
-    return zt_normalize(add_scaled(zt_normalize(add_scaled(front, right, rightward)), up, upward));
-}
 
 /* The tangent of the angle from the axis to the margin, or 0 if the rays are parallel. */
 static double slope(const zt_camera *lens, double focal, double centre, int pixels) {
@@ -127,11 +97,14 @@ static void place_eye(framing *view) {
     const zt_camera *lens = &view->lens;
     const double slopes[2] = {slope(lens, lens->fx, lens->cx, lens->width),
                               slope(lens, lens->fy, lens->cy, lens->height)};
-    const zt_vector up = zt_normalize(view->up), back = direction_to_eye(view);
-    const zt_vector right = zt_normalize(zt_cross(up, back)), above = zt_cross(back, right);
+    view->back = zt_direction_to_eye(view->desc->view, zt_model_axes_for(view->up), view->size);
+    const zt_vector up = zt_normalize(view->up), back = view->back;
+    const zt_vector right = zt_normalize(zt_cross(zt_image_up(up, back), back));
+    const zt_vector above = zt_cross(back, right);
     const zt_vector directions[ZT_SUPPORT_DIRECTIONS] = {
-        add_scaled(right, back, slopes[0]), add_scaled(zt_scale(right, -1), back, slopes[0]),
-        add_scaled(above, back, slopes[1]), add_scaled(zt_scale(above, -1), back, slopes[1]), back};
+        zt_add_scaled(right, back, slopes[0]), zt_add_scaled(zt_scale(right, -1), back, slopes[0]),
+        zt_add_scaled(above, back, slopes[1]), zt_add_scaled(zt_scale(above, -1), back, slopes[1]),
+        back};
     const zt_support reach = reach_from_target(view, right, directions);
 
     /* The eye stays clear of the nearest vertex. Unless the target is given, it also shifts
@@ -144,11 +117,14 @@ static void place_eye(framing *view) {
             distance = fmax(distance, fmax(a - shift[i], b + shift[i]) / slopes[i]);
     }
     const zt_vector shifted =
-        add_scaled(add_scaled(view->target, right, shift[0]), above, shift[1]);
-    view->eye = add_scaled(shifted, back, fmax(distance, 0.1 * view->radius));
-    /* The target follows the shift, but an orbit's has to stay on its axis. */
-    view->target =
-        view->orbit ? add_scaled(view->target, up, shift[1] / zt_dot(up, above)) : shifted;
+        zt_add_scaled(zt_add_scaled(view->target, right, shift[0]), above, shift[1]);
+    view->eye = zt_add_scaled(shifted, back, fmax(distance, 0.1 * view->radius));
+    /* The target follows the shift, but an orbit's has to stay on its axis. An orbit that is seen
+     * along that axis is symmetrical, and has no shift. */
+    if (!view->orbit)
+        view->target = shifted;
+    else if (zt_dot(up, above) > 1e-9)
+        view->target = zt_add_scaled(view->target, up, shift[1] / zt_dot(up, above));
 }
 
 static void suit_the_scene(framing *view) {
@@ -157,27 +133,21 @@ static void suit_the_scene(framing *view) {
     view->size = zt_add(zt_vector_of(box.along), zt_vector_of(box.along + 3));
     view->radius = zt_length(view->size) > 0 ? zt_length(view->size) / 2 : 1;
     if (!view->desc->target)
-        view->target = add_scaled(zt_vector_of(box.along), view->size, -0.5);
+        view->target = zt_add_scaled(zt_vector_of(box.along), view->size, -0.5);
     if (!view->desc->eye)
         place_eye(view);
     else if (zt_length(zt_subtract(view->target, view->eye)) == 0)
         /* An eye in the scene's very middle looks straight ahead. */
-        view->target = add_scaled(view->eye, front_of(zt_normalize(view->up)), -view->radius);
+        view->target = zt_add_scaled(view->eye, zt_model_axes_for(view->up).front, -view->radius);
 }
 
-static zt_status choose_viewpoint(framing *view, const zt_scene *scene, zt_error *error) {
+static void choose_viewpoint(framing *view, const zt_scene *scene) {
     const zt_framing_desc *desc = view->desc;
-    const zt_vector customary_up = default_up(view, scene);
-    view->up = desc->up ? zt_vector_of(desc->up) : customary_up;
+    view->up = choose_up(view, scene);
     view->eye = desc->eye ? zt_vector_of(desc->eye) : (zt_vector){0};
     view->target = desc->target ? zt_vector_of(desc->target) : (zt_vector){0};
-    if (desc->eye && desc->target)
-        return ZT_OK;
-    const bool failed = in_any_part(view, !zt_extent_init(&view->extent, scene, desc->threads));
-    if (!failed)
+    if (!desc->eye || !desc->target)
         suit_the_scene(view);
-    zt_extent_release(&view->extent);
-    return failed ? zt_out_of_memory(error) : ZT_OK;
 }
 
 /* ---- Making the cameras ---- */
@@ -189,7 +159,7 @@ static zt_status make_lens(const zt_framing_desc *desc, zt_camera *lens, zt_erro
         .height = desc->height ? desc->height : DEFAULT_HEIGHT,
         .eye = {0, 0, 1},
         .fov_degrees = desc->fov_degrees != 0 || placed ? desc->fov_degrees : framing_fov_degrees,
-        .ortho_height = desc->ortho_height,
+        .ortho_height = desc->ortho_fit ? 1 : desc->ortho_height,
         .near_distance = desc->near_distance,
         .far_distance = desc->far_distance};
     const zt_status status = zt_camera_look_at(&view, lens, error);
@@ -209,48 +179,116 @@ static zt_status make_lens(const zt_framing_desc *desc, zt_camera *lens, zt_erro
 /* How far `v` moves when it turns about the unit `axis`, by Rodrigues' rotation formula. */
 static zt_vector rotation_shift(zt_vector v, zt_vector axis, double angle) {
     const zt_vector tangent = zt_cross(axis, v);
-    return add_scaled(zt_scale(tangent, sin(angle)), zt_cross(axis, tangent), 1 - cos(angle));
+    return zt_add_scaled(zt_scale(tangent, sin(angle)), zt_cross(axis, tangent), 1 - cos(angle));
 }
 
 static zt_status aim(const framing *view, double angle, zt_camera *camera, zt_error *error) {
     const zt_vector axis = zt_normalize(view->up), arm = zt_subtract(view->eye, view->target);
-    zt_vector up = view->up;
-    /* Straight down the default axis, the model's front is at the bottom of the image. */
-    if (!view->desc->up && zt_length(zt_cross(arm, axis)) <= 1e-9 * zt_length(arm))
-        up = zt_scale(front_of(axis), zt_dot(arm, axis) > 0 ? -1 : 1);
+    /* A caller who gives both the eye and the up direction gets exactly those, or an error. */
+    const bool named = view->desc->view != ZT_VIEW_AUTO;
+    zt_vector up = view->desc->up && !named ? view->up : zt_image_up(view->up, arm);
     up = zt_add(up, rotation_shift(up, axis, angle));
     const zt_vector eye = zt_add(view->eye, rotation_shift(arm, axis, angle));
+    /* A named view is turned by its own direction, since the difference of two rounded points would
+     * not be exactly square-on. It is moved to the eye afterwards. */
+    const zt_vector from =
+        named ? zt_add(view->back, rotation_shift(view->back, axis, angle)) : eye;
+    const zt_vector to = named ? (zt_vector){0} : view->target;
     const zt_view_desc desc = {.width = 1,
                                .height = 1,
-                               .eye = {eye.x, eye.y, eye.z},
-                               .target = {view->target.x, view->target.y, view->target.z},
+                               .eye = {from.x, from.y, from.z},
+                               .target = {to.x, to.y, to.z},
                                .up = {up.x, up.y, up.z}};
     zt_camera aimed = {0};
     const zt_status status = zt_camera_look_at(&desc, &aimed, error);
+    for (double *row = aimed.pose; named && row < aimed.pose + 12; row += 4)
+        row[3] = -zt_dot(zt_vector_of(row), eye);
     *camera = view->lens;
     memcpy(camera->pose, aimed.pose, sizeof aimed.pose);
     return status;
 }
 
+/* The pixels to a unit at which the scene reaches the margin of these orthographic cameras. The
+ * first one's pose stands for a whole orbit. */
+static double fitting_scale(const framing *view, const zt_camera *first) {
+    const zt_vector right = zt_vector_of(first->pose), down = zt_vector_of(first->pose + 4);
+    const zt_vector directions[ZT_SUPPORT_DIRECTIONS] = {
+        right, down, {0, 0, 0}, zt_scale(right, -1), zt_scale(down, -1)};
+    const zt_support_query in_camera = {.transform = first->pose};
+    const zt_support reach =
+        view->orbit ? reach_from_target(view, right, directions)
+                    : of_all_parts(view, zt_extent_support(&view->extent, in_camera, false));
+    const double half_width = fmax(reach.along[0], reach.along[3]);
+    const double half_height = fmax(reach.along[1], reach.along[4]);
+    const double units_per_pixel = fmax(half_width / first->cx, half_height / first->cy) / fill;
+    /* A scene that is a point in this view keeps the lens that it has. */
+    return units_per_pixel > 0 ? 1 / units_per_pixel : first->fx;
+}
+
+static zt_status make_cameras(framing *view, const zt_scene *scene, zt_camera *cameras,
+                              size_t count, zt_error *error) {
+    zt_status status = ZT_OK;
+    if (view->desc->pose)
+        cameras[0] = view->lens;
+    else
+        choose_viewpoint(view, scene);
+    for (size_t i = 0; i < count && !status && !view->desc->pose; i++)
+        status = aim(view, 2 * M_PI * (double)i / (double)count, &cameras[i], error);
+    if (status || !view->desc->ortho_fit)
+        return status;
+    const double scale = fitting_scale(view, cameras);
+    for (size_t i = 0; i < count; i++)
+        cameras[i].fx = cameras[i].fy = scale;
+    return zt_camera_check(cameras, &(zt_camera){0}, error);
+}
+
+static zt_status check_framing(const zt_framing_desc *desc, size_t count, zt_error *error) {
+    if (!zt_up_axis_name(desc->up_axis))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "up axis %d is unknown", (int)desc->up_axis);
+    if (!zt_named_view_name(desc->view))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "view %d is unknown", (int)desc->view);
+    if (desc->view != ZT_VIEW_AUTO && (desc->eye || desc->pose))
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "a named view cannot go with an eye or a pose");
+    if (desc->ortho_fit && (desc->ortho_height != 0 || desc->fov_degrees != 0 || desc->fx != 0))
+        return zt_fail(
+            error, ZT_ERROR_ARGUMENT,
+            "an orthographic fit cannot go with a height, a field of view or intrinsics");
+    if (desc->pose && count > 1)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "a pose has no target to orbit");
+    return ZT_OK;
+}
+
 zt_status zt_camera_fit(const zt_scene *scene, const zt_framing_desc *desc, zt_camera *cameras,
                         size_t count, zt_error *error) {
-    static const zt_framing_desc defaults;
     desc = desc ? desc : &defaults;
     if (!scene || !cameras || !count)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "framing needs a scene and at least one camera");
-    if (!zt_up_axis_name(desc->up_axis))
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "up axis %d is unknown", (int)desc->up_axis);
-    if (desc->pose && count > 1)
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "a pose has no target to orbit");
+    zt_status status = check_framing(desc, count, error);
+    if (status)
+        return status;
     const zt_float_mode mode = zt_enter_float_mode();
     framing view = {.desc = desc, .orbit = count > 1};
-    zt_status status = make_lens(desc, &view.lens, error);
-    if (!status && desc->pose)
-        cameras[0] = view.lens;
-    else if (!status)
-        status = choose_viewpoint(&view, scene, error);
-    for (size_t i = 0; i < count && !status && !desc->pose; i++)
-        status = aim(&view, 2 * M_PI * (double)i / (double)count, &cameras[i], error);
+    status = make_lens(desc, &view.lens, error);
+    const bool measures = desc->ortho_fit || !(desc->pose || (desc->eye && desc->target));
+    if (!status && measures &&
+        in_any_part(&view, !zt_extent_init(&view.extent, scene, desc->threads)))
+        status = zt_out_of_memory(error);
+    if (!status)
+        status = make_cameras(&view, scene, cameras, count, error);
+    zt_extent_release(&view.extent);
     zt_restore_float_mode(mode);
+    return status;
+}
+
+zt_status zt_framing_up(const zt_scene *scene, const zt_framing_desc *desc, double up[3],
+                        zt_error *error) {
+    const framing view = {.desc = desc ? desc : &defaults};
+    if (!scene || !up)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "the scene or the direction is NULL");
+    const zt_status status = check_framing(view.desc, 1, error);
+    if (!status) {
+        const zt_vector chosen = choose_up(&view, scene);
+        memcpy(up, (double[]){chosen.x, chosen.y, chosen.z}, 3 * sizeof *up);
+    }
     return status;
 }

@@ -49,6 +49,7 @@ static void other_parts_have_their_own_ids_and_take_the_roots_unit(void **state)
     load("a.3mf");
     assert_int_equal(zt_scene_instance_count(last.scene), 2);
     assert_bounds(0, 0, 2.1, 0.1);
+    assert_true(zt_model_unit_millimetres(last.model) == 10);
 }
 
 static void foreign_markup_is_passed_over(void **state) {

@@ -56,6 +56,7 @@ static void collada_keeps_its_axes_and_applies_its_unit(void **state) {
     assert_unturned(ZT_UP_PLUS_Y, 1);
     load_collada("<unit meter='0.25'/><up_axis>Z_UP</up_axis>", white, primaries);
     assert_unturned(ZT_UP_PLUS_Z, 0.25);
+    assert_true(zt_model_unit_millimetres(last.model) == 1000);
     load_collada("<up_axis>X_UP</up_axis>", white, primaries);
     assert_unturned(ZT_UP_PLUS_X, 1);
 }
@@ -227,6 +228,7 @@ static void fbx_keeps_its_axes_and_its_unit(void **state) {
         save_fbx(i % 2, 7400, i % 3, i < 3 ? 1 : -1, &plain_node, 1);
         load("a.fbx");
         assert_unturned(axes[i], 1);
+        assert_true(zt_model_unit_millimetres(last.model) == 1000);
         assert_null(last.mesh->materials);
     }
     save_fbx(false, 6100, 1, 1, &plain_node, 1);

@@ -86,6 +86,77 @@ static void each_up_axis_points_to_the_top_of_the_image(void **state) {
             zt_camera_fit(w.scene, &(zt_framing_desc){.up_axis = axis}, &camera, 1, NULL), ZT_OK);
         /* The pose's second row is the direction that runs down the image. */
         assert_true(camera.pose[4 + name[1] - 'X'] * (name[0] == '+' ? -1 : 1) > 0.7);
+        double up[3];
+        assert_int_equal(zt_framing_up(w.scene, &(zt_framing_desc){.up_axis = axis}, up, NULL),
+                         ZT_OK);
+        assert_true(up[name[1] - 'X'] == (name[0] == '+' ? 1 : -1));
+    }
+    release_world(&w);
+}
+
+static void assert_row(const double *row, zt_vector expected) {
+    assert_true(row[0] == expected.x && row[1] == expected.y && row[2] == expected.z);
+}
+
+static void named_views_are_exactly_square_on_and_fill_nine_tenths(void **state) {
+    (void)state;
+    /* What points right and what points down in the image, with +Y up and with +Z up. */
+    static const zt_vector expected[][2][2] = {
+        [ZT_VIEW_FRONT] = {{{1, 0, 0}, {0, -1, 0}}, {{1, 0, 0}, {0, 0, -1}}},
+        [ZT_VIEW_BACK] = {{{-1, 0, 0}, {0, -1, 0}}, {{-1, 0, 0}, {0, 0, -1}}},
+        [ZT_VIEW_LEFT] = {{{0, 0, 1}, {0, -1, 0}}, {{0, -1, 0}, {0, 0, -1}}},
+        [ZT_VIEW_RIGHT] = {{{0, 0, -1}, {0, -1, 0}}, {{0, 1, 0}, {0, 0, -1}}},
+        [ZT_VIEW_TOP] = {{{1, 0, 0}, {0, 0, 1}}, {{1, 0, 0}, {0, -1, 0}}},
+        [ZT_VIEW_BOTTOM] = {{{1, 0, 0}, {0, 0, -1}}, {{1, 0, 0}, {0, 1, 0}}}};
+    world w = box_world(1);
+    for (zt_named_view view = ZT_VIEW_FRONT; view <= ZT_VIEW_BOTTOM; view++)
+        for (int i = 0; i < 8; i++) {
+            const bool z_up = i & 1, orthographic = i & 2;
+            const double up[3] = {0, !z_up, z_up};
+            const zt_framing_desc desc = {
+                .view = view, .z_up = z_up, .ortho_fit = orthographic, .up = i & 4 ? up : NULL};
+            zt_camera camera;
+            assert_int_equal(zt_camera_fit(w.scene, &desc, &camera, 1, NULL), ZT_OK);
+            assert_row(camera.pose, expected[view][z_up][0]);
+            assert_row(camera.pose + 4, expected[view][z_up][1]);
+            assert_int_equal(camera.projection, orthographic ? ZT_ORTHOGRAPHIC : ZT_PERSPECTIVE);
+            assert_true(fabs(filled_share(&camera) - 0.9) < 1e-6);
+        }
+    release_world(&w);
+}
+
+static void the_isometric_view_shortens_all_axes_alike(void **state) {
+    (void)state;
+    world w = box_world(1);
+    zt_camera camera;
+    const zt_framing_desc desc = {.view = ZT_VIEW_ISO, .ortho_fit = true, .z_up = true};
+    assert_int_equal(zt_camera_fit(w.scene, &desc, &camera, 1, NULL), ZT_OK);
+    for (int axis = 0; axis < 3; axis++)
+        assert_true(fabs(camera.pose[8 + axis] * sqrt(3) - (axis == 1 ? 1 : -1)) < 1e-12);
+    assert_true(fabs(filled_share(&camera) - 0.9) < 1e-6);
+    release_world(&w);
+}
+
+static void an_orthographic_fit_suits_an_eye_a_pose_and_an_orbit(void **state) {
+    (void)state;
+    world w = box_world(1);
+    const double eye[3] = {1, 5, 9}, target[3] = {9, 1, 0};
+    const zt_framing_desc descs[] = {{.ortho_fit = true, .pose = shifted},
+                                     {.ortho_fit = true},
+                                     {.ortho_fit = true, .eye = eye},
+                                     {.ortho_fit = true, .eye = eye, .target = target},
+                                     {.ortho_fit = true, .view = ZT_VIEW_TOP}};
+    for (size_t i = 0; i < COUNT_OF(descs); i++) {
+        zt_camera cameras[360];
+        assert_int_equal(zt_camera_fit(w.scene, &descs[i], cameras, 1, NULL), ZT_OK);
+        assert_true(fabs(filled_share(cameras) - 0.9) < 1e-6);
+        if (descs[i].pose)
+            continue;
+        assert_int_equal(zt_camera_fit(w.scene, &descs[i], cameras, 360, NULL), ZT_OK);
+        double most = 0;
+        for (int view = 0; view < 360; view++)
+            most = fmax(most, filled_share(&cameras[view]));
+        assert_true(most > 0.899 && most < 0.9 + 1e-6);
     }
     release_world(&w);
 }
@@ -125,7 +196,11 @@ static void senseless_requests_are_refused(void **state) {
                                          {.fx = 1},
                                          {.width = -1},
                                          {.eye = above, .up = y_axis},
-                                         {.up_axis = (zt_up_axis)6}};
+                                         {.up_axis = (zt_up_axis)6},
+                                         {.view = (zt_named_view)8},
+                                         {.view = ZT_VIEW_TOP, .eye = above},
+                                         {.view = ZT_VIEW_TOP, .up = zeros},
+                                         {.ortho_fit = true, .ortho_height = 1}};
     zt_camera cameras[2];
     for (size_t i = 0; i < COUNT_OF(senseless); i++)
         assert_int_equal(zt_camera_fit(w.scene, &senseless[i], cameras, 1, NULL),
@@ -142,6 +217,9 @@ int main(void) {
         cmocka_unit_test(an_orbit_turns_counter_clockwise_with_the_scene_in_view),
         cmocka_unit_test(a_given_eye_is_kept_and_looks_at_the_middle),
         cmocka_unit_test(each_up_axis_points_to_the_top_of_the_image),
+        cmocka_unit_test(named_views_are_exactly_square_on_and_fill_nine_tenths),
+        cmocka_unit_test(the_isometric_view_shortens_all_axes_alike),
+        cmocka_unit_test(an_orthographic_fit_suits_an_eye_a_pose_and_an_orbit),
         cmocka_unit_test(an_empty_part_gets_the_camera_of_the_whole),
         cmocka_unit_test(senseless_requests_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);

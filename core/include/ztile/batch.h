@@ -1,5 +1,5 @@
-/* Many views of one scene. What a program does with a finished image, such as encoding it, usually
- * keeps only one core busy, so several views are in hand at once. Each has a worker, with a
+/* Many views, usually of one scene. What a program does with a finished image, such as encoding it,
+ * usually keeps only one core busy, so several views are in hand at once. Each has a worker, with a
  * renderer of its own and a share of the threads. */
 #ifndef ZTILE_BATCH_H
 #define ZTILE_BATCH_H
@@ -40,7 +40,8 @@ typedef struct zt_batch_report {
 } zt_batch_report;
 
 /* Views are begun in order, and none is begun after a failure. Of views that fail together,
- * the earliest gives the error. `report` may be NULL. */
+ * the earliest gives the error. `report` may be NULL. So may `scene` if there is a `draw` step,
+ * which can then load and draw a model of its own for each view. */
 ZT_API zt_status zt_render_batch(const zt_scene *scene, const zt_batch_desc *desc,
                                  zt_batch_report *report, zt_error *error);
 

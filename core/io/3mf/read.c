@@ -47,6 +47,8 @@ static zt_status read_package(zt_3mf_document *document) {
     if (!status)
         status =
             zt_3mf_read_part(document, &document->zip.members[document->root - document->parts]);
+    if (!status)
+        document->reader->model->unit_millimetres = document->root->millimetres;
     status = status ? status : zt_3mf_apply_slicer_settings(document);
     return status ? status : zt_3mf_build(document);
 }

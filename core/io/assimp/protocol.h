@@ -27,6 +27,7 @@ typedef enum zt_assimp_kind {
     ZT_ASSIMP_MENTION,   /* the name of a file that a material refers to */
     ZT_ASSIMP_MATERIAL,  /* a zt_assimp_material, and then the two names */
     ZT_ASSIMP_MESH,      /* a zt_assimp_mesh, and then its arrays */
+    ZT_ASSIMP_UNIT,      /* a double: the millimetres in a unit of the coordinates */
     ZT_ASSIMP_INSTANCES, /* an array of zt_assimp_instance, which ends the scene. The value is a
                             zt_up_axis. */
     ZT_ASSIMP_KIND_COUNT

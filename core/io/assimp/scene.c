@@ -195,5 +195,8 @@ zt_status zt_assimp_convert(zt_reader *reader, zt_assimp_messages scene[ZT_ASSIM
         message->bytes = NULL;
     }
     free(job.sources);
+    const zt_assimp_messages *units = &scene[ZT_ASSIMP_UNIT];
+    if (units->count && units->items->size == sizeof(double))
+        memcpy(&reader->model->unit_millimetres, units->items->bytes, sizeof(double));
     return status ? status : convert_instances(reader, scene[ZT_ASSIMP_INSTANCES].items);
 }

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 
 /* Raise it with any change to this file's records, or to what a reader or the normals give. */
-enum { ZT_CACHE_LAYOUT = 4 };
+enum { ZT_CACHE_LAYOUT = 5 };
 
 #define ZT_CACHE_MAGIC "ztile cache\n"
 
@@ -43,6 +43,7 @@ typedef struct zt_cache_header {
     uint64_t checksum; /* the CRC-32 of all that follows, up to the directory's end */
     uint64_t counts[ZT_CACHE_TABLE_COUNT];
     uint64_t texture_bytes, up_axis;
+    double unit_millimetres;
 } zt_cache_header;
 
 /* How a file looks from a load: all zero if it is out of reach. */

@@ -189,6 +189,7 @@ static zt_status restore_model(opening *job) {
     *model = (zt_model){.allocator = job->reader->desc.allocator,
                         .texture_bytes = job->directory.header->texture_bytes,
                         .up_axis = (zt_up_axis)job->directory.header->up_axis,
+                        .unit_millimetres = job->directory.header->unit_millimetres,
                         .cached = true};
     zt_status status = zt_up_axis_name(model->up_axis) ? restore_textures(job) : ZT_ERROR_FORMAT;
     status = status ? status : restore_materials(job);

@@ -218,7 +218,8 @@ static zt_status write_directory(const writing *job, zt_output *output, uint64_t
     zt_cache_header header = {.version = zt_own_cache_version(),
                               .file_bytes = job->file_bytes,
                               .texture_bytes = job->model->texture_bytes,
-                              .up_axis = job->model->up_axis};
+                              .up_axis = job->model->up_axis,
+                              .unit_millimetres = job->model->unit_millimetres};
     zt_cache_tables whole = {.out_of_memory =
                                  job->tables->out_of_memory || job->data.out_of_memory ||
                                  job->materials.out_of_memory || job->textures.out_of_memory ||

@@ -179,6 +179,7 @@ static bool read_document(zt_gltf *gltf, bool *is_version_1) {
 
 zt_status zt_read_gltf_2(zt_reader *reader, size_t free_bytes, bool *is_version_1) {
     zt_gltf gltf = {.reader = reader, .free_bytes = free_bytes};
+    reader->model->unit_millimetres = 1000; /* the format is in metres */
     if (read_document(&gltf, is_version_1) && make_tables(&gltf) && zt_gltf_walk_scene(&gltf) &&
         mark_what_is_drawn(&gltf) && zt_gltf_make_materials(&gltf) && zt_gltf_decode_dracos(&gltf))
         zt_gltf_add_instances(&gltf);

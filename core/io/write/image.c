@@ -17,9 +17,12 @@ static const struct {
                {ZT_PIXEL_COLOR, ".jpeg", zt_encode_jpeg}, {ZT_PIXEL_COLOR, ".bmp", zt_encode_bmp},
                {ZT_PIXEL_COLOR, ".tga", zt_encode_tga},   {ZT_PIXEL_DEPTH, ".npy", zt_encode_npy},
                {ZT_PIXEL_DEPTH, ".exr", zt_encode_exr},   {ZT_PIXEL_DEPTH, ".png", zt_encode_png},
-               {ZT_PIXEL_INT32, ".npy", zt_encode_npy},   {ZT_PIXEL_FLOAT3, ".npy", zt_encode_npy}};
+               {ZT_PIXEL_INT32, ".npy", zt_encode_npy},   {ZT_PIXEL_FLOAT3, ".npy", zt_encode_npy},
+               {ZT_PIXEL_FLOAT2, ".npy", zt_encode_npy}};
 
-size_t zt_pixel_bytes(zt_pixel_type type) { return type == ZT_PIXEL_FLOAT3 ? 12 : 4; }
+size_t zt_pixel_bytes(zt_pixel_type type) {
+    return type == ZT_PIXEL_FLOAT3 ? 12 : type == ZT_PIXEL_FLOAT2 ? 8 : 4;
+}
 
 static bool is_stream(const char *path) {
     zt_output *output;

@@ -15,7 +15,10 @@ zt_status zt_encode_npy(zt_output *output, const zt_image_file_desc *desc, zt_er
                                         "{'descr': '<%c4', 'fortran_order': False, "
                                         "'shape': (%d, %d%s), }",
                                         desc->type == ZT_PIXEL_INT32 ? 'i' : 'f', desc->height,
-                                        desc->width, desc->type == ZT_PIXEL_FLOAT3 ? ", 3" : "");
+                                        desc->width,
+                                        desc->type == ZT_PIXEL_FLOAT3   ? ", 3"
+                                        : desc->type == ZT_PIXEL_FLOAT2 ? ", 2"
+                                                                        : "");
     memset(header + length, ' ', HEADER_BYTES - length);
     header[HEADER_BYTES - 1] = '\n';
     zt_status status = zt_output_write(output, header, sizeof header, error);

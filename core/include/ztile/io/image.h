@@ -13,6 +13,7 @@ typedef enum zt_pixel_type {
     ZT_PIXEL_DEPTH,  /* to .npy, .exr, 16-bit .png */
     ZT_PIXEL_INT32,  /* to .npy */
     ZT_PIXEL_FLOAT3, /* to .npy */
+    ZT_PIXEL_FLOAT2, /* to .npy */
 } zt_pixel_type;
 
 typedef struct zt_image_file_desc {

@@ -73,6 +73,10 @@ ZT_API void zt_model_destroy(zt_model *model);
 /* Appends the model's instances. The model must outlive the scene's last use. */
 ZT_API zt_status zt_model_add_to_scene(const zt_model *model, zt_scene *scene, zt_error *error);
 
+/* The same, with the whole model placed by `transform`: three rows of four, or NULL for none. */
+ZT_API zt_status zt_model_add_to_scene_at(const zt_model *model, zt_scene *scene,
+                                          const double transform[12], zt_error *error);
+
 /* The distinct meshes; NULL past the last. */
 ZT_API size_t zt_model_mesh_count(const zt_model *model);
 ZT_API zt_mesh *zt_model_mesh(const zt_model *model, size_t number);
@@ -85,6 +89,10 @@ ZT_API zt_up_axis zt_model_up_axis(const zt_model *model);
 
 /* Whether that is +Z. */
 ZT_API bool zt_model_z_up(const zt_model *model);
+
+/* The millimetres in a unit of the model's coordinates: what a 3MF or FBX file states, 1000 for
+ * glTF, Collada, IFC and X3D, and otherwise 1, as is the custom for STL. */
+ZT_API double zt_model_unit_millimetres(const zt_model *model);
 
 #ifdef __cplusplus
 }
