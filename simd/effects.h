@@ -25,7 +25,8 @@ typedef struct zt_pixel_width {
 /* A place at which a cell looks for an occluder, in cells from itself. */
 typedef struct zt_tap {
     int x, y;
-    float falloff; /* 1 / d^2, where an occluder that is d cells away counts half */
+    /* An occluder that is d cells away counts 1 / (near_divisor + far_divisor d^2). */
+    float near_divisor, far_divisor;
 } zt_tap;
 
 /* Occlusion is measured on a grid of square *cells*, each of which stands for the pixel at its
@@ -47,9 +48,9 @@ typedef struct zt_cell_grid {
 
     /* The planes, each at its first cell. */
     float *depth;
-    float *rays[2];   /* x and y at unit depth; only behind a lens that distorts */
-    float *occlusion; /* as the cell's own taps found it */
-    float *darkness;  /* the share that is to be taken from sRGB codes */
+    float *rays[2];    /* x and y at unit depth; only behind a lens that distorts */
+    int32_t *findings; /* each cell's normal, and the occlusion that its own taps found */
+    float *darkness;   /* the share that is to be taken from sRGB codes */
 } zt_cell_grid;
 
 static inline ptrdiff_t zt_phase_stride(const zt_cell_grid *grid) {
@@ -83,7 +84,7 @@ typedef struct zt_shaded_row {
 /* Fills a row of the depth plane and the rays from a row of the depth image. */
 typedef void zt_sample_cells_kernel(const zt_cell_grid *grid, int row, const char *depths);
 
-/* Fills a row of the occlusion plane. */
+/* Fills a row of the plane of findings. */
 typedef void zt_measure_cells_kernel(const zt_cell_grid *grid, int row);
 
 /* Fills a row of the darkness plane, and returns columns outside which it is 0. */

@@ -14,7 +14,7 @@ enum {
 };
 
 /* How far the taps reach, as a share of the image's size. */
-static const double reach = 0.1;
+static const double reach = 0.14;
 
 typedef struct occlusion_pass {
     const zt_effects_job *job;
@@ -50,7 +50,7 @@ static void place_taps(zt_cell_grid *grid, double radius) {
     static const direction ninth = {0.766044443118978, 0.6427876096865393};
     /* A magic square, so that any row or column of the pattern is spread evenly too. */
     static const int order[ZT_PHASES * ZT_PHASES] = {1, 6, 5, 8, 4, 0, 3, 2, 7};
-    const double tolerance = grid->perspective ? 3 : 6;
+    const double tolerance = grid->perspective ? 4 : 6;
     direction start = {1, 0};
     for (int spiral = 0; spiral < ZT_PHASES * ZT_PHASES; spiral++, start = turned(start, ninth)) {
         zt_tap *taps = grid->taps[order[spiral] / ZT_PHASES][order[spiral] % ZT_PHASES];
@@ -59,8 +59,9 @@ static void place_taps(zt_cell_grid *grid, double radius) {
             const double place = (t + (spiral * 4 % 9 + 0.5) / 9) / ZT_TAPS;
             const double distance = 1 + (radius - 1) * place * place;
             const double half_way = tolerance * distance;
+            const double fading = 1 / (1 - place * place * place);
             taps[t] = (zt_tap){(int)lrint(towards.x * distance), (int)lrint(towards.y * distance),
-                               (float)(1 / (half_way * half_way))};
+                               (float)fading, (float)(fading / (half_way * half_way))};
         }
     }
 }
@@ -99,7 +100,7 @@ static void lay_out(const zt_effects_job *job, zt_parts *parts, occlusion_pass *
     grid->phase_length =
         (int)zt_task_count((size_t)grid->columns, ZT_PHASES * ZT_MOST_LANES) * ZT_MOST_LANES;
     grid->depth = take_plane(parts, grid);
-    grid->occlusion = take_plane(parts, grid);
+    grid->findings = (int32_t *)take_plane(parts, grid);
     grid->darkness = take_plane(parts, grid);
     for (int axis = 0; axis < 2 && grid->lens.distorts; axis++)
         grid->rays[axis] = take_plane(parts, grid);
@@ -126,7 +127,7 @@ size_t zt_ambient_occlusion_bytes(const zt_effects_job *job) {
 static void clear_cells(const zt_cell_grid *grid, ptrdiff_t first, int count) {
     for (int i = 0; i < count; i++)
         grid->depth[first + i] = NAN;
-    float *const others[] = {grid->occlusion, grid->darkness, grid->rays[0], grid->rays[1]};
+    float *const others[] = {(float *)grid->findings, grid->darkness, grid->rays[0], grid->rays[1]};
     for (int k = 0; k < 4 && others[k]; k++)
         memset(others[k] + first, 0, (size_t)count * sizeof(float));
 }

@@ -10,7 +10,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHAIN_REACH = 12 }; /* how many cracks are followed each way */
+enum {
+    CHAIN_REACH = 12, /* how many cracks are followed each way */
+    LONGEST_SPECK = 6 /* cracks */
+};
 
 typedef struct edge_pass {
     const zt_effects_job *job;
@@ -26,7 +29,7 @@ static edge_pass lay_out(const zt_effects_job *job, zt_parts *parts) {
     edge_pass pass = {.job = job,
                       .width = camera->width,
                       .height = camera->height,
-                      .half_width = (float)fmin(fmax(job->image_size / 1600, 0.7), 2),
+                      .half_width = (float)fmin(fmax(job->image_size / 1800, 0.65), 2),
                       .coverage_stride =
                           zt_task_count((size_t)camera->width, ZT_MOST_LANES) * ZT_MOST_LANES};
     pass.cracks = zt_take_part(parts, (size_t)pass.width, (size_t)pass.height);
@@ -78,18 +81,43 @@ static bool crack_leads(const edge_pass *pass, const walker *from, int dx, int d
            cracks_of_row(pass, y)[x] & (dx ? ZT_CRACK_BELOW : ZT_CRACK_RIGHT);
 }
 
+typedef enum walk_result { WALKED, DEAD_END, FORK } walk_result;
+
 /* Goes along the next crack. Where chains meet, it goes straight on or not at all. */
-static bool walk(const edge_pass *pass, walker *at) {
+static walk_result walk(const edge_pass *pass, walker *at) {
     if (!crack_leads(pass, at, at->dx, at->dy)) {
         const int dx = -at->dy, dy = at->dx;
-        const int turn = crack_leads(pass, at, dx, dy) - crack_leads(pass, at, -dx, -dy);
-        if (!turn)
-            return false;
-        at->dx = turn * dx;
-        at->dy = turn * dy;
+        const bool right = crack_leads(pass, at, dx, dy), left = crack_leads(pass, at, -dx, -dy);
+        if (right == left)
+            return right ? FORK : DEAD_END;
+        at->dx = right ? dx : -dx;
+        at->dy = right ? dy : -dy;
     }
     at->x += at->dx;
     at->y += at->dy;
+    return WALKED;
+}
+
+static walker turned_back(walker at) {
+    return (walker){at.x - at.dx, at.y - at.dy, -at.dx, -at.dy};
+}
+
+/* Whether a crack belongs to a short chain or loop that stands alone, as a scan's roughness makes.
+ */
+static bool is_speck(const edge_pass *pass, walker start) {
+    walker ends[2] = {start, turned_back(start)};
+    int length = 1;
+    for (walker *at = ends; at < ends + 2; at++) {
+        walk_result result;
+        while ((result = walk(pass, at)) == WALKED) {
+            if (!memcmp(at, &start, sizeof start))
+                return true;
+            if (++length > LONGEST_SPECK)
+                return false;
+        }
+        if (result == FORK)
+            return false;
+    }
     return true;
 }
 
@@ -110,11 +138,12 @@ typedef struct stroke {
  * those midpoints scatter about the true line by less than a pixel, so their mean lies on it. One
  * that strays farther has gone round a corner, and ends the search. */
 static stroke fit_stroke(const edge_pass *pass, walker ahead) {
-    walker behind = {ahead.x - ahead.dx, ahead.y - ahead.dy, -ahead.dx, -ahead.dy};
+    walker behind = turned_back(ahead);
     const point middle = middle_of_crack(&ahead);
     point chord = {(float)ahead.dx, (float)ahead.dy}, sum = {0, 0};
     float total = 0.5F * (CHAIN_REACH + 1);
-    for (int k = 1; k <= CHAIN_REACH && walk(pass, &ahead) && walk(pass, &behind); k++) {
+    for (int k = 1;
+         k <= CHAIN_REACH && walk(pass, &ahead) == WALKED && walk(pass, &behind) == WALKED; k++) {
         const point a = middle_of_crack(&ahead), b = middle_of_crack(&behind);
         const point shift = {0.5F * (a.x + b.x) - middle.x, 0.5F * (a.y + b.y) - middle.y};
         if (fabsf(shift.x) + fabsf(shift.y) > 1 || (a.x == b.x && a.y == b.y))
@@ -163,14 +192,13 @@ static void draw_band(void *context, size_t band, int thread) {
     const int end = zt_clamp_int(rows.end + apron, 0, pass->height);
     for (int y = zt_clamp_int(rows.first - apron, 0, end); y < end; y++) {
         const uint8_t *cracks = cracks_of_row(pass, y);
-        for (int x = 0; x < pass->width; x++) {
-            if (!cracks[x])
-                continue;
-            if (cracks[x] & ZT_CRACK_RIGHT)
-                draw_stroke(pass, fit_stroke(pass, (walker){x + 1, y + 1, 0, 1}), rows, coverage);
-            if (cracks[x] & ZT_CRACK_BELOW)
-                draw_stroke(pass, fit_stroke(pass, (walker){x + 1, y + 1, 1, 0}), rows, coverage);
-        }
+        for (int x = 0; x < pass->width; x++)
+            for (unsigned bits = cracks[x]; bits; bits &= bits - 1) {
+                const int down = (bits & ZT_CRACK_RIGHT) != 0;
+                const walker crack = {x + 1, y + 1, !down, down};
+                if (!is_speck(pass, crack))
+                    draw_stroke(pass, fit_stroke(pass, crack), rows, coverage);
+            }
     }
     for (int y = rows.first; y < rows.end; y++)
         job->kernels->ink(coverage + (size_t)(y - rows.first) * pass->coverage_stride, pass->width,

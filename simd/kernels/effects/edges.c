@@ -60,8 +60,8 @@ void PER_ISA(find_cracks)(const zt_crack_rows *rows, uint8_t *cracks) {
     for (int x = 0; x < width; x += LANES) {
         line_of_pixels across, down;
         UNROLLED_FOR (int k = 0; k < 4; k++) {
-            across.depths[k] = bits_float(load_pixels(rows->depths[1], x + k - 1, width));
-            down.depths[k] = bits_float(load_pixels(rows->depths[k], x, width));
+            across.depths[k] = load_depths(rows->depths[1], x + k - 1, width);
+            down.depths[k] = load_depths(rows->depths[k], x, width);
         }
         if (!any(positive(across.depths[1]) | positive(across.depths[2]) |
                  positive(down.depths[2])))
@@ -81,19 +81,22 @@ void PER_ISA(find_cracks)(const zt_crack_rows *rows, uint8_t *cracks) {
     }
 }
 
+/* It blends sRGB codes. Blended as light, a thin dark line would seem to swell and fade. */
 void PER_ISA(ink)(float *coverage, int width, char *colors) {
-    static const float ink[4] = {0.004f, 0.005f, 0.008f, 1};
+    static const float ink[3] = {16, 18, 24};
     for (int x = 0; x < width; x += LANES) {
         const vfloat share = load_floats(coverage + x);
         if (!any(positive(share)))
             continue;
         store_floats(coverage + x, floats(0));
         const vint drawn = load_pixels(colors, x, width);
-        vfloat light[4];
-        premultiplied_light(drawn, light);
-        UNROLLED_FOR (int c = 0; c < 4; c++)
-            light[c] += (ink[c] - light[c]) * share;
-        store_first(colors + 4 * x, select_ints(positive(share), pixels_of_light(light), drawn),
-                    width - x);
+        const vfloat behind = channel_of(drawn, 3) * (1.0f / 255) * (1 - share);
+        const vfloat alpha = share + behind, ink_share = at_least_zero(share / alpha);
+        vint inked = round_to_ints(alpha * 255) << 24;
+        UNROLLED_FOR (int c = 0; c < 3; c++) {
+            const vfloat code = channel_of(drawn, c);
+            inked |= round_to_ints(code + (ink[c] - code) * ink_share) << 8 * c;
+        }
+        store_first(colors + 4 * x, inked, width - x);
     }
 }

@@ -24,6 +24,10 @@ LANE_INLINE vint load_pixels(const char *row, int x, int width) {
     return gather_ints(row, max_ints(min_ints(lane_numbers() + x, ints(width - 1)), ints(0)));
 }
 
+LANE_INLINE vfloat load_depths(const char *row, int x, int width) {
+    return bits_float(load_pixels(row, x, width));
+}
+
 LANE_INLINE vmask positive(vfloat a) { return less_floats(floats(0), a); }
 
 /* A NaN gives 0. */
@@ -35,27 +39,6 @@ LANE_INLINE vfloat width_at(zt_pixel_width width, vfloat depth) {
 
 LANE_INLINE vfloat channel_of(vint pixels, int channel) {
     return to_floats(pixels >> 8 * channel & 255);
-}
-
-/* Red, green and blue times alpha, and then alpha, all from 0 to 1. Light is taken to be the square
- * of an sRGB code, which is near enough for sharing out one pixel between two colours. */
-LANE_INLINE void premultiplied_light(vint pixels, vfloat light[4]) {
-    light[3] = channel_of(pixels, 3) * (1.0f / 255);
-    UNROLLED_FOR (int c = 0; c < 3; c++) {
-        const vfloat code = channel_of(pixels, c) * (1.0f / 255);
-        light[c] = code * code * light[3];
-    }
-}
-
-/* The way back. A pixel with no alpha comes out black. */
-LANE_INLINE vint pixels_of_light(const vfloat light[4]) {
-    const vfloat inverse_alpha = 1 / light[3];
-    vint pixels = round_to_ints(light[3] * 255) << 24;
-    UNROLLED_FOR (int c = 0; c < 3; c++) {
-        const vfloat straight = clamp_floats(light[c] * inverse_alpha, floats(0), floats(1));
-        pixels |= round_to_ints(sqrt_floats(straight) * 255) << 8 * c;
-    }
-    return pixels;
 }
 
 #endif
