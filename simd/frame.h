@@ -42,9 +42,12 @@ static inline zt_ids zt_unpack_id(const zt_id_table *table, int32_t packed_id) {
 
 typedef struct zt_kernel_instance {
     _Alignas(64) double to_world[12];
-    const zt_kernel_mesh *mesh;
+    const zt_kernel_mesh *mesh; /* NULL once the instance is removed */
     uint64_t first_slot;
-    bool mirrored, one_sided;
+    bool mirrored, one_sided, hidden;
+    /* A tint multiplies the colours of the mesh, or white if it replaces them. */
+    bool tinted, replaces_colors;
+    uint8_t tint[3]; /* sRGB */
 } zt_kernel_instance;
 
 static inline void zt_prefetch_instance(const zt_kernel_instance *instance) {

@@ -13,7 +13,7 @@
 enum { ZT_TREE_LEVELS = 7 }; /* enough for 2^28 items */
 
 typedef struct zt_tree_item {
-    const zt_hierarchy *hierarchy; /* of the instance's mesh */
+    const zt_hierarchy *hierarchy; /* of the instance's mesh; not to be read once it is removed */
     uint32_t instance;
 } zt_tree_item;
 

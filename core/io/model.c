@@ -13,18 +13,13 @@ static bool make_room(zt_pointer_list *list) {
     return zt_grow(&list->items, &list->capacity, list->count + 1, sizeof *list->items);
 }
 
-static void *adopt(zt_pointer_list *list, const zt_allocator *allocator, void *array) {
+void *zt_model_adopt_large(zt_model *model, void *array) {
+    zt_pointer_list *list = &model->large_arrays;
     if (!array || !make_room(list)) {
-        zt_release_to(allocator, array);
+        zt_release_to(model->allocator, array);
         return NULL;
     }
     return list->items[list->count++] = array;
-}
-
-void *zt_model_adopt(zt_model *model, void *array) { return adopt(&model->arrays, NULL, array); }
-
-void *zt_model_adopt_large(zt_model *model, void *array) {
-    return adopt(&model->large_arrays, model->allocator, array);
 }
 
 void *zt_model_allocate(zt_model *model, size_t count, size_t size) {
@@ -77,7 +72,7 @@ zt_status zt_model_add_instance(zt_model *model, zt_mesh *mesh, const double tra
                  sizeof *model->instances))
         return zt_out_of_memory(error);
     zt_instance *instance = &model->instances[model->instance_count++];
-    instance->mesh = mesh;
+    *instance = (zt_instance){.mesh = mesh};
     memcpy(instance->transform, transform, sizeof instance->transform);
     return ZT_OK;
 }
@@ -97,8 +92,6 @@ void zt_model_destroy(zt_model *model) {
         zt_mesh_destroy(model->meshes.items[i]);
     for (size_t i = 0; i < model->textures.count; i++)
         zt_texture_destroy(model->textures.items[i]);
-    for (size_t i = 0; i < model->arrays.count; i++)
-        free(model->arrays.items[i]);
     for (size_t i = 0; i < model->large_arrays.count; i++)
         zt_release_to(model->allocator, model->large_arrays.items[i]);
     for (size_t i = 0; i < model->file_count; i++)
@@ -107,7 +100,6 @@ void zt_model_destroy(zt_model *model) {
     free(model->large_arrays.items);
     free(model->meshes.items);
     free(model->textures.items);
-    free(model->arrays.items);
     free(model->instances);
     free(model);
 }

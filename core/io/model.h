@@ -15,7 +15,7 @@ typedef struct zt_pointer_list {
 
 struct zt_model {
     const zt_allocator *allocator; /* of `large_arrays`, and for the meshes */
-    zt_pointer_list arrays, large_arrays, textures, meshes;
+    zt_pointer_list large_arrays, textures, meshes;
     zt_instance *instances;
     size_t instance_count, instance_capacity;
     zt_file *files; /* that meshes or textures point into */
@@ -27,11 +27,8 @@ struct zt_model {
     bool cached;
 };
 
-/* Takes over an array that free() releases and returns it. If that fails, or the array is NULL, the
- * array is gone and the result is NULL. */
-void *zt_model_adopt(zt_model *model, void *array);
-
-/* The same for an array from the model's allocator. */
+/* Takes over an array from the model's allocator and returns it. If that fails, or the array is
+ * NULL, the array is gone and the result is NULL. */
 void *zt_model_adopt_large(zt_model *model, void *array);
 
 /* Takes over an open file, and leaves `file` closed. False if memory runs out. */

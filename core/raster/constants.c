@@ -53,9 +53,9 @@ zt_frame_constants zt_make_frame_constants(const zt_scene *scene, const zt_frame
 }
 
 zt_id_table zt_id_table_from(const zt_scene *scene, size_t first) {
-    if (!scene->page_count)
+    if (!scene->slots.page_count)
         return (zt_id_table){.one_instance = true};
     const uint64_t first_slot = scene->kernel_instances[first].first_slot;
-    return (zt_id_table){scene->pages + (first_slot >> scene->page_bits), first_slot,
-                         scene->page_bits, scene->count == 1};
+    return (zt_id_table){scene->slots.pages + (first_slot >> scene->slots.page_bits), first_slot,
+                         scene->slots.page_bits, scene->count == 1};
 }

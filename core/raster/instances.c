@@ -98,6 +98,8 @@ static tree_walk begin_walk(const zt_pass *pass, int thread) {
 
 static void bin_subtree(void *context, size_t task, int thread) {
     const subtrees *tasks = context;
+    if (zt_must_stop(tasks->pass->stop))
+        return;
     const tree_walk walk = begin_walk(tasks->pass, thread);
     visit(&walk, tasks->level, tasks->nodes[task]);
     zt_end_stage(&tasks->pass->recorders[thread]);

@@ -3,6 +3,7 @@
 #ifndef ZT_RASTER_PASS_H
 #define ZT_RASTER_PASS_H
 
+#include "base/cancellation.h"
 #include "raster/bins.h"
 #include "raster/constants.h"
 #include "raster/recorder.h"
@@ -20,6 +21,7 @@ typedef struct zt_pass {
     zt_culler culler; /* over the whole image, and not counting */
     zt_bin_store *store;
     zt_recorder *recorders; /* for each thread */
+    zt_stop *stop;
     bool hiz;
     bool streams_all; /* even the meshes that are prepared */
     zt_instance_range range;

@@ -26,16 +26,13 @@ zt_run zt_run_of(const zt_scene *scene, size_t instance, uint32_t first, uint32_
                     .count = count};
 }
 
-static uint64_t triangles_before(const zt_scene *scene, size_t instance) {
-    return instance < scene->count ? scene->entries[instance].first_triangle
-                                   : scene->triangle_count;
-}
-
-/* The first instance from this one on that is streamed, or else the end of the range. */
+/* The first instance from this one on that is streamed, or else the end of the range. It may be a
+ * hidden one. */
 static size_t next_streamed(const zt_pass *pass, size_t instance) {
     if (instance >= pass->range.end)
         return pass->range.end;
-    if (pass->streams_all || !pass->scene->entries[instance].instance.mesh->hierarchy)
+    const zt_mesh *mesh = pass->scene->entries[instance].instance.mesh;
+    if (pass->streams_all || (mesh && !mesh->hierarchy))
         return instance;
     const zt_range_index *index = pass->index;
     size_t low = 0;
@@ -50,8 +47,8 @@ static size_t next_streamed(const zt_pass *pass, size_t instance) {
 }
 
 void zt_begin_stream(zt_pass *pass) {
-    const uint64_t first = triangles_before(pass->scene, pass->range.first);
-    pass->end_triangle = triangles_before(pass->scene, pass->range.end);
+    const uint64_t first = zt_triangles_before(pass->scene, pass->range.first);
+    pass->end_triangle = zt_triangles_before(pass->scene, pass->range.end);
     pass->streamed_triangles =
         pass->streams_all ? pass->end_triangle - first : pass->index->streamed_triangles;
     pass->next_triangle = pass->streamed_triangles ? first : pass->end_triangle;
@@ -64,7 +61,8 @@ static bool claim(zt_pass *pass, uint64_t length, zt_triangle_range *claimed) {
     do {
         if (next >= pass->end_triangle)
             return false;
-        first = triangles_before(scene, next_streamed(pass, zt_scene_find_instance(scene, next)));
+        first =
+            zt_triangles_before(scene, next_streamed(pass, zt_scene_find_instance(scene, next)));
         first = first > next ? first : next;
         end = first + length < pass->end_triangle ? first + length : pass->end_triangle;
     } while (!atomic_compare_exchange_weak(&pass->next_triangle, &next, end));
@@ -75,13 +73,15 @@ static bool claim(zt_pass *pass, uint64_t length, zt_triangle_range *claimed) {
 static void bin_range(const streaming *job, zt_binner *binner, zt_triangle_range range) {
     const zt_pass *pass = job->pass;
     for (size_t instance = next_streamed(pass, zt_scene_find_instance(pass->scene, range.first));
-         triangles_before(pass->scene, instance) < range.end && range.first < range.end;
-         instance = next_streamed(pass, instance + 1)) {
+         range.first < range.end; instance = next_streamed(pass, instance + 1)) {
+        const uint64_t before = zt_triangles_before(pass->scene, instance);
+        if (before >= range.end)
+            break;
         const zt_scene_entry *entry = &pass->scene->entries[instance];
-        const uint64_t first =
-            range.first > entry->first_triangle ? range.first - entry->first_triangle : 0;
-        const uint64_t all = entry->instance.mesh->desc.triangle_count,
-                       end = range.end - entry->first_triangle;
+        if (entry->instance.hidden)
+            continue;
+        const uint64_t first = range.first > before ? range.first - before : 0;
+        const uint64_t all = entry->triangle_count, end = range.end - before;
         const uint64_t count = (all < end ? all : end) - first;
         const zt_run run = zt_run_of(pass->scene, instance, (uint32_t)first, (uint32_t)count);
         zt_instance_transform transform;
@@ -109,7 +109,8 @@ static void stream_until_full(void *context, size_t task, int thread) {
                         .tile_bits = grid->tile_bits,
                         .tile_columns = grid->columns[0]};
     zt_triangle_range *range = &pass->unfinished[task];
-    while (!zt_bins_full(pass->store) && (range->end || claim(pass, job->length, range))) {
+    while (!zt_bins_full(pass->store) && !zt_must_stop(pass->stop) &&
+           (range->end || claim(pass, job->length, range))) {
         const zt_counts before = recorder->triangles;
         bin_range(job, &binner, *range);
         if (binner.writer->overflowed) {

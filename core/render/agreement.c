@@ -24,11 +24,11 @@ static double distance_to_segment(zt_vector point, zt_vector from, zt_vector to)
 static bool near_an_edge(const zt_scene *scene, const zt_camera *camera, zt_pixel_id id,
                          zt_vector sample) {
     const zt_instance *instance = zt_scene_instance(scene, (size_t)id.instance);
-    if (!instance || (size_t)id.triangle >= instance->mesh->desc.triangle_count)
+    if (!instance || instance->hidden || (size_t)id.triangle >= instance->mesh->desc.triangle_count)
         return false;
     zt_vector corners[3], outline[ZT_CLIPPED_CORNERS];
     (void)zt_read_triangle(&(zt_triangle_reader){.scene = scene, .camera = camera},
-                           scene->entries[id.instance].first_triangle + (size_t)id.triangle,
+                           zt_triangles_before(scene, (size_t)id.instance) + (size_t)id.triangle,
                            corners);
     const size_t count =
         zt_frustum_project(&(zt_frustum){.camera = *camera}, (zt_facet){corners, 3}, outline);

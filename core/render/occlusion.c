@@ -67,7 +67,7 @@ void zt_occlusion_keep(zt_occlusion *occlusion, const zt_scene *scene, const zt_
             keys[x] = first_position || key < keys[x] ? key : keys[x];
         }
         /* A blended surface hides nothing. */
-        for (int x = 0; scene->has_blending && x < width; x++) {
+        for (int x = 0; scene->blended_instances && x < width; x++) {
             const int at = y * ZT_TILE_SIZE + x, instance = ids->instances[at];
             if (instance >= 0 && zt_has_alpha_mode(scene->kernel_instances[instance].mesh,
                                                    (uint32_t)ids->triangles[at], ZT_BLENDED_BIT))

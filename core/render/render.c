@@ -31,7 +31,7 @@ static void plan(zt_frame *frame) {
     frame->draws_in_order = zt_draws_in_order(desc->method);
     frame->shades_color = images->color.pixels || images->sample_colors.pixels;
     frame->shades_geometry = images->normals.pixels || images->barycentrics.pixels;
-    frame->blends = frame->shades_color && frame->scene->has_blending;
+    frame->blends = frame->shades_color && frame->scene->blended_instances;
     const bool wants_samples =
         frame->shades_color || images->sample_keys.pixels || images->sample_instances.pixels;
     const bool wants_centre = frame->shades_geometry || images->depth.pixels ||
@@ -53,6 +53,8 @@ static void plan(zt_frame *frame) {
     pass->store = &renderer->bins;
     pass->recorders = renderer->recorders;
     pass->unfinished = renderer->unfinished;
+    frame->stop.cancellation = desc->cancellation;
+    pass->stop = &frame->stop;
     pass->hiz = !renderer->desc.no_hiz;
     pass->streams_all = desc->stream || frame->draws_in_order;
     frame->ordering = (zt_ordering){.pass = pass,
@@ -82,6 +84,8 @@ static zt_status draw_pass(zt_frame *frame, bool ends_range, zt_error *error) {
             : !zt_schedule_bins(&renderer->schedule, &renderer->bins.bins, threads))
         return zt_out_of_memory(error);
     zt_run_tile_tasks(frame);
+    if (frame->stop.stopped)
+        return zt_cancelled(error);
     renderer->profile.counters[ZT_COUNT_PASSES] += frame->desc.measure != ZT_MEASURE_NOTHING;
     return ZT_OK;
 }
@@ -110,6 +114,8 @@ static zt_status rasterize_range(zt_frame *frame, bool *too_small, zt_error *err
         *too_small = zt_bins_full(pass->store) ||
                      !zt_bin_stream(pass, frame->draws_in_order ? &ranking : NULL) ||
                      (zt_bins_full(pass->store) && !may_overflow);
+        if (frame->stop.stopped)
+            return zt_cancelled(error);
         if (*too_small)
             break;
         status = draw_pass(frame, zt_stream_is_done(pass), error);
@@ -121,8 +127,8 @@ static zt_status cast_range(zt_frame *frame, zt_error *error) {
     zt_renderer *renderer = frame->renderer;
     zt_begin_stage(renderer->recorders, ZT_STAGE_ORDER, NULL);
     const zt_status status =
-        zt_raycaster_begin(renderer->raycaster, frame->scene, &frame->desc.camera,
-                           &frame->constants, frame->pass.range, frame->pass.index, error);
+        zt_raycaster_begin(renderer->raycaster, frame->scene, &frame->desc, &frame->constants,
+                           frame->pass.range, frame->pass.index, error);
     zt_end_stage(renderer->recorders);
     return status ? status : draw_pass(frame, true, error);
 }

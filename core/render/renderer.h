@@ -60,6 +60,7 @@ typedef struct zt_frame {
     bool shades_color, shades_geometry;
     bool blends; /* colour is wanted of a scene with blended materials */
 
+    zt_stop stop;
     zt_pass pass;
     zt_ordering ordering;
     bool saves_tiles; /* there is more than one pass */

@@ -102,8 +102,8 @@ bool zt_shader_begin(zt_shader *shader, const zt_scene *scene, const zt_frame_de
     const bool colored = images->color.pixels || images->sample_colors.pixels;
     shader->frame.needs_normals = colored || images->normals.pixels;
     const bool shades =
-        shader->frame.needs_normals || images->barycentrics.pixels || scene->has_cutouts;
-    const bool by_planes = (colored && scene->has_blending) || images->sample_colors.pixels;
+        shader->frame.needs_normals || images->barycentrics.pixels || scene->cutout_instances;
+    const bool by_planes = (colored && scene->blended_instances) || images->sample_colors.pixels;
     for (worker *w = shader->workers; shades && w < shader->workers + shader->threads; w++)
         if (!zt_scratch_reserve(&w->work, 1, shader->kernels->work_bytes) ||
             (by_planes &&

@@ -41,21 +41,20 @@ typedef struct scene_totals {
 
 static scene_totals total_scene(const zt_scene *scene, bool streams_all) {
     scene_totals totals = {0};
-    for (const zt_scene_entry *entry = scene->entries;
-         entry && entry < scene->entries + scene->count; entry++) {
-        const zt_mesh *mesh = entry->instance.mesh;
-        const zt_mesh_desc *desc = &mesh->desc;
-        const bool first = entry->previous_of_mesh < 0;
-        if (mesh->hierarchy && !streams_all) {
-            totals.prepared_bytes += first ? (double)zt_mesh_prepared_bytes(mesh) : 0;
+    for (size_t i = 0; i < scene->mesh_places; i++) {
+        const zt_scene_mesh *used = &scene->meshes[i];
+        if (!used->mesh || !used->visible_instances)
+            continue;
+        const zt_mesh_desc *desc = &used->mesh->desc;
+        if (used->mesh->hierarchy && !streams_all) {
+            totals.prepared_bytes += (double)zt_mesh_prepared_bytes(used->mesh);
             continue;
         }
-        totals.streamed_triangles += desc->triangle_count;
-        totals.streamed_vertices += desc->vertex_count;
-        const size_t index_bytes = !desc->indices ? 0 : desc->index_type == ZT_INDEX_UINT16 ? 2 : 4;
-        if (first)
-            totals.streamed_bytes += (double)(3 * index_bytes * desc->triangle_count +
-                                              sizeof(float[3]) * desc->vertex_count);
+        totals.streamed_triangles += used->visible_instances * desc->triangle_count;
+        totals.streamed_vertices += used->visible_instances * desc->vertex_count;
+        const size_t index_bytes = desc->indices ? zt_packed_index_bytes(desc) : 0;
+        totals.streamed_bytes +=
+            (double)(index_bytes * desc->triangle_count + sizeof(float[3]) * desc->vertex_count);
     }
     return totals;
 }

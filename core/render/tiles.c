@@ -51,7 +51,7 @@ static void open_position(zt_open_tile *open, int position) {
     const zt_rectangle whole = zt_tile_pixels(&frame->grid, open->task.tile);
     const zt_rectangle pixels = open->task.pixels;
     const zt_offset offset = frame->pattern.offsets[position];
-    const bool cuts_out = frame->scene->has_cutouts;
+    const bool cuts_out = frame->scene->cutout_instances;
     open->tiles[position] = (zt_tile){
         .samples = (int64_t *)open->workspace->samples.memory + position * ZT_TILE_SAMPLES,
         .x = whole.left,
@@ -118,6 +118,8 @@ static void shade(zt_open_tile *open) {
 
 static void run_tile_task(void *context, size_t index, int thread) {
     const zt_frame *frame = context;
+    if (zt_must_stop(frame->pass.stop))
+        return;
     zt_open_tile open = {.frame = frame,
                          .task = frame->renderer->schedule.tasks[index],
                          .thread = thread,

@@ -43,7 +43,7 @@ zt_bounds zt_scene_bounds(const zt_scene *scene, int threads) {
     zt_support all = zt_empty_support;
     for (size_t i = 0; i < scene->count; i++) {
         const zt_instance *instance = &scene->entries[i].instance;
-        if (!instance->mesh->desc.triangle_count)
+        if (instance->hidden || !instance->mesh->desc.triangle_count)
             continue;
         float p[9];
         zt_mesh_triangle(instance->mesh, false, 0, p);
@@ -53,6 +53,8 @@ zt_bounds zt_scene_bounds(const zt_scene *scene, int threads) {
     cached_box cache[CACHED_BOXES] = {{0}};
     for (size_t i = 0; i < scene->count; i++) {
         const zt_instance *instance = &scene->entries[i].instance;
+        if (instance->hidden)
+            continue;
         const zt_support_query in_world = {.transform = instance->transform};
         zt_support with_box = all;
         zt_support_add_box(&with_box, in_world, mesh_box(instance->mesh, cache, threads));

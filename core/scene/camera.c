@@ -63,6 +63,14 @@ zt_status zt_camera_check(const zt_camera *camera, zt_camera *checked, zt_error 
     return ZT_OK;
 }
 
+static zt_status keep_if_valid(const zt_camera *made, zt_camera *camera, zt_error *error) {
+    zt_camera checked;
+    const zt_status status = zt_camera_check(made, &checked, error);
+    if (!status)
+        *camera = *made;
+    return status;
+}
+
 static zt_status aim(const zt_view_desc *view, double pose[12], zt_error *error) {
     const zt_vector eye = zt_vector_of(view->eye);
     zt_vector forward = zt_subtract(zt_vector_of(view->target), eye);
@@ -113,13 +121,8 @@ static zt_status look_at(const zt_view_desc *view, zt_camera *camera, zt_error *
                       .cy = 0.5 * view->height,
                       .near_distance = view->near_distance,
                       .far_distance = view->far_distance};
-    zt_camera checked;
-    zt_status status = aim(view, made.pose, error);
-    if (!status)
-        status = zt_camera_check(&made, &checked, error);
-    if (!status)
-        *camera = made;
-    return status;
+    const zt_status status = aim(view, made.pose, error);
+    return status ? status : keep_if_valid(&made, camera, error);
 }
 
 zt_status zt_camera_look_at(const zt_view_desc *view, zt_camera *camera, zt_error *error) {
@@ -127,6 +130,59 @@ zt_status zt_camera_look_at(const zt_view_desc *view, zt_camera *camera, zt_erro
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the view or the camera is NULL");
     const zt_float_mode mode = zt_enter_float_mode();
     const zt_status status = look_at(view, camera, error);
+    zt_restore_float_mode(mode);
+    return status;
+}
+
+/* OpenGL's eye space has y up and looks along -z. A point in front of it at the distance d = -z has
+ * the clip coordinates, with the projection's columns numbered from 0 to 3,
+ *
+ *     x' = p[0] x - p[8] d + p[12],  y' = p[5] y - p[9] d + p[13],  z' = p[14] - p[10] d,
+ *     w' = p[15] - p[11] d,
+ *
+ * and lands on the pixel ((1 + x'/w') width / 2, (1 - y'/w') height / 2). The near and far
+ * distances are where z' is -w' and w'. */
+static zt_status from_opengl(const double v[16], const double p[16], int width, int height,
+                             zt_camera *camera, zt_error *error) {
+    if (!all_finite(v, 16) || v[3] != 0 || v[7] != 0 || v[11] != 0 || v[15] != 1)
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "the view matrix is not finite, or its last row is not 0 0 0 1: is it "
+                       "transposed?");
+    const bool perspective = p[11] != 0;
+    const double w = perspective ? -p[11] : p[15];
+    if (!all_finite(p, 16) || p[1] != 0 || p[2] != 0 || p[3] != 0 || p[4] != 0 || p[6] != 0 ||
+        p[7] != 0 || !(w > 0 && p[0] > 0 && p[5] > 0) ||
+        (perspective ? p[12] != 0 || p[13] != 0 || p[15] != 0 : p[8] != 0 || p[9] != 0))
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "the projection is not one that glFrustum or glOrtho makes for an upright "
+                       "image: is it transposed?");
+    zt_camera made = {.width = width,
+                      .height = height,
+                      .projection = perspective ? ZT_PERSPECTIVE : ZT_ORTHOGRAPHIC,
+                      .fx = 0.5 * width * p[0] / w,
+                      .fy = 0.5 * height * p[5] / w,
+                      .cx = 0.5 * width * (1 + (p[12] - p[8]) / w),
+                      .cy = 0.5 * height * (1 - (p[13] - p[9]) / w),
+                      .near_distance = (p[14] + p[15]) / (p[10] + p[11])};
+    /* Rounding leaves a far plane that is meant to be at infinity on either side of it. */
+    const bool endless = perspective && p[10] >= p[11];
+    made.far_distance = endless ? 0 : (p[14] - p[15]) / (p[10] - p[11]);
+    if (!(made.near_distance >= 0 &&
+          (endless ? p[10] < 0 : made.far_distance > made.near_distance)))
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "the projection's near plane is behind the eye, or its depth is reversed");
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            made.pose[4 * row + column] = (row ? -1 : 1) * v[4 * column + row];
+    return keep_if_valid(&made, camera, error);
+}
+
+zt_status zt_camera_from_opengl(const double view[16], const double projection[16], int width,
+                                int height, zt_camera *camera, zt_error *error) {
+    if (!view || !projection || !camera)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "a matrix or the camera is NULL");
+    const zt_float_mode mode = zt_enter_float_mode();
+    const zt_status status = from_opengl(view, projection, width, height, camera, error);
     zt_restore_float_mode(mode);
     return status;
 }

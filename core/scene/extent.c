@@ -29,13 +29,15 @@ static void measure_mesh(entry *instances, size_t count, int threads) {
 }
 
 bool zt_extent_init(zt_extent *extent, const zt_scene *scene, int threads) {
-    const size_t count = zt_scene_instance_count(scene);
-    entry *instances = zt_allocate(count, sizeof *instances);
-    *extent = (zt_extent){instances, instances ? count : 0, zt_thread_count(threads)};
+    entry *instances = zt_allocate(zt_scene_instance_count(scene), sizeof *instances);
+    *extent = (zt_extent){instances, 0, zt_thread_count(threads)};
     if (!instances)
         return false;
-    for (size_t i = 0; i < count; i++)
-        instances[i].instance = zt_scene_instance(scene, i);
+    const zt_instance *instance;
+    for (size_t i = 0; (instance = zt_scene_instance(scene, i)); i++)
+        if (!instance->hidden)
+            instances[extent->count++].instance = instance;
+    const size_t count = extent->count;
     qsort(instances, count, sizeof *instances, compare_meshes);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && !compare_meshes(&instances[first], &instances[end]))

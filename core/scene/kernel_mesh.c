@@ -50,7 +50,7 @@ void zt_describe_to_kernels(zt_mesh *mesh) {
         .values = desc->positions, .stride = desc->position_stride, .count = desc->vertex_count};
     mesh->arrays = (zt_kernel_mesh){
         .indices = array_of(desc->indices, desc->triangle_count, zt_index_stride(desc),
-                            desc->index_type == ZT_INDEX_UINT16 ? 6 : 12),
+                            zt_packed_index_bytes(desc)),
         .positions = corners_of(desc, positions, 3 * sizeof(float)),
         .normals = corners_of(desc, desc->normals, 3 * sizeof(float)),
         .colors = corners_of(desc, desc->colors, 4),

@@ -43,7 +43,7 @@ static zt_status check_shape(zt_mesh_desc *mesh, zt_error *error) {
     const zt_status status = check_stride("position", &mesh->position_stride, 12, error);
     return status ? status
                   : check_stride("triangle", &(size_t){mesh->index_stride},
-                                 mesh->index_type == ZT_INDEX_UINT16 ? 6 : 12, error);
+                                 zt_packed_index_bytes(mesh), error);
 }
 
 static zt_status check_attribute(const char *what, zt_attribute *attribute, size_t packed,

@@ -23,10 +23,16 @@ static inline zt_cull zt_cull_for(zt_cull cull, bool one_sided) {
     return cull != ZT_CULL_MATERIAL ? cull : one_sided ? ZT_CULL_BACK : ZT_CULL_NONE;
 }
 
+/* What one triangle's indices take. */
+static inline size_t zt_packed_index_bytes(const zt_mesh_desc *mesh) {
+    return mesh->index_type == ZT_INDEX_UINT16 ? sizeof(uint16_t[3]) : sizeof(uint32_t[3]);
+}
+
 /* Bytes from one triangle's indices to the next; 0 if there are none. */
 static inline size_t zt_index_stride(const zt_mesh_desc *mesh) {
-    const size_t packed = mesh->index_type == ZT_INDEX_UINT16 ? 6 : 12;
-    return !mesh->indices ? 0 : mesh->index_stride ? mesh->index_stride : packed;
+    return !mesh->indices       ? 0
+           : mesh->index_stride ? mesh->index_stride
+                                : zt_packed_index_bytes(mesh);
 }
 
 /* The vertices at a triangle's corners. Indices may change after the mesh is made, so one that is

@@ -1,10 +1,12 @@
-/* Prepares meshes and scenes. Large meshes take turns on all threads, and small ones get a thread
- * each. */
+/* Prepares meshes and scenes, and gives a scene its missing normals. Large meshes take turns on all
+ * threads, and small ones get a thread each. */
 #include "scene/prepare.h"
 
-#include "base/error.h"
+#include "base/cancellation.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "scene/dispatch.h"
+#include "scene/normals/stages.h"
 #include "scene/scene.h"
 
 #include <stdatomic.h>
@@ -12,13 +14,17 @@
 
 enum { LEAST_TO_SHARE = 1 << 16 }; /* triangles */
 
+typedef zt_status mesh_work(zt_preparation *one, const zt_prepare_desc *desc, zt_error *error);
+
 typedef struct batch {
     zt_preparation *list;
+    mesh_work *work;
     zt_progress progress;
+    zt_cancellation cancellation;
     double total;
     atomic_size_t done;
-    size_t in_hand; /* the triangles of the large mesh being built */
-    atomic_bool out_of_memory;
+    size_t in_hand;            /* the triangles of the large mesh being built */
+    _Atomic zt_status failure; /* of a small mesh */
 } batch;
 
 static void report(void *context, double fraction_in_hand) {
@@ -38,10 +44,12 @@ static void small_mesh_task(void *context, size_t index, int thread) {
     batch *job = context;
     zt_preparation *one = &job->list[index];
     const zt_mesh_desc *mesh = &one->mesh->desc;
-    if (mesh->triangle_count >= LEAST_TO_SHARE || job->out_of_memory)
+    if (mesh->triangle_count >= LEAST_TO_SHARE || job->failure)
         return;
-    if (build(one, &(zt_prepare_desc){.threads = 1}, NULL))
-        job->out_of_memory = true;
+    const zt_status status =
+        job->work(one, &(zt_prepare_desc){.threads = 1, .cancellation = job->cancellation}, NULL);
+    if (status)
+        job->failure = status;
     job->done += mesh->triangle_count;
     if (thread == 0)
         report(job, 0);
@@ -63,27 +71,38 @@ static size_t drop_repeats(zt_preparation *list, size_t count) {
     return kept;
 }
 
+static zt_status work_on_all(zt_preparation *list, size_t count, mesh_work *work,
+                             const zt_prepare_desc *desc, zt_error *error) {
+    const zt_prepare_desc given = desc ? *desc : (zt_prepare_desc){0};
+    batch job = {list, work, given.progress, given.cancellation, .total = 1};
+    for (size_t i = 0; i < count; i++)
+        job.total += (double)list[i].mesh->desc.triangle_count;
+    const zt_prepare_desc shared = {given.threads, {report, &job}, given.cancellation};
+    zt_parallel_for(shared.threads, count, small_mesh_task, &job);
+    if (job.failure)
+        return job.failure == ZT_ERROR_CANCELLED ? zt_cancelled(error) : zt_out_of_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        job.in_hand = list[i].mesh->desc.triangle_count;
+        if (job.in_hand < LEAST_TO_SHARE)
+            continue;
+        const zt_status status = work(&list[i], &shared, error);
+        if (status)
+            return status;
+        job.done += job.in_hand;
+    }
+    if (job.progress.report)
+        job.progress.report(job.progress.context, 1);
+    return ZT_OK;
+}
+
 zt_status zt_prepare_all(zt_preparation *list, size_t *count, const zt_prepare_desc *desc,
                          zt_error *error) {
     *count = drop_repeats(list, *count);
-    batch job = {.list = list, .progress = desc ? desc->progress : (zt_progress){0}, .total = 1};
-    for (size_t i = 0; i < *count; i++)
-        job.total += (double)list[i].mesh->desc.triangle_count;
-    const zt_prepare_desc shared = {desc ? desc->threads : 0, {report, &job}};
-    zt_parallel_for(shared.threads, *count, small_mesh_task, &job);
-    zt_status status = job.out_of_memory ? zt_out_of_memory(error) : ZT_OK;
-    for (size_t i = 0; i < *count && !status; i++)
-        if (!list[i].hierarchy) {
-            job.in_hand = list[i].mesh->desc.triangle_count;
-            status = build(&list[i], &shared, error);
-            job.done += job.in_hand;
-        }
+    const zt_status status = work_on_all(list, *count, build, desc, error);
     for (size_t i = 0; i < *count && status; i++) {
         zt_release_to(list[i].allocator, list[i].hierarchy);
         list[i].hierarchy = NULL;
     }
-    if (!status && job.progress.report)
-        job.progress.report(job.progress.context, 1);
     return status;
 }
 
@@ -112,20 +131,46 @@ size_t zt_mesh_prepared_bytes(const zt_mesh *mesh) {
     return mesh && mesh->hierarchy ? mesh->hierarchy->bytes : 0;
 }
 
-zt_status zt_scene_prepare(zt_scene *scene, const zt_prepare_desc *desc, zt_error *error) {
+/* Lists the scene's meshes that lack something. The caller frees the list. */
+static zt_status list_meshes(const zt_scene *scene, bool (*lacks)(const zt_mesh *mesh),
+                             zt_preparation **list, size_t *count, zt_error *error) {
     if (!scene)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the scene is NULL");
-    zt_preparation *list = zt_allocate(scene->mesh_count, sizeof *list);
-    if (!list)
+    if (!(*list = zt_allocate(scene->mesh_count, sizeof **list)))
         return zt_out_of_memory(error);
+    for (size_t i = 0; i < scene->mesh_places; i++) {
+        zt_mesh *mesh = scene->meshes[i].mesh;
+        if (mesh && lacks(mesh))
+            (*list)[(*count)++] = (zt_preparation){.mesh = mesh, .allocator = mesh->desc.allocator};
+    }
+    return ZT_OK;
+}
+
+static bool lacks_hierarchy(const zt_mesh *mesh) { return !mesh->hierarchy; }
+
+zt_status zt_scene_prepare(zt_scene *scene, const zt_prepare_desc *desc, zt_error *error) {
+    zt_preparation *list = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < scene->mesh_places; i++)
-        if (scene->meshes[i].mesh && !scene->meshes[i].mesh->hierarchy)
-            list[count++] = (zt_preparation){.mesh = scene->meshes[i].mesh,
-                                             .allocator = scene->meshes[i].mesh->desc.allocator};
-    const zt_status status = zt_prepare_all(list, &count, desc, error);
+    zt_status status = list_meshes(scene, lacks_hierarchy, &list, &count, error);
+    status = status ? status : zt_prepare_all(list, &count, desc, error);
     for (size_t i = 0; i < count && !status; i++)
         zt_give_hierarchy(list[i].mesh, list[i].hierarchy, list[i].hierarchy);
+    free(list);
+    return status;
+}
+
+static bool lacks_normals(const zt_mesh *mesh) { return !mesh->desc.normals.values; }
+
+static zt_status add_normals(zt_preparation *one, const zt_prepare_desc *desc, zt_error *error) {
+    return zt_compute_normals_with(zt_kernels_for(zt_best_isa())->faces, one->mesh, 0, desc, error);
+}
+
+zt_status zt_scene_add_missing_normals(zt_scene *scene, const zt_prepare_desc *desc,
+                                       zt_error *error) {
+    zt_preparation *list = NULL;
+    size_t count = 0;
+    zt_status status = list_meshes(scene, lacks_normals, &list, &count, error);
+    status = status ? status : work_on_all(list, count, add_normals, desc, error);
     free(list);
     return status;
 }

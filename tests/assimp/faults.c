@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <ztile/io/cache.h>
 
 /* Also checks that no process is left behind, whether running or dead. */
 static void expect_with(zt_load_desc desc, const char *name, zt_status status, const char *words) {
@@ -74,6 +75,12 @@ static void a_program_that_cannot_run_assimp_is_named(void **state) {
     save_text("a.fbx", "a model");
     expect_with((zt_load_desc){.assimp_program = "/absent/program"}, "a.fbx", ZT_ERROR_UNSUPPORTED,
                 "/absent/program cannot run it");
+    zt_output *cache;
+    zt_error error;
+    const zt_cache_desc caching = {.load.assimp_program = "/absent/program"};
+    assert_int_equal(zt_cache_encode("a.fbx", &caching, &cache, NULL, &error),
+                     ZT_ERROR_UNSUPPORTED);
+    assert_contains(error.message, "/absent/program cannot run it");
     assert_int_equal(setenv("ZTILE_ASSIMP_PROGRAM", "/bin/true", 1), 0);
     expect_with((zt_load_desc){0}, "a.fbx", ZT_ERROR_UNSUPPORTED, "/bin/true cannot run it");
     expect("sound.fbx", ZT_OK, "");

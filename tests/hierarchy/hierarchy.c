@@ -287,7 +287,10 @@ static void a_scene_prepares_each_mesh_once_with_rising_progress(void **state) {
     const zt_hierarchy *kept = early->hierarchy;
 
     listener heard = {0};
-    assert_int_equal(zt_scene_prepare(scene, &(zt_prepare_desc){3, {listen, &heard}}, NULL), ZT_OK);
+    assert_int_equal(
+        zt_scene_prepare(scene, &(zt_prepare_desc){.threads = 3, .progress = {listen, &heard}},
+                         NULL),
+        ZT_OK);
     assert_true(!heard.fell && heard.fraction == 1 && heard.steps >= 3);
     assert_ptr_equal(early->hierarchy, kept);
     zt_scene_destroy(scene);

@@ -129,8 +129,8 @@ static int draw_tile(const world *w, zt_tile tile) {
         if (!zt_isa_available((zt_isa)isa))
             continue;
         zt_renderer *renderer = make_renderer((zt_renderer_desc){.isa = (zt_isa)isa});
-        assert_int_equal(zt_raycaster_begin(renderer->raycaster, w->scene, &frame.camera,
-                                            &constants, zt_range_from(w->scene, 0), NULL, NULL),
+        assert_int_equal(zt_raycaster_begin(renderer->raycaster, w->scene, &frame, &constants,
+                                            zt_range_from(w->scene, 0), NULL, NULL),
                          ZT_OK);
         memset(samples, 0, sizeof samples);
         zt_raycaster_draw(renderer->raycaster, &tile);

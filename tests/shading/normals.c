@@ -279,7 +279,8 @@ static part rough_sphere(void) {
 static void threads_and_instruction_sets_change_nothing(void **state) {
     (void)state;
     part first = rough_sphere(), other = rough_sphere();
-    assert_int_equal(zt_compute_normals_with(zt_kernels_scalar.faces, first.mesh, 0, 1, NULL),
+    assert_int_equal(zt_compute_normals_with(zt_kernels_scalar.faces, first.mesh, 0,
+                                             &(zt_prepare_desc){.threads = 1}, NULL),
                      ZT_OK);
     const zt_attribute *a = &zt_mesh_describe(first.mesh)->normals;
     for (size_t i = 0; i < 3 * a->count; i++)
@@ -288,7 +289,8 @@ static void threads_and_instruction_sets_change_nothing(void **state) {
         const zt_kernels *kernels = isa == ZT_ISA_AUTO ? &zt_kernels_emulated : zt_kernels_for(isa);
         if (!kernels)
             continue;
-        assert_int_equal(zt_compute_normals_with(kernels->faces, other.mesh, 0, 2 + (int)isa, NULL),
+        assert_int_equal(zt_compute_normals_with(kernels->faces, other.mesh, 0,
+                                                 &(zt_prepare_desc){.threads = 2 + (int)isa}, NULL),
                          ZT_OK);
         const zt_attribute *b = &zt_mesh_describe(other.mesh)->normals;
         assert_int_equal(a->count, b->count);

@@ -49,6 +49,13 @@ typedef struct zt_progress {
     void *context;
 } zt_progress;
 
+/* Stops long work from any thread. It is asked often, and by all of the work's threads at once.
+ * After it has said true, the call soon returns ZT_ERROR_CANCELLED. */
+typedef struct zt_cancellation {
+    bool (*requested)(void *context);
+    void *context;
+} zt_cancellation;
+
 /* Takes the place of malloc, for arrays that grow with a mesh. Several threads may call it at once.
  */
 typedef struct zt_allocator {
@@ -178,6 +185,7 @@ typedef struct zt_mesh_desc {
 typedef struct zt_prepare_desc {
     int threads; /* default: all */
     zt_progress progress;
+    zt_cancellation cancellation; /* a mesh whose work is cancelled stays as it was */
 } zt_prepare_desc;
 
 ZT_API zt_status zt_mesh_create(const zt_mesh_desc *desc, zt_mesh **mesh, zt_error *error);
@@ -204,11 +212,11 @@ ZT_API size_t zt_mesh_prepared_bytes(const zt_mesh *mesh);
 
 typedef struct zt_scene zt_scene;
 
-/* What an instance's colour does. Neither changes alpha, so holes stay where they are. */
+/* What an instance's colour does. Neither changes a base colour's alpha, so holes stay. */
 typedef enum zt_coloring {
     ZT_COLORING_NONE,
     ZT_COLORING_REPLACE, /* takes the place of the materials, textures and mesh colours */
-    ZT_COLORING_TINT     /* multiplies the base colour that those give */
+    ZT_COLORING_TINT     /* multiplies the colours that those give */
 } zt_coloring;
 
 typedef struct zt_instance {
@@ -259,8 +267,9 @@ ZT_API zt_bounds zt_scene_bounds(const zt_scene *scene, int threads);
 ZT_API zt_status zt_scene_prepare(zt_scene *scene, const zt_prepare_desc *desc, zt_error *error);
 
 /* Calls zt_mesh_compute_normals, with its default crease, for each mesh of the scene that has no
- * normals. The commands do that before they shade smoothly. */
-ZT_API zt_status zt_scene_add_missing_normals(zt_scene *scene, int threads, zt_error *error);
+ * normals. The commands do that before they shade smoothly. `desc` may be NULL. */
+ZT_API zt_status zt_scene_add_missing_normals(zt_scene *scene, const zt_prepare_desc *desc,
+                                              zt_error *error);
 
 /* ---- Cameras ---- */
 
@@ -385,13 +394,6 @@ typedef enum zt_lighting {
     ZT_LIGHTING_NONE    /* the stored colours, exactly */
 } zt_lighting;
 
-/* Is asked often, and by all of a frame's threads at once. After it has said true, the frame ends
- * soon with ZT_ERROR_CANCELLED, and its images are partly written. */
-typedef struct zt_cancellation {
-    bool (*requested)(void *context);
-    void *context;
-} zt_cancellation;
-
 typedef struct zt_frame_desc {
     zt_camera camera;
     zt_method method;       /* default: z-buffer */
@@ -408,7 +410,7 @@ typedef struct zt_frame_desc {
     double up[3];              /* where the sky is, for world lighting; default: +Y */
     double sun[3];             /* the direction towards a light that casts shadows; default: none */
     zt_fragment_shader shader; /* default: the lights */
-    zt_cancellation cancellation; /* default: the frame runs to its end */
+    zt_cancellation cancellation; /* may leave the images partly written; default: none */
 } zt_frame_desc;
 
 /* The caller's memory, of the camera's size, row 0 at the top. */

@@ -179,17 +179,16 @@ static zt_status open_output(preparing *job, zt_error *error) {
 /* ---- The steps ---- */
 
 static zt_status load(preparing *job, zt_error *error) {
-    const zt_load_desc desc = {.threads = job->caller.threads,
-                               .progress = begin_step(job, loaded),
-                               .warn = hear_warning,
-                               .opened = hear_opened,
-                               .mentioned = hear_mentioned,
-                               .context = job,
-                               .asset_folders = job->caller.asset_folders,
-                               .asset_folder_count = job->caller.asset_folder_count,
-                               .texture_bytes = job->caller.texture_bytes,
-                               .map = true,
-                               .allocator = &job->spill.allocator};
+    zt_load_desc desc = job->caller;
+    desc.progress = begin_step(job, loaded);
+    desc.warn = hear_warning;
+    desc.opened = hear_opened;
+    desc.mentioned = hear_mentioned;
+    desc.context = job;
+    desc.no_appearance = desc.use_cache = false;
+    desc.texture_bytes_in_use = NULL;
+    desc.map = true;
+    desc.allocator = &job->spill.allocator;
     note_source(job, job->path, true);
     return zt_model_load(job->path, &desc, &job->model, error);
 }
@@ -230,22 +229,11 @@ static zt_status prepare_meshes(preparing *job, zt_error *error) {
     zt_status status = zt_scene_create(&scene, error);
     for (size_t i = 0; i < zt_model_mesh_count(job->model) && !status; i++)
         status = zt_scene_add(scene, zt_model_mesh(job->model, i), NULL, error);
-    const zt_prepare_desc desc = {job->caller.threads, begin_step(job, prepared)};
+    zt_prepare_desc desc = {.threads = job->caller.threads, .progress = begin_step(job, prepared)};
     status = status ? status : zt_scene_prepare(scene, &desc, error);
+    desc.progress = begin_step(job, smoothed);
+    status = status ? status : zt_scene_add_missing_normals(scene, &desc, error);
     zt_scene_destroy(scene);
-    return status;
-}
-
-static zt_status add_normals(preparing *job, zt_error *error) {
-    const size_t count = zt_model_mesh_count(job->model);
-    zt_status status = ZT_OK;
-    (void)begin_step(job, smoothed);
-    for (size_t i = 0; i < count && !status; i++) {
-        zt_mesh *mesh = zt_model_mesh(job->model, i);
-        report_step(job, (double)i / (double)count);
-        if (!zt_mesh_describe(mesh)->normals.values)
-            status = zt_mesh_compute_normals(mesh, 0, job->caller.threads, error);
-    }
     return status;
 }
 
@@ -257,7 +245,6 @@ static zt_status run_steps(preparing *job, zt_cache_report *report, zt_error *er
         status = zt_out_of_memory(error);
     status = status ? status : check_disk_space(job, error);
     status = status ? status : prepare_meshes(job, error);
-    status = status ? status : add_normals(job, error);
     if (status)
         return status;
     for (size_t i = 0; i < zt_model_mesh_count(job->model); i++)

@@ -1,6 +1,7 @@
 /* Between a cache's records and the library's structs. The records have no padding and no pointers.
  */
 #include "io/cache/cache.h"
+#include "scene/mesh.h"
 
 #include <zlib.h>
 
@@ -45,7 +46,7 @@ static size_t span_of(size_t count, size_t stride, size_t size) {
 
 void zt_list_arrays(zt_mesh_desc *mesh, zt_mesh_array arrays[ZT_MESH_ARRAY_COUNT]) {
     const size_t triangles = mesh->triangle_count;
-    const size_t triple = mesh->index_type == ZT_INDEX_UINT16 ? 6 : 12;
+    const size_t triple = zt_packed_index_bytes(mesh);
     bool by_vertex = false;
     for (int i = 0; i < ZT_ATTRIBUTE_COUNT; i++) {
         zt_attribute *attribute = attribute_of(mesh, i);

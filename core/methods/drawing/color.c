@@ -112,18 +112,11 @@ static void apply_terms(const zt_material *material, const zt_mesh_desc *mesh, s
                    emission[c] / peak;
 }
 
-void zt_triangle_color(const zt_palette *palette, const zt_mesh_desc *mesh, size_t triangle,
-                       const zt_vector corners[3], zt_facing facing, uint8_t color[3]) {
+static void apply_mesh_colors(const zt_palette *palette, const zt_mesh_desc *mesh, size_t triangle,
+                              double brightness, double light[3]) {
     const zt_material *material = material_of(mesh, triangle);
-    zt_vector normal = zt_facet_normal((zt_facet){corners, 3});
-    normal = zt_scale(normal, (facing == ZT_FACES_AWAY ? -1 : 1) / zt_length(normal));
-    double brightness = material->unlit
-                            ? 1
-                            : ambient + key_light * zt_greater(zt_dot(normal, towards_light), 0) +
-                                  headlight * zt_greater(-normal.z, 0);
-    if (!mesh->material_count && !mesh->colors.values)
-        brightness *= plain_grey;
-    double light[3] = {brightness, brightness, brightness};
+    for (int c = 0; c < 3 && !mesh->material_count && !mesh->colors.values; c++)
+        light[c] *= plain_grey;
     apply_base_color(material, mesh, triangle, light);
     for (int c = 0; c < 3 && mesh->colors.values; c++) {
         double sum = 0;
@@ -133,6 +126,24 @@ void zt_triangle_color(const zt_palette *palette, const zt_mesh_desc *mesh, size
         light[c] = light[c] * sum / 3;
     }
     apply_terms(material, mesh, triangle, brightness, light);
+}
+
+void zt_triangle_color(const zt_palette *palette, const zt_instance *instance, size_t triangle,
+                       const zt_vector corners[3], zt_facing facing, uint8_t color[3]) {
+    const zt_mesh_desc *mesh = &instance->mesh->desc;
+    const zt_material *material = material_of(mesh, triangle);
+    const bool replaced = instance->coloring == ZT_COLORING_REPLACE;
+    zt_vector normal = zt_facet_normal((zt_facet){corners, 3});
+    normal = zt_scale(normal, (facing == ZT_FACES_AWAY ? -1 : 1) / zt_length(normal));
+    const double brightness = material->unlit && !replaced
+                                  ? 1
+                                  : ambient +
+                                        key_light * zt_greater(zt_dot(normal, towards_light), 0) +
+                                        headlight * zt_greater(-normal.z, 0);
+    double light[3] = {brightness, brightness, brightness};
+    if (!replaced)
+        apply_mesh_colors(palette, mesh, triangle, brightness, light);
     for (int c = 0; c < 3; c++)
-        color[c] = nearest_code(palette, light[c]);
+        color[c] = nearest_code(
+            palette, light[c] * (instance->coloring ? palette->linear[instance->color[c]] : 1));
 }

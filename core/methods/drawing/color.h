@@ -12,7 +12,7 @@ typedef struct zt_palette {
 void zt_palette_init(zt_palette *palette);
 
 /* Gives the mean colour, lit from the viewer's upper left. The corners are in camera space. */
-void zt_triangle_color(const zt_palette *palette, const zt_mesh_desc *mesh, size_t triangle,
+void zt_triangle_color(const zt_palette *palette, const zt_instance *instance, size_t triangle,
                        const zt_vector corners[3], zt_facing facing, uint8_t color[3]);
 
 #endif

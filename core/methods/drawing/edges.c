@@ -170,7 +170,10 @@ zt_status zt_find_edges(const zt_drawing_state *state, zt_list *strokes) {
     const size_t triangles = state->scene->triangle_count;
     size_t most_vertices = 0;
     for (size_t i = 0; i < state->scene->count; i++) {
-        const zt_mesh_desc *mesh = &state->scene->entries[i].instance.mesh->desc;
+        const zt_instance *instance = &state->scene->entries[i].instance;
+        if (instance->hidden)
+            continue;
+        const zt_mesh_desc *mesh = &instance->mesh->desc;
         const size_t corners = 3 * mesh->triangle_count;
         most_vertices += mesh->vertex_count < corners ? mesh->vertex_count : corners;
     }

@@ -150,7 +150,7 @@ static zt_status describe(const zt_drawing_state *state, const cover_search *sea
         zt_polygon polygon = {.outline = {NULL, facet.count, true},
                               .instance = (int32_t)(reader.entry - state->scene->entries),
                               .triangle = (int32_t)triangle};
-        zt_triangle_color(&palette, &reader.entry->instance.mesh->desc, triangle, corners,
+        zt_triangle_color(&palette, &reader.entry->instance, triangle, corners,
                           zt_frustum_facing(&state->frustum, corners), polygon.color);
         status = zt_list_append(polygons, &polygon, 1, sizeof polygon);
         for (size_t j = 0; j < facet.count && !status; j++) {

@@ -2,6 +2,7 @@
 #ifndef ZT_METHODS_OBJECT_SPACE_FACET_SET_H
 #define ZT_METHODS_OBJECT_SPACE_FACET_SET_H
 
+#include "base/cancellation.h"
 #include "methods/object_space/box_tree.h"
 #include "methods/object_space/frustum.h"
 
@@ -23,6 +24,7 @@ typedef struct zt_facet_set {
     zt_list corners; /* of zt_vector */
     zt_box_tree tree;
     zt_facet_use use;
+    zt_stop *stop; /* for the work that is done on the set; may be NULL */
 } zt_facet_set;
 
 /* The set is to be released even if this fails. */

@@ -9,15 +9,16 @@
 
 size_t zt_read_triangle(zt_triangle_reader *reader, size_t triangle, zt_vector corners[3]) {
     const zt_scene_entry *entry = reader->entry;
-    if (!entry || triangle - entry->first_triangle >= entry->instance.mesh->desc.triangle_count) {
+    if (!entry || triangle - reader->first_triangle >= entry->triangle_count) {
         const size_t instance = zt_scene_find_instance(reader->scene, triangle);
         entry = &reader->scene->entries[instance];
         reader->mirrored = reader->scene->kernel_instances[instance].mirrored;
         reader->one_sided = reader->scene->kernel_instances[instance].one_sided;
         zt_affine_compose(reader->camera->pose, entry->instance.transform, reader->to_camera);
         reader->entry = entry;
+        reader->first_triangle = zt_triangles_before(reader->scene, instance);
     }
-    const size_t number = triangle - entry->first_triangle;
+    const size_t number = triangle - reader->first_triangle;
     zt_mesh_triangle(entry->instance.mesh, reader->streams, number, reader->positions);
     for (const float *p = reader->positions; p < reader->positions + 9; p += 3)
         *corners++ = zt_transform_point(reader->to_camera, (zt_vector){p[0], p[1], p[2]});

@@ -31,6 +31,7 @@ typedef struct zt_triangle_reader {
     bool streams; /* as in zt_mesh_triangle */
     /* The rest is of the triangle that was read last. */
     const zt_scene_entry *entry;
+    uint64_t first_triangle; /* of that instance, in the sequence */
     float positions[9];
     double to_camera[12];
     bool mirrored, one_sided;

@@ -1,7 +1,7 @@
 /* The refusals of the priority order and the drawings. */
 #include "methods/object_space/limits.h"
 
-#include "base/error.h"
+#include "base/cancellation.h"
 #include "scene/camera.h"
 
 #include <inttypes.h>
@@ -9,6 +9,8 @@
 zt_status zt_explain_stage(zt_status status, zt_error *error) {
     if (status == ZT_ERROR_MEMORY)
         return zt_out_of_memory(error);
+    if (status == ZT_ERROR_CANCELLED)
+        return zt_cancelled(error);
     if (status == ZT_ERROR_LIMIT)
         return zt_fail(error, status,
                        "too many facets overlap or cross in this view: the limit is %zu "

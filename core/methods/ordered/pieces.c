@@ -22,7 +22,7 @@ static void bin_piece(const zt_ordering *ordering, int thread, size_t instance,
                                  pixel_within(piece->min[1] - 1, view->height),
                                  pixel_within(piece->max[0] + 2, view->width),
                                  pixel_within(piece->max[1] + 2, view->height)};
-    const uint64_t triangle = piece->triangle - pass->scene->entries[instance].first_triangle;
+    const uint64_t triangle = piece->triangle - zt_triangles_before(pass->scene, instance);
     float positions[9];
     zt_mesh_triangle(pass->scene->entries[instance].instance.mesh, ordering->streams, triangle,
                      positions);

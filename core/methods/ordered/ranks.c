@@ -46,7 +46,7 @@ static void rank_and_bin(const zt_ordering *ordering, zt_binner *binner,
                          const zt_instance_transform *transform, const zt_run *run,
                          uint32_t first) {
     const zt_pass *pass = ordering->pass;
-    const uint64_t in_scene = pass->scene->entries[transform->instance].first_triangle + first;
+    const uint64_t in_scene = zt_triangles_before(pass->scene, transform->instance) + first;
     uint32_t ranks[ZT_LONGEST_RUN + ZT_MOST_LANES];
     if (ordering->method == ZT_METHOD_PAINTER)
         rank_by_centroid(pass, transform->instance, run, ranks);

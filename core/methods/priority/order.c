@@ -15,7 +15,14 @@
 
 #include <stdlib.h>
 
+/* A facet takes too little time to ask at each one. */
+static bool is_cancelled_at(const zt_facet_set *set, size_t facet) {
+    return facet % 64 == 0 && set->stop && zt_must_stop(set->stop);
+}
+
 static zt_status link_pair(const void *set, uint32_t a, uint32_t b, zt_list *found) {
+    if (is_cancelled_at(set, a))
+        return ZT_ERROR_CANCELLED;
     const zt_priority priority = b >= ZT_TREE_NODE ? ZT_FIRST_IN_FRONT : compare(set, a, b);
     const bool cross = priority == ZT_FACETS_CROSS;
     const link both[2] = {make_link(a, b, !cross), make_link(b, a, !cross)};
@@ -24,6 +31,8 @@ static zt_status link_pair(const void *set, uint32_t a, uint32_t b, zt_list *fou
 }
 
 static zt_status step_to(sorter *sort, uint32_t facet) {
+    if (is_cancelled_at(sort->set, facet))
+        return ZT_ERROR_CANCELLED;
     state_of(sort, facet)->progress = ON_PATH;
     return zt_list_append(&sort->path, &facet, 1, sizeof facet);
 }

@@ -66,9 +66,11 @@ zt_status zt_priority_order(const zt_scene *scene, const zt_frame_desc *frame, i
     zt_facet_order sorted = {0};
     status = zt_facet_set_gather(&set, scene, &frustum,
                                  frame->samples > 1 ? ZT_FOR_SAMPLES : ZT_FOR_CENTRES, threads);
+    zt_stop stop = {.cancellation = frame->cancellation};
+    set.stop = &stop;
     if (!status)
-        status = zt_facet_order_find(&sorted, &set, !scene->has_cutouts && !scene->has_blending,
-                                     threads);
+        status = zt_facet_order_find(
+            &sorted, &set, !scene->cutout_instances && !scene->blended_instances, threads);
     if (!status) {
         order->ranks = zt_allocate_zeroed(scene->triangle_count, sizeof *order->ranks);
         order->peak_bytes = sorted.peak_bytes + scene->triangle_count * sizeof *order->ranks;

@@ -58,16 +58,19 @@ static size_t streamed_instance(const streamed_list *list, size_t i) {
 }
 
 static zt_status build_hierarchies(zt_raycaster *raycaster, const zt_scene *scene,
-                                   const streamed_list *list, zt_error *error) {
+                                   const streamed_list *list, zt_cancellation cancellation,
+                                   zt_error *error) {
     if (!zt_grow(&raycaster->built, &raycaster->built_capacity, list->count,
                  sizeof *raycaster->built))
         return zt_out_of_memory(error);
-    size_t count = list->count;
-    for (size_t i = 0; i < count; i++)
-        raycaster->built[i] =
-            (zt_preparation){.mesh = scene->entries[streamed_instance(list, i)].instance.mesh};
-    const zt_status status = zt_prepare_all(
-        raycaster->built, &count, &(zt_prepare_desc){.threads = raycaster->threads}, error);
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const zt_instance *instance = &scene->entries[streamed_instance(list, i)].instance;
+        if (!instance->hidden)
+            raycaster->built[count++] = (zt_preparation){.mesh = instance->mesh};
+    }
+    const zt_prepare_desc desc = {.threads = raycaster->threads, .cancellation = cancellation};
+    const zt_status status = zt_prepare_all(raycaster->built, &count, &desc, error);
     raycaster->built_count = status ? 0 : count;
     return status;
 }
@@ -75,6 +78,8 @@ static zt_status build_hierarchies(zt_raycaster *raycaster, const zt_scene *scen
 static bool build_tree(zt_raycaster *raycaster, const zt_scene *scene, const streamed_list *list) {
     for (size_t i = 0; i < list->count; i++) {
         const size_t instance = streamed_instance(list, i);
+        if (scene->entries[instance].instance.hidden)
+            continue;
         const zt_preparation *built = bsearch(
             &(zt_preparation){.mesh = scene->entries[instance].instance.mesh}, raycaster->built,
             raycaster->built_count, sizeof *built, zt_compare_preparations);
@@ -113,17 +118,17 @@ static zt_ray_bounds rays_around(const zt_ray_camera *camera, zt_rectangle pixel
 }
 
 zt_status zt_raycaster_begin(zt_raycaster *raycaster, const zt_scene *scene,
-                             const zt_camera *camera, const zt_frame_constants *constants,
+                             const zt_frame_desc *frame, const zt_frame_constants *constants,
                              zt_instance_range range, const zt_range_index *index,
                              zt_error *error) {
-    raycaster->camera = ray_camera(camera, constants);
+    raycaster->camera = ray_camera(&frame->camera, constants);
     raycaster->prepared = index ? &index->prepared.tree : NULL;
     drop_built(raycaster);
     zt_tree_clear(&raycaster->streamed);
     const streamed_list list =
         index ? (streamed_list){.numbers = index->streamed, .count = index->streamed_count}
               : (streamed_list){.first = range.first, .count = range.end - range.first};
-    const zt_status status = build_hierarchies(raycaster, scene, &list, error);
+    const zt_status status = build_hierarchies(raycaster, scene, &list, frame->cancellation, error);
     return status || build_tree(raycaster, scene, &list) ? status : zt_out_of_memory(error);
 }
 

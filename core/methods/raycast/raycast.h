@@ -19,7 +19,7 @@ size_t zt_raycaster_bytes(const zt_raycaster *raycaster);
 /* Gets ready for a range of instances. It builds hierarchies for the meshes that the range's index
  * lists as streamed, or for all if `index` is NULL. `constants` outlives the frame. */
 zt_status zt_raycaster_begin(zt_raycaster *raycaster, const zt_scene *scene,
-                             const zt_camera *camera, const zt_frame_constants *constants,
+                             const zt_frame_desc *frame, const zt_frame_constants *constants,
                              zt_instance_range range, const zt_range_index *index, zt_error *error);
 
 /* In the range. */

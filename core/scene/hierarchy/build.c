@@ -21,6 +21,8 @@ typedef struct splitting {
 
 static void split_task(void *context, size_t index, int thread) {
     const splitting *job = context;
+    if (zt_must_stop(&job->build->stop))
+        return;
     zt_bucket *bucket = &job->build->buckets[index];
     void *scratch = job->scratch + (size_t)thread * job->scratch_bytes;
     zt_split_bucket(job->build, bucket, ZT_CLUSTER_TRIANGLES, scratch);
@@ -45,11 +47,13 @@ static bool find_clusters(zt_build *build) {
     if (allocated)
         zt_parallel_for(build->threads, build->bucket_count, split_task, &job);
     free(job.scratch);
-    return allocated;
+    return allocated && !build->stop.stopped;
 }
 
 static void write_task(void *context, size_t index, int thread) {
     zt_build *build = context;
+    if (zt_must_stop(&build->stop))
+        return;
     zt_write_bucket(build, &build->buckets[index]);
     zt_build_advance(build, build->buckets[index].count, thread);
 }
@@ -115,6 +119,8 @@ static zt_status write_block(zt_build *build, zt_node_plan *plan, zt_error *erro
     memset(block + units * ZT_CLUSTER_UNIT, 0, ZT_CLUSTER_SLACK);
     write_left_out(build, held);
     zt_parallel_for(build->threads, build->bucket_count, write_task, build);
+    if (build->stop.stopped)
+        return zt_cancelled(error);
     return zt_make_nodes(build, plan) ? ZT_OK : zt_out_of_memory(error);
 }
 
@@ -122,12 +128,14 @@ zt_status zt_hierarchy_build(const zt_mesh_desc *mesh, const zt_prepare_desc *de
                              zt_hierarchy **hierarchy, zt_error *error) {
     zt_build build = {.mesh = *mesh,
                       .threads = zt_thread_count(desc ? desc->threads : 0),
-                      .progress = desc ? desc->progress : (zt_progress){0}};
+                      .progress = desc ? desc->progress : (zt_progress){0},
+                      .stop.cancellation = desc ? desc->cancellation : (zt_cancellation){0}};
     zt_node_plan plan = {0};
     const zt_float_mode mode = zt_enter_float_mode();
     const zt_status status = zt_fill_buckets(&build) && find_clusters(&build)
                                  ? write_block(&build, &plan, error)
-                                 : zt_out_of_memory(error);
+                             : build.stop.stopped ? zt_cancelled(error)
+                                                  : zt_out_of_memory(error);
     zt_restore_float_mode(mode);
     free(build.buckets);
     zt_release_to(mesh->allocator, build.ids);

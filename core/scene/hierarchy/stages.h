@@ -6,6 +6,7 @@
 #ifndef ZT_SCENE_HIERARCHY_STAGES_H
 #define ZT_SCENE_HIERARCHY_STAGES_H
 
+#include "base/cancellation.h"
 #include "scene/hierarchy/hierarchy.h"
 #include "scene/mesh.h"
 
@@ -86,6 +87,7 @@ typedef struct zt_build {
     zt_mesh_desc mesh;
     int threads;
     zt_progress progress;
+    zt_stop stop;
     atomic_size_t work_done;
 
     zt_bucket *buckets;

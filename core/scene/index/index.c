@@ -78,11 +78,17 @@ static zt_range_index *find_range(const contents *held, size_t instance) {
     return held->range_count && instance < found->range.end ? found : NULL;
 }
 
-void zt_index_note_change(zt_scene_index *index, size_t instance) {
+void zt_index_note_change(zt_scene_index *index, size_t instance, int64_t triangles_gained) {
     const contents *held = contents_to_change(index);
     zt_range_index *part = find_range(held, instance);
-    if (part && held->positions[instance] != not_in_tree)
+    if (!part)
+        return;
+    if (held->positions[instance] == not_in_tree) {
+        part->streamed_triangles += (uint64_t)triangles_gained;
+    } else {
+        part->prepared_triangles += (uint64_t)triangles_gained;
         zt_tree_touch(&part->prepared, held->positions[instance]);
+    }
 }
 
 /* ---- Updating ---- */
@@ -98,7 +104,7 @@ static void empty_range(zt_range_index *part) {
 static void note_new_hierarchy(const zt_scene *scene, const contents *held,
                                const zt_scene_mesh *used) {
     for (int32_t i = used->last_instance; i >= 0; i = scene->entries[i].previous_of_mesh) {
-        zt_range_index *part = find_range(held, (size_t)i);
+        zt_range_index *part = scene->entries[i].instance.mesh ? find_range(held, (size_t)i) : NULL;
         if (part && held->positions[i] == not_in_tree) {
             empty_range(part);
         } else if (part) {
@@ -111,19 +117,23 @@ static void note_new_hierarchy(const zt_scene *scene, const contents *held,
 static bool take_in(const zt_scene *scene, zt_range_index *part, size_t end, uint32_t *positions) {
     for (; part->range.end < end; part->range.end++) {
         const uint32_t instance = (uint32_t)part->range.end;
-        const zt_mesh *mesh = scene->entries[instance].instance.mesh;
+        const zt_scene_entry *entry = &scene->entries[instance];
+        const zt_mesh *mesh = entry->instance.mesh;
+        const uint32_t triangles = entry->instance.hidden ? 0 : entry->triangle_count;
+        positions[instance] = not_in_tree;
+        if (!mesh)
+            continue;
         if (mesh->hierarchy) {
             positions[instance] = (uint32_t)part->prepared.tree.count;
             if (!zt_tree_append(&part->prepared, (zt_tree_item){mesh->hierarchy, instance}))
                 return false;
-            part->prepared_triangles += mesh->desc.triangle_count;
+            part->prepared_triangles += triangles;
         } else {
-            positions[instance] = not_in_tree;
             if (!zt_grow(&part->streamed, &part->streamed_capacity, part->streamed_count + 1,
                          sizeof instance))
                 return false;
             part->streamed[part->streamed_count++] = instance;
-            part->streamed_triangles += mesh->desc.triangle_count;
+            part->streamed_triangles += triangles;
         }
     }
     return true;

@@ -12,17 +12,17 @@
 typedef struct zt_range_index {
     zt_instance_range range; /* the instances that have been taken in */
     zt_tree_builder prepared;
-    uint32_t *streamed; /* in ascending order */
+    uint32_t *streamed; /* in ascending order, hidden ones included */
     size_t streamed_count, streamed_capacity;
-    uint64_t prepared_triangles, streamed_triangles;
+    uint64_t prepared_triangles, streamed_triangles; /* that are visible */
 } zt_range_index;
 
 /* NULL if memory runs out. */
 zt_scene_index *zt_index_create(void);
 void zt_index_destroy(zt_scene_index *index);
 
-/* To be called when an instance has been added or moved. */
-void zt_index_note_change(zt_scene_index *index, size_t instance);
+/* To be called when an instance has been added, moved, hidden or shown. */
+void zt_index_note_change(zt_scene_index *index, size_t instance, int64_t triangles_gained);
 
 /* Returns false if memory runs out. It allocates only if instances were added, or their meshes
  * prepared for the first time. */

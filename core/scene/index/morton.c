@@ -61,7 +61,10 @@ static void sort_words(uint64_t *words, uint64_t *spare, size_t count, const poi
 }
 
 static void find_centre(zt_tree_item item, const zt_kernel_instance *instances, double centre[3]) {
-    zt_affine_apply_to_floats(instances[item.instance].to_world, item.hierarchy->centre, centre);
+    static const float origin[3];
+    const zt_kernel_instance *instance = &instances[item.instance];
+    zt_affine_apply_to_floats(instance->to_world, instance->mesh ? item.hierarchy->centre : origin,
+                              centre);
 }
 
 void zt_sort_items(zt_tree_item *items, size_t count, const zt_kernel_instance *instances,

@@ -152,7 +152,7 @@ static void bound_leaf_items(const refitting *job, size_t first,
         const size_t at = first + (size_t)i;
         if (at + ZT_NODE_WIDTH < tree->count)
             zt_prefetch_instance(&job->instances[tree->items[at + ZT_NODE_WIDTH].instance]);
-        if (at < tree->count)
+        if (at < tree->count && !job->instances[tree->items[at].instance].hidden)
             bound_item(tree->items[at], job->instances[tree->items[at].instance].to_world,
                        &items[i]);
         else

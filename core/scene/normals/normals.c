@@ -218,9 +218,10 @@ static void join_fillets(void *context, size_t task, int thread) {
 
 /* ---- The whole mesh ---- */
 
-/* False if memory runs out. */
+/* False if memory runs out, or the work is cancelled. */
 static bool smooth(zt_smoothing *job) {
-    if (!zt_classify_vertices(job) || !zt_number_corners(job) ||
+    if (!zt_classify_vertices(job) || !zt_smoothing_reached(job, 0.7, 0) ||
+        !zt_number_corners(job) || !zt_smoothing_reached(job, 0.9, 0) ||
         !zt_grow_from(job->mesh.allocator, &job->normals, &job->normal_capacity,
                       job->first_sector + job->sector_count, sizeof *job->normals))
         return false;
@@ -253,7 +254,8 @@ static bool weld_and_smooth(zt_smoothing *job) {
 }
 
 zt_status zt_compute_normals_with(const zt_face_kernels *kernels, zt_mesh *mesh,
-                                  double crease_degrees, int threads, zt_error *error) {
+                                  double crease_degrees, const zt_prepare_desc *desc,
+                                  zt_error *error) {
     if (!mesh)
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the mesh is NULL");
     if (!(crease_degrees >= 0 && crease_degrees <= 180))
@@ -262,8 +264,11 @@ zt_status zt_compute_normals_with(const zt_face_kernels *kernels, zt_mesh *mesh,
         return ZT_OK;
     const zt_float_mode mode = zt_enter_float_mode();
     const double degrees = crease_degrees > 0 ? crease_degrees : DEFAULT_CREASE_DEGREES;
+    zt_stop stop = {.cancellation = desc->cancellation};
     zt_smoothing job = {.mesh = mesh->desc,
-                        .threads = zt_thread_count(threads),
+                        .threads = zt_thread_count(desc->threads),
+                        .progress = desc->progress,
+                        .stop = &stop,
                         .crease_cosine = (float)cos(degrees * (M_PI / 180)),
                         .arrays = mesh->arrays,
                         .kernels = kernels};
@@ -278,7 +283,7 @@ zt_status zt_compute_normals_with(const zt_face_kernels *kernels, zt_mesh *mesh,
     if (!done) {
         zt_release_to(allocator, job.normals);
         zt_release_to(allocator, job.corner_normals);
-        return zt_out_of_memory(error);
+        return stop.stopped ? zt_cancelled(error) : zt_out_of_memory(error);
     }
     zt_release_to(allocator, mesh->own_normals);
     zt_release_to(allocator, mesh->own_normal_indices);
@@ -296,5 +301,5 @@ zt_status zt_compute_normals_with(const zt_face_kernels *kernels, zt_mesh *mesh,
 zt_status zt_mesh_compute_normals(zt_mesh *mesh, double crease_degrees, int threads,
                                   zt_error *error) {
     return zt_compute_normals_with(zt_kernels_for(zt_best_isa())->faces, mesh, crease_degrees,
-                                   threads, error);
+                                   &(zt_prepare_desc){.threads = threads}, error);
 }

@@ -2,6 +2,7 @@
 #ifndef ZT_SCENE_NORMALS_STAGES_H
 #define ZT_SCENE_NORMALS_STAGES_H
 
+#include "base/cancellation.h"
 #include "scene/mesh.h"
 #include "simd/faces.h"
 
@@ -43,6 +44,8 @@ typedef struct zt_smoothing {
     zt_kernel_mesh arrays;
     const zt_face_kernels *kernels;
     int threads;
+    zt_progress progress;
+    zt_stop *stop;
     float crease_cosine;
 
     /* From vertices.c. */
@@ -62,6 +65,16 @@ typedef struct zt_smoothing {
     size_t sector_count;
 } zt_smoothing;
 
+/* Tells the caller, on the thread that it called from, and returns whether to go on. */
+static inline bool zt_smoothing_reached(const zt_smoothing *job, double fraction, int thread) {
+    if (thread == 0 && job->progress.report)
+        job->progress.report(job->progress.context, fraction);
+    return !zt_must_stop(job->stop);
+}
+
+/* The share of the work that adding the faces to their vertices takes, on a scan. */
+#define ZT_FACES_SHARE 0.6
+
 /* Adding 0 turns -0 into 0, so that equal positions have equal bytes. */
 static inline void zt_position_to_weld(const zt_mesh_desc *mesh, size_t vertex, float position[3]) {
     zt_vertex_floats(mesh, vertex, position);
@@ -69,7 +82,7 @@ static inline void zt_position_to_weld(const zt_mesh_desc *mesh, size_t vertex, 
         position[axis] += 0.0f;
 }
 
-/* These three return false if memory runs out. */
+/* These three return false if memory runs out, or the work is cancelled. */
 
 /* welded.c. Describes a copy of the mesh with no duplicate vertices. Release its positions and
  * indices either way. */
@@ -92,6 +105,7 @@ size_t zt_find_sectors(const zt_wedge *wedges, size_t count, float crease_cosine
 
 /* zt_mesh_compute_normals with chosen kernels, which all give the same bytes. */
 zt_status zt_compute_normals_with(const zt_face_kernels *kernels, zt_mesh *mesh,
-                                  double crease_degrees, int threads, zt_error *error);
+                                  double crease_degrees, const zt_prepare_desc *desc,
+                                  zt_error *error);
 
 #endif

@@ -87,8 +87,10 @@ static inline void add_share(zt_vertex_summary *restrict to, const uint32_t sums
 }
 
 static void add_faces(void *context, size_t task, int thread) {
-    (void)thread;
     survey *s = context;
+    const double done = (double)(task * TRIANGLES_PER_TASK) / (double)s->job->mesh.triangle_count;
+    if (!zt_smoothing_reached(s->job, ZT_FACES_SHARE * done, thread))
+        return;
     const zt_smoothing *job = s->job;
     zt_vertex_summary *summaries = s->summaries;
     const size_t end = zt_task_end(task, TRIANGLES_PER_TASK, job->mesh.triangle_count);
@@ -143,10 +145,10 @@ bool zt_classify_vertices(zt_smoothing *job) {
         s.fine_width = longest_side(s.boxes, tasks) / FINE_FRACTION;
         zt_parallel_for(job->threads, zt_task_count(job->mesh.triangle_count, TRIANGLES_PER_TASK),
                         add_faces, &s);
-        zt_parallel_for(job->threads, tasks, finish_vertices, &s);
+        zt_parallel_for(job->threads, job->stop->stopped ? 0 : tasks, finish_vertices, &s);
         job->feature_count = s.feature_count;
     }
     zt_release_to(allocator, s.summaries);
     free(s.boxes);
-    return allocated;
+    return allocated && !job->stop->stopped;
 }

@@ -14,8 +14,9 @@ extern "C" {
 #endif
 
 typedef struct zt_cache_desc {
-    /* The threads, callbacks and limits for the work. Its progress covers all of it, and its
-     * `cache_folder`, which must exist, takes the cache. The rest is not used. */
+    /* How to read the model. Its progress covers all of the work, and its `cache_folder`, which
+     * must exist, takes the cache. Its `no_appearance`, `texture_bytes_in_use`, `map`, `use_cache`
+     * and `allocator` are not used. */
     zt_load_desc load;
     /* The private memory to keep within. What does not fit goes to a nameless file beside the
      * cache. Textures are not counted. Default: half of what the machine, its control group and the
