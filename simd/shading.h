@@ -18,13 +18,25 @@ typedef struct zt_sample_color {
     int32_t red_green, blue_alpha;
 } zt_sample_color;
 
+/* Some fragments for a callback to shade, as zt_fragments describes them. */
+enum { ZT_SURFACE_BATCH = 256 };
+
+typedef struct zt_surface_batch {
+    _Alignas(64) int32_t x[ZT_SURFACE_BATCH];
+    int32_t y[ZT_SURFACE_BATCH], instances[ZT_SURFACE_BATCH], triangles[ZT_SURFACE_BATCH];
+    float barycentrics[3][ZT_SURFACE_BATCH], positions[3][ZT_SURFACE_BATCH];
+    float normals[3][ZT_SURFACE_BATCH], uvs[2][ZT_SURFACE_BATCH], colors[4][ZT_SURFACE_BATCH];
+    int count;
+} zt_surface_batch;
+
 /* What holds for a whole frame. */
 typedef struct zt_shading_frame {
     const zt_frame_constants *constants;
     zt_view view;
     bool streams;       /* positions come from the caller's arrays, even for a prepared mesh */
-    bool needs_normals; /* false if only alpha tests and barycentrics are wanted */
-    bool flat;          /* each triangle's own normal is used, and not its mesh's */
+    bool needs_normals; /* or colours, which are set up with them */
+    bool needs_uvs, needs_positions;
+    bool flat; /* each triangle's own normal is used, and not its mesh's */
     zt_lens lens;
     /* The ray through (x, y) subpixels from the origin has the direction (x, y) * scale + shift in
      * camera space, with a z of 1. */
@@ -33,7 +45,17 @@ typedef struct zt_shading_frame {
     int samples;
     zt_sample_color background;
     float linear[256]; /* the light that each sRGB code stands for */
+    /* Takes the place of the lights, unless it is NULL. The kernels call it so that the fragments
+     * are still in the cache. */
+    void (*shade)(const void *context, int thread, zt_surface_batch *batch);
+    const void *shade_context;
 } zt_shading_frame;
+
+/* The images that hold an attribute of the surface at each pixel's centre, from a tile's region on.
+ */
+typedef struct zt_geometry_images {
+    zt_subimage normals, barycentrics, positions, uvs, base_colors;
+} zt_geometry_images;
 
 /* The colours at one sample position over a tile's region. Rows are ZT_TILE_SIZE long, and begin at
  * the region's left. */
@@ -55,7 +77,7 @@ typedef struct zt_shading_work zt_shading_work;
 /* Makes working memory forget the triangles that it has set up. From now on it serves this frame,
  * and looks packed ids up in this table. */
 typedef void zt_begin_shading_kernel(zt_shading_work *work, const zt_shading_frame *frame,
-                                     const zt_id_table *id_table);
+                                     const zt_id_table *id_table, int thread);
 
 /* Writes finished pixels. It gives up, and returns false, if it meets a see-through fragment. */
 typedef bool zt_shade_pixels_kernel(zt_shading_work *work, const zt_tile *tiles, zt_subimage color);
@@ -64,9 +86,9 @@ typedef bool zt_shade_pixels_kernel(zt_shading_work *work, const zt_tile *tiles,
 typedef bool zt_shade_samples_kernel(zt_shading_work *work, const zt_tile *tiles,
                                      zt_color_plane *planes);
 
-/* Writes normals and barycentrics, and leaves alone the pixels where nothing is seen. */
+/* Writes those of the images that are wanted, and leaves alone the pixels where nothing is seen. */
 typedef void zt_shade_geometry_kernel(zt_shading_work *work, const zt_tile *centre,
-                                      zt_subimage normals, zt_subimage barycentrics);
+                                      const zt_geometry_images *images);
 
 /* Composites a tile's shaded samples behind the earlier layers, if it is not the first. Returns
  * whether a further layer could show anywhere. */

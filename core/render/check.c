@@ -62,7 +62,10 @@ zt_status zt_check_images(const zt_images *images, const zt_frame_desc *frame, z
                {"key", &checked->keys, 4},
                {"sample key", &checked->sample_keys, 4 * samples},
                {"sample instance", &checked->sample_instances, 4 * samples},
-               {"sample colour", &checked->sample_colors, 8 * samples}};
+               {"sample colour", &checked->sample_colors, 8 * samples},
+               {"base colour", &checked->base_colors, 4},
+               {"uv", &checked->uvs, 8},
+               {"position", &checked->positions, 12}};
     zt_status status = ZT_OK;
     for (size_t i = 0; i < sizeof all / sizeof *all && !status; i++)
         status = check_image(all[i].name, all[i].image, &frame->camera, all[i].pixel_bytes, error);

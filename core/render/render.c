@@ -30,7 +30,7 @@ static void plan(zt_frame *frame) {
     frame->casts_rays = desc->method == ZT_METHOD_RAYCAST;
     frame->draws_in_order = zt_draws_in_order(desc->method);
     frame->shades_color = images->color.pixels || images->sample_colors.pixels;
-    frame->shades_geometry = images->normals.pixels || images->barycentrics.pixels;
+    frame->shades_geometry = zt_wants_geometry(images);
     frame->blends = frame->shades_color && frame->scene->blended_instances;
     const bool wants_samples =
         frame->shades_color || images->sample_keys.pixels || images->sample_instances.pixels;

@@ -71,6 +71,23 @@ static zt_sample_color decode_background(const float linear[256], const uint8_t 
     return color;
 }
 
+static void call_shader(const void *context, int thread, zt_surface_batch *b) {
+    const zt_fragment_shader *shader = context;
+    const zt_fragments fragments = {
+        .count = b->count,
+        .thread = thread,
+        .x = b->x,
+        .y = b->y,
+        .instances = b->instances,
+        .triangles = b->triangles,
+        .barycentrics = {b->barycentrics[0], b->barycentrics[1], b->barycentrics[2]},
+        .positions = {b->positions[0], b->positions[1], b->positions[2]},
+        .normals = {b->normals[0], b->normals[1], b->normals[2]},
+        .uvs = {b->uvs[0], b->uvs[1]},
+        .colors = {b->colors[0], b->colors[1], b->colors[2], b->colors[3]}};
+    shader->shade(shader->context, &fragments);
+}
+
 static void describe_frame(const zt_frame_desc *desc, const zt_frame_constants *constants,
                            zt_shading_frame *frame) {
     const double *intrinsics = constants->intrinsics, *pose = constants->pose;
@@ -81,6 +98,8 @@ static void describe_frame(const zt_frame_desc *desc, const zt_frame_constants *
     frame->flat = desc->shading == ZT_SHADING_FLAT;
     frame->lens = zt_lens_of(&desc->camera);
     frame->samples = desc->samples;
+    frame->shade = desc->shader.shade ? call_shader : NULL;
+    frame->shade_context = &desc->shader;
     frame->background = decode_background(frame->linear, desc->background);
     for (int axis = 0; axis < 2; axis++) {
         const double scale = perspective ? 1 / intrinsics[5 * axis] : 0;
@@ -100,9 +119,11 @@ bool zt_shader_begin(zt_shader *shader, const zt_scene *scene, const zt_frame_de
     shader->frame_number++;
     describe_frame(desc, constants, &shader->frame);
     const bool colored = images->color.pixels || images->sample_colors.pixels;
-    shader->frame.needs_normals = colored || images->normals.pixels;
-    const bool shades =
-        shader->frame.needs_normals || images->barycentrics.pixels || scene->cutout_instances;
+    const bool calls_back = colored && desc->shader.shade;
+    shader->frame.needs_normals = colored || images->normals.pixels || images->base_colors.pixels;
+    shader->frame.needs_uvs = calls_back || images->uvs.pixels;
+    shader->frame.needs_positions = calls_back || images->positions.pixels;
+    const bool shades = colored || zt_wants_geometry(images) || scene->cutout_instances;
     const bool by_planes = (colored && scene->blended_instances) || images->sample_colors.pixels;
     for (worker *w = shader->workers; shades && w < shader->workers + shader->threads; w++)
         if (!zt_scratch_reserve(&w->work, 1, shader->kernels->work_bytes) ||
@@ -120,7 +141,7 @@ zt_shading_work *zt_shader_work_with(zt_shader *shader, int thread, const zt_id_
         memset(w->work.memory, 0, w->work.bytes);
     w->zeroed = true;
     w->frame_number = 0;
-    shader->kernels->begin_shading(w->work.memory, &shader->frame, id_table);
+    shader->kernels->begin_shading(w->work.memory, &shader->frame, id_table, thread);
     return w->work.memory;
 }
 
@@ -155,14 +176,30 @@ static void fill(zt_image image, zt_rectangle part, const void *value, size_t va
         memcpy(target.pixels + (size_t)y * target.stride, target.pixels, bytes);
 }
 
-static void clear_geometry(const zt_images *images, zt_rectangle part) {
-    const float zero = 0;
-    fill(images->normals, part, &zero, sizeof zero, 3);
-    fill(images->barycentrics, part, &zero, sizeof zero, 3);
+bool zt_wants_geometry(const zt_images *images) {
+    return images->normals.pixels || images->barycentrics.pixels || images->positions.pixels ||
+           images->uvs.pixels || images->base_colors.pixels;
+}
+
+/* Zeroes a part of an image whose pixels are some words long, and returns that part. */
+static zt_subimage clear(zt_image image, int words, zt_rectangle part) {
+    const zt_subimage target = zt_subimage_at(image, 4 * (size_t)words, part.left, part.top);
+    for (int y = 0; target.pixels && y < part.bottom - part.top; y++)
+        memset(target.pixels + (size_t)y * target.stride, 0,
+               4 * (size_t)words * (size_t)(part.right - part.left));
+    return target;
+}
+
+static zt_geometry_images clear_geometry(const zt_images *images, zt_rectangle part) {
+    return (zt_geometry_images){.normals = clear(images->normals, 3, part),
+                                .barycentrics = clear(images->barycentrics, 3, part),
+                                .positions = clear(images->positions, 3, part),
+                                .uvs = clear(images->uvs, 2, part),
+                                .base_colors = clear(images->base_colors, 1, part)};
 }
 
 void zt_shade_nothing(zt_shader *shader, zt_rectangle pixels) {
-    clear_geometry(shader->images, pixels);
+    (void)clear_geometry(shader->images, pixels);
     int32_t background;
     memcpy(&background, shader->desc->background, sizeof background);
     shader->fill(zt_subimage_at(shader->images->color, 4, pixels.left, pixels.top),
@@ -172,12 +209,9 @@ void zt_shade_nothing(zt_shader *shader, zt_rectangle pixels) {
 }
 
 void zt_shade_geometry(const zt_shader *shader, zt_shading_work *work, const zt_tile *centre) {
-    const zt_images *images = shader->images;
-    const zt_rectangle pixels = zt_moved(centre->region, centre->x, centre->y);
-    clear_geometry(images, pixels);
-    shader->kernels->shade_geometry(
-        work, centre, zt_subimage_at(images->normals, 3 * sizeof(float), pixels.left, pixels.top),
-        zt_subimage_at(images->barycentrics, 3 * sizeof(float), pixels.left, pixels.top));
+    const zt_geometry_images parts =
+        clear_geometry(shader->images, zt_moved(centre->region, centre->x, centre->y));
+    shader->kernels->shade_geometry(work, centre, &parts);
 }
 
 static void write_sample_colors(const zt_color_plane *planes, int samples, zt_rectangle pixels,

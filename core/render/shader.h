@@ -1,4 +1,4 @@
-/* Turns what a tile sees into colour, normals and barycentrics. */
+/* Turns what a tile sees into colour, and into the images of the surface's attributes. */
 #ifndef ZT_RENDER_SHADER_H
 #define ZT_RENDER_SHADER_H
 
@@ -30,7 +30,10 @@ zt_shading_work *zt_shader_work_with(zt_shader *shader, int thread, const zt_id_
  * asked for, or the scene has blending. */
 zt_color_plane *zt_shader_planes(const zt_shader *shader, int thread);
 
-/* Writes the normals and barycentrics that are asked for, from the pixels' centres. */
+/* Whether any of zt_geometry_images is asked for. */
+bool zt_wants_geometry(const zt_images *images);
+
+/* Writes those, from the pixels' centres. */
 void zt_shade_geometry(const zt_shader *shader, zt_shading_work *work, const zt_tile *centre);
 
 /* Writes the colour image from a tile's samples at each position. It gives up, and returns false,
@@ -42,7 +45,7 @@ bool zt_shade_pixels(const zt_shader *shader, zt_shading_work *work, const zt_ti
 void zt_write_color_planes(const zt_shader *shader, const zt_color_plane *planes,
                            zt_rectangle pixels);
 
-/* Writes all four of those images, for some pixels where nothing is seen. */
+/* Writes all of those images, for some pixels where nothing is seen. */
 void zt_shade_nothing(zt_shader *shader, zt_rectangle pixels);
 
 /* The work of zt_resolve_samples, on checked arguments. */

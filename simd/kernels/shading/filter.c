@@ -252,7 +252,8 @@ LANE_INLINE vfloat filter_alpha(const struct zt_texture *texture, const lookup *
 
 LANE_INLINE void multiply_channel(const texture_job *job, int channel, vfloat by) {
     vfloat *value = &job->color[channel];
-    *value = select_floats(bits_mask(job->lanes), *value * by, *value);
+    const unsigned lanes = job->lanes.any & ~(channel < 3 ? job->lanes.alpha_alone : 0);
+    *value = select_floats(bits_mask(lanes), *value * by, *value);
 }
 
 /* The steps are separate loops, so that the texels are on their way long before they are needed. */
@@ -274,8 +275,8 @@ void PER_ISA(apply_textures)(texture_queue *queue) {
         vfloat texel[4];
         if (job->texture->solid)
             filter(job->texture, &lookups[i], SOLID, bits_mask(0), texel);
-        else if (job->alpha_lanes)
-            filter(job->texture, &lookups[i], ALPHA_COUNTS, bits_mask(job->alpha_lanes), texel);
+        else if (job->lanes.alpha)
+            filter(job->texture, &lookups[i], ALPHA_COUNTS, bits_mask(job->lanes.alpha), texel);
         else
             filter(job->texture, &lookups[i], ALPHA_IGNORED, bits_mask(0), texel);
         UNROLLED_FOR (int c = 0; c < 4; c++)

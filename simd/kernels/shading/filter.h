@@ -14,17 +14,24 @@ typedef struct footprint {
     vfloat uv[2], across[2], down[2];
 } footprint;
 
+/* A bit for each lane. The last two count only among the first. */
+typedef struct texture_lanes {
+    unsigned any;         /* that are multiplied */
+    unsigned alpha;       /* whose alpha counts */
+    unsigned alpha_alone; /* whose other channels are left as they are */
+} texture_lanes;
+
 typedef struct texture_job {
     footprint footprint;
     const struct zt_texture *texture;
-    vfloat *color;               /* four channels */
-    unsigned lanes, alpha_lanes; /* those to multiply, and those of them whose alpha counts */
+    vfloat *color; /* four channels */
+    texture_lanes lanes;
 } texture_job;
 
 typedef struct texture_queue {
     texture_job jobs[TEXTURE_JOBS];
     int count;
-    bool alpha_alone; /* the colours' other channels are left as they are */
+    bool alpha_alone; /* in every lane of every job */
 } texture_queue;
 
 /* Does the jobs, and empties the queue. */
@@ -43,21 +50,19 @@ LANE_INLINE unsigned take_same_address(const vint addresses[2], unsigned *lanes,
     return same;
 }
 
-/* Queues a job for each texture that the `wanted` lanes have, of which there is mostly one. */
+/* Queues a job for each texture that the lanes have, of which there is mostly one. */
 LANE_INLINE void queue_textures(texture_queue *queue, const footprint *where,
-                                const vint addresses[2], unsigned wanted, unsigned alpha_lanes,
-                                vfloat color[4]) {
-    while (wanted) {
+                                const vint addresses[2], texture_lanes lanes, vfloat color[4]) {
+    while (lanes.any) {
         const void *texture;
-        const unsigned same = take_same_address(addresses, &wanted, &texture);
+        const unsigned same = take_same_address(addresses, &lanes.any, &texture);
         if (__builtin_expect(queue->count == TEXTURE_JOBS, 0))
             PER_ISA(apply_textures)(queue);
         texture_job *job = &queue->jobs[queue->count++];
         job->footprint = *where;
         job->texture = texture;
         job->color = color;
-        job->lanes = same;
-        job->alpha_lanes = same & alpha_lanes;
+        job->lanes = (texture_lanes){same, same & lanes.alpha, lanes.alpha_alone};
     }
 }
 

@@ -1,173 +1,9 @@
-/* Shades a list of fragments, one to a lane: their colour, their geometry, or their alpha alone.
- *
- * The list is taken in chunks, and each step is a loop of its own over a chunk. One long loop would
- * wait on its own square roots and quotients, whereas the CPU overlaps the turns of a short one. */
-#include "simd/kernels/lens.h"
-#include "simd/kernels/shading/barycentrics.h"
-#include "simd/kernels/shading/colors.h"
-#include "simd/kernels/shading/filter.h"
+/* Shades a list of fragments, one to a lane: their lit colour, or their alpha alone. */
+#include "simd/kernels/shading/chunks.h"
 #include "simd/kernels/shading/light.h"
 #include "simd/kernels/shading/terms.h"
 
-enum { PIXEL_CENTRE = ZT_SUBPIXELS / 2, CHUNK_VECTORS = TEXTURE_JOBS };
-
-/* A vector of fragments before the light falls on it. */
-typedef struct surface_point {
-    ray ray;
-    triple normal; /* on the camera's side */
-    vfloat squared_facing, color[4], cutoff;
-    vint flags;
-} surface_point;
-
-typedef struct chunk {
-    surface_point points[CHUNK_VECTORS];
-    int first, vectors; /* the fragment that it starts at, and its length */
-    const uint32_t *next_run;
-} chunk;
-
-/* What is interpolated. Each is compiled separately. */
-typedef enum wanted {
-    ALPHA_ALONE,
-    PLAIN_COLOR, /* no record has any flag */
-    ANY_COLOR
-} wanted;
-
-LANE_INLINE vmask has(vint flags, int any_of) { return less_ints(ints(0), flags & any_of); }
-
-static void undistort(const zt_shading_frame *frame, chunk *c) {
-    for (surface_point *p = c->points; p < c->points + c->vectors; p++) {
-        vfloat x, y;
-        (void)lens_rays(&frame->lens, p->ray.x / (float)ZT_SUBPIXELS,
-                        p->ray.y / (float)ZT_SUBPIXELS, &x, &y);
-        p->ray = (ray){(x - frame->ray_shift[0]) / frame->ray_scale[0],
-                       (y - frame->ray_shift[1]) / frame->ray_scale[1]};
-    }
-}
-
-LANE_INLINE void begin_chunks(workspace *w, int count, chunk *c) {
-    PER_ISA(find_records)(w, count);
-    c->first = c->vectors = 0;
-    c->next_run = w->run_records;
-}
-
-/* Moves on to the next chunk, if there is one, and finds its rays at an offset in their pixels. */
-LANE_INLINE bool next_chunk(const workspace *w, int count, int32_t offset_x, int32_t offset_y,
-                            chunk *c) {
-    c->first += c->vectors * LANES;
-    const int left = (count - c->first + LANES - 1) / LANES;
-    const int vectors = c->vectors = left < CHUNK_VECTORS ? left : CHUNK_VECTORS;
-    const zt_shading_frame *frame = w->frame;
-    /* A lens takes positions from the image's corner. */
-    const vint shift_x = ints(frame->lens.distorts ? offset_x : offset_x - frame->view.origin_x);
-    const vint shift_y = ints(frame->lens.distorts ? offset_y : offset_y - frame->view.origin_y);
-    const int32_t *from = w->pixels + c->first;
-    for (surface_point *p = c->points; p < c->points + vectors; p++, from += LANES) {
-        const vint pixels = load_ints(from);
-        p->ray = (ray){to_floats(((pixels & 0xFFFF) << ZT_SUBPIXEL_BITS) + shift_x),
-                       to_floats((pixels >> 16 << ZT_SUBPIXEL_BITS) + shift_y)};
-    }
-    if (frame->lens.distorts)
-        undistort(frame, c);
-    return vectors > 0;
-}
-
-/* The normal's rows also hold the colour of corner 0. */
-LANE_INLINE void interpolate_normal(const lane_records *records, const hit *h, surface_point *p) {
-    const row first = row_of(records, NORMAL_RED), step_1 = row_of(records, NORMAL_STEP_1_GREEN);
-    const row step_2 = row_of(records, NORMAL_STEP_2_BLUE);
-    const triple turn = add(scale(step_1.first, h->weights[1]), scale(step_2.first, h->weights[2]));
-    p->normal = flip_triple_by(add(first.first, turn), -h->total);
-    p->color[0] = first.last;
-    p->color[1] = step_1.last;
-    p->color[2] = step_2.last;
-}
-
-LANE_INLINE void interpolate_color(const lane_records *records, const hit *h, int first_channel,
-                                   vfloat color[4]) {
-    const row a = row_of(records, COLOR_STEP_1), b = row_of(records, COLOR_STEP_2);
-    const vfloat steps[4][2] = {
-        {a.first.x, b.first.x}, {a.first.y, b.first.y}, {a.first.z, b.first.z}, {a.last, b.last}};
-    UNROLLED_FOR (int c = first_channel; c < 4; c++)
-        color[c] = select_floats(has(h->flags, COLOR_VARIES),
-                                 interpolate(h, color[c], steps[c][0], steps[c][1]), color[c]);
-}
-
-/* The mip level depends on how fast the uvs change across the screen. A weight is plane / total, so
- * by the quotient rule its gradient is (the plane's - weight * the total's) / total. That is exact,
- * and needs no neighbouring pixels.
- *
- * The uvs are in two rows, from `uv_row` on, and the words of the address beside them are passed
- * on. */
-LANE_INLINE footprint find_footprint(const lane_records *records, const hit *h, record_row uv_row,
-                                     vint addresses[2]) {
-    const row first = row_of(records, uv_row), steps = row_of(records, uv_row + 1);
-    const vfloat uv[2][3] = {{first.first.x, steps.first.x, steps.first.z},
-                             {first.first.y, steps.first.y, steps.last}};
-    const vfloat per_pixel = (float)ZT_SUBPIXELS / h->total;
-    triple gradients[2];
-    footprint found;
-    UNROLLED_FOR (int k = 0; k < 2; k++)
-        gradients[k] =
-            scale(subtract(h->planes[k], scale(h->planes[2], h->weights[k + 1])), per_pixel);
-    UNROLLED_FOR (int axis = 0; axis < 2; axis++) {
-        found.uv[axis] = interpolate(h, uv[axis][0], uv[axis][1], uv[axis][2]);
-        found.across[axis] = gradients[0].x * uv[axis][1] + gradients[1].x * uv[axis][2];
-        found.down[axis] = gradients[0].y * uv[axis][1] + gradients[1].y * uv[axis][2];
-    }
-    addresses[0] = float_bits(first.first.z);
-    addresses[1] = float_bits(first.last);
-    return found;
-}
-
-LANE_INLINE void queue_texture(const lane_records *records, const hit *h, texture_queue *queue,
-                               vfloat color[4]) {
-    vint addresses[2];
-    const footprint found = find_footprint(records, h, UV_TEXTURE, addresses);
-    queue_textures(queue, &found, addresses, mask_bits(has(h->flags, TEXTURED)),
-                   mask_bits(has(h->flags, CUT_OUT | BLENDED)), color);
-}
-
-LANE_INLINE void interpolate_vector(const lane_records *records, wanted what, texture_queue *queue,
-                                    surface_point *p) {
-    const hit h = intersect(records, p->ray);
-    if (what == ALPHA_ALONE)
-        p->cutoff = h.cutoff;
-    else
-        interpolate_normal(records, &h, p);
-    if (what == PLAIN_COLOR)
-        return;
-    p->color[3] = h.alpha;
-    p->flags = h.flags;
-    if (any(has(h.flags, COLOR_VARIES)))
-        interpolate_color(records, &h, what == ALPHA_ALONE ? 3 : 0, p->color);
-    if (any(has(h.flags, TEXTURED)))
-        queue_texture(records, &h, queue, p->color);
-}
-
-LANE_INLINE void interpolate_chunk(const workspace *w, wanted what, chunk *c) {
-    texture_queue queue;
-    queue.count = 0;
-    queue.alpha_alone = what == ALPHA_ALONE;
-    const uint16_t *starts = w->run_starts + (unsigned)c->first / LANES;
-    const uint32_t *next_run = c->next_run;
-    for (surface_point *p = c->points, *end = p + c->vectors; p < end; p++, starts++)
-        if (has_one_record(*starts)) {
-            const lane_records records = next_records(w, *starts, &next_run, true);
-            interpolate_vector(&records, what, &queue, p);
-        } else {
-            const lane_records records = next_records(w, *starts, &next_run, false);
-            interpolate_vector(&records, what, &queue, p);
-        }
-    c->next_run = next_run;
-    if (queue.count)
-        PER_ISA(apply_textures)(&queue);
-}
-
 /* ---- Colour ---- */
-
-LANE_INLINE triple normalize(triple a) {
-    return scale(a, 1 / sqrt_floats(max_floats(dot(a, a), floats(1e-30f))));
-}
 
 /* The squared cosine between a unit normal and the line of sight. */
 LANE_INLINE vfloat squared_facing(const zt_shading_frame *frame, const surface_point *p) {
@@ -181,12 +17,7 @@ LANE_INLINE vint store_lit(workspace *w, wanted what, const surface_point *p, in
                            vfloat color[4]) {
     if (what == ANY_COLOR)
         color[3] *= select_floats(has(p->flags, BLENDED), p->color[3], floats(1));
-    const int channels = what == ANY_COLOR ? 4 : 3;
-    UNROLLED_FOR (int k = 0; k < channels; k++)
-        color[k] = clamp_floats(color[k], floats(0), floats(FULL));
-    const vcolor packed = pack_color(color);
-    store_colors(w->red_green, w->blue_alpha, at, packed);
-    return packed.blue_alpha;
+    return store_fragment_colors(w, at, color, what == ANY_COLOR ? 4 : 3);
 }
 
 /* Goes through the chunk's records again, from `next_run`, so that frames without terms pay nothing
@@ -204,6 +35,8 @@ LANE_INLINE void find_terms(const workspace *w, const chunk *c, const uint32_t *
         if (!lanes)
             continue;
         const hit h = intersect(&records, c->points[i].ray);
+        const triple tint = row_of(&records, TERM_TINT).first;
+        memcpy(values[i].tint, &tint, sizeof tint);
         vint addresses[2];
         const footprint where = find_footprint(&records, &h, TERM_UV_MATERIAL, addresses);
         while (lanes) {
@@ -213,6 +46,8 @@ LANE_INLINE void find_terms(const workspace *w, const chunk *c, const uint32_t *
         }
     }
     PER_ISA(apply_textures)(&queue);
+    for (int i = 0; i < c->vectors; i++)
+        tint_terms(&values[i]);
 }
 
 /* A fragment without terms gets the very colour that it would get in a chunk that has none. */
@@ -261,6 +96,8 @@ LANE_INLINE vint shade_chunk(workspace *w, wanted what, chunk *c) {
 }
 
 bool PER_ISA(shade_fragments)(workspace *w, int count) {
+    if (w->frame->shade)
+        return PER_ISA(shade_by_callback)(w, count);
     vint common_bits = ints(-1);
     chunk c;
     for (begin_chunks(w, count, &c); next_chunk(w, count, PIXEL_CENTRE, PIXEL_CENTRE, &c);)
@@ -282,43 +119,4 @@ void PER_ISA(find_holes)(workspace *w, int count, int32_t offset_x, int32_t offs
             *holes++ =
                 (uint16_t)mask_bits(has(p->flags, CUT_OUT) & less_floats(p->color[3], p->cutoff));
     }
-}
-
-/* ---- Normals and barycentrics ---- */
-
-static void write_triples(const workspace *w, int first, int count, const zt_tile *tile,
-                          triple values, zt_subimage to) {
-    const int left = tile->x + tile->region.left, top = tile->y + tile->region.top;
-    float columns[3][LANES];
-    store_floats(columns[0], values.x);
-    store_floats(columns[1], values.y);
-    store_floats(columns[2], values.z);
-    for (int lane = 0; lane < LANES && first + lane < count; lane++) {
-        const int32_t pixel = w->pixels[first + lane];
-        const float value[3] = {columns[0][lane], columns[1][lane], columns[2][lane]};
-        memcpy(to.pixels + (size_t)((pixel >> 16) - top) * to.stride +
-                   (size_t)((pixel & 0xFFFF) - left) * sizeof value,
-               value, sizeof value);
-    }
-}
-
-void PER_ISA(write_geometry)(workspace *w, int count, const zt_tile *centre, zt_subimage normals,
-                             zt_subimage barycentrics) {
-    const float(*world)[3] = w->frame->world_rows;
-    chunk c;
-    for (begin_chunks(w, count, &c); next_chunk(w, count, PIXEL_CENTRE, PIXEL_CENTRE, &c);)
-        for (int i = 0, at = c.first; i < c.vectors; i++, at += LANES) {
-            surface_point *p = &c.points[i];
-            const lane_records records =
-                next_records(w, w->run_starts[at / LANES], &c.next_run, false);
-            const hit h = intersect(&records, p->ray);
-            if (barycentrics.pixels)
-                write_triples(w, at, count, centre,
-                              (triple){h.weights[0], h.weights[1], h.weights[2]}, barycentrics);
-            if (!normals.pixels)
-                continue;
-            interpolate_normal(&records, &h, p);
-            write_triples(w, at, count, centre,
-                          normalize(map_by_rows(world[0], world[1], world[2], p->normal)), normals);
-        }
 }

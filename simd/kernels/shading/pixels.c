@@ -210,11 +210,11 @@ __attribute__((nonnull)) bool PER_ISA(shade_samples)(zt_shading_work *work, cons
     return shade_tile(work, tiles, (zt_subimage){0}, planes);
 }
 
-void PER_ISA(shade_geometry)(zt_shading_work *work, const zt_tile *centre, zt_subimage normals,
-                             zt_subimage barycentrics) {
+void PER_ISA(shade_geometry)(zt_shading_work *work, const zt_tile *centre,
+                             const zt_geometry_images *images) {
     for (int top = 0; top < centre->region.bottom - centre->region.top;) {
         const band b = list_fragments(work, centre, 1, top);
-        PER_ISA(write_geometry)(work, b.fragments, centre, normals, barycentrics);
+        PER_ISA(write_geometry)(work, b.fragments, centre, images);
         top = b.bottom;
     }
 }

@@ -11,7 +11,8 @@ static void forget_records(workspace *w) {
 }
 
 void PER_ISA(begin_shading)(workspace *w, const zt_shading_frame *frame,
-                            const zt_id_table *id_table) {
+                            const zt_id_table *id_table, int thread) {
+    w->thread = thread;
     w->frame = frame;
     w->id_table = *id_table;
     forget_records(w);

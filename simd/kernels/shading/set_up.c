@@ -13,6 +13,7 @@ typedef struct batch {
     corner_source positions, normals, colors, uvs, term_uvs;
     const zt_hierarchy *shape;             /* in place of `positions`, unless it is NULL */
     float prepared_positions[RING + 1][9]; /* the last corner is loaded with a word after it */
+    bool has_terms;
     int first;
     char *records[LANES];
 } batch;
@@ -70,11 +71,24 @@ LANE_INLINE material fetch_materials(const batch *b) {
     return found;
 }
 
+/* Gives the material the instance's colour, or multiplies it by that. An opaque material has no use
+ * for its texture once its colour is replaced. */
+static void recolor(const shaded_instance *instance, material *m) {
+    const bool replaces = instance->placed->replaces_colors;
+    UNROLLED_FOR (int c = 0; c < 3; c++)
+        m->color[c] = (replaces ? floats(1) : m->color[c]) * instance->tint[c];
+    if (replaces)
+        m->flags = select_ints(equal_ints(m->flags & (CUT_OUT | BLENDED), ints(0)), ints(0),
+                               m->flags | RECOLORED);
+}
+
 /* Multiplies the material's colour by the corners'. It is left with that of corner 0. */
 static void set_up_colors(const batch *b, const float linear[256], material *m) {
     vint corners[3][4];
     vfloat colors[3][4];
     fetch_corners(&b->colors, b->first, corners);
+    UNROLLED_FOR (int k = 0; k < 3; k++)
+        corners[k][0] |= b->instance->placed->replaces_colors ? 0xFFFFFF : 0;
     const vmask uniform =
         equal_ints(corners[0][0], corners[1][0]) & equal_ints(corners[0][0], corners[2][0]);
     const int distinct = all(uniform) ? 1 : 3;
@@ -95,20 +109,20 @@ static void set_up_colors(const batch *b, const float linear[256], material *m) 
     m->flags |= select_ints(uniform, ints(0), ints(COLOR_VARIES));
 }
 
-/* Writes two rows, from `row` on. The first also holds the words of an address. */
-LANE_INLINE void put_uvs(const batch *b, record_row row, vint corners[3][4],
-                         const vint address[2]) {
+/* Writes two rows, from `row` on. The first also holds the words of an address. Uvs that the mesh
+ * lacks are 0. */
+static void set_up_uvs(const batch *b, record_row row, const corner_source *uvs,
+                       const vint address[2]) {
+    vint corners[3][4];
+    if (uvs->from)
+        fetch_corners(uvs, b->first, corners);
+    else
+        memset(corners, 0, sizeof corners);
     const triple first = columns_triple(corners[0]);
     const triple step_1 = subtract(columns_triple(corners[1]), first);
     const triple step_2 = subtract(columns_triple(corners[2]), first);
     put_row(b, row, (triple){first.x, first.y, bits_float(address[0])}, bits_float(address[1]));
     put_row(b, row + 1, (triple){step_1.x, step_1.y, step_2.x}, step_2.y);
-}
-
-static void set_up_uvs(const batch *b, const vint texture[2]) {
-    vint corners[3][4];
-    fetch_corners(&b->uvs, b->first, corners);
-    put_uvs(b, UV_TEXTURE, corners, texture);
 }
 
 /* Terms are too many for a record, so it holds the material's address. Returns its new flags. */
@@ -119,13 +133,9 @@ static int set_up_terms(const batch *b) {
         words[0][lane] = (int32_t)address;
         words[1][lane] = (int32_t)(address >> 32);
     }
-    vint corners[3][4];
-    if (b->term_uvs.from)
-        fetch_corners(&b->term_uvs, b->first, corners);
-    else
-        memset(corners, 0, sizeof corners);
-    put_uvs(b, TERM_UV_MATERIAL, corners,
-            (const vint[2]){load_ints(words[0]), load_ints(words[1])});
+    set_up_uvs(b, TERM_UV_MATERIAL, &b->term_uvs,
+               (const vint[2]){load_ints(words[0]), load_ints(words[1])});
+    put_row(b, TERM_TINT, triple_of(b->instance->tint), floats(0));
     return HAS_TERMS | (b->mesh->alpha_modes & ZT_BLENDED_BIT ? MAY_TRANSMIT : 0);
 }
 
@@ -204,6 +214,23 @@ LANE_INLINE void set_up_planes(const batch *b, triple corner, triple edge_1, tri
     put_row(b, TOTAL_CUTOFF, cross(edge_1, edge_2), m->cutoff);
 }
 
+/* In double precision, since an instance's shift may cancel most of its mesh's coordinates. `shift`
+ * is 1 for a point and 0 for an edge. */
+static void put_in_world(const batch *b, record_row row, const triple *from, double shift) {
+    const vdouble x = TO_DOUBLES(from->x), y = TO_DOUBLES(from->y), z = TO_DOUBLES(from->z);
+    vfloat moved[3];
+    UNROLLED_FOR (int axis = 0; axis < 3; axis++) {
+        const double *by = b->instance->placed->to_world + 4 * axis;
+        moved[axis] = NARROW_DOUBLES(x * by[0] + y * by[1] + z * by[2] + shift * by[3]);
+    }
+    put_row(b, row, (triple){moved[0], moved[1], moved[2]}, floats(0));
+}
+
+static void set_up_positions(const batch *b, const triple corner_and_edges[3]) {
+    for (int k = 0; k < 3; k++)
+        put_in_world(b, (record_row)(POSITION + k), &corner_and_edges[k], k == 0);
+}
+
 LANE_INLINE void fetch_positions(const batch *b, vint corners[3][4]) {
     if (!b->shape) {
         fetch_corners(&b->positions, b->first, corners);
@@ -220,11 +247,13 @@ LANE_INLINE void fetch_positions(const batch *b, vint corners[3][4]) {
 
 LANE_INLINE void set_up_batch(workspace *w, const batch *b) {
     material m = fetch_materials(b);
+    if (b->instance->placed->tinted)
+        recolor(b->instance, &m);
     if (b->colors.from)
         set_up_colors(b, w->frame->linear, &m);
-    if (!all(equal_ints(m.flags & TEXTURED, ints(0))))
-        set_up_uvs(b, m.texture);
-    if (b->mesh->has_terms)
+    if (w->frame->needs_uvs || !all(equal_ints(m.flags & TEXTURED, ints(0))))
+        set_up_uvs(b, UV_TEXTURE, &b->uvs, m.texture);
+    if (b->has_terms)
         m.flags |= set_up_terms(b);
     w->any_flags |= !all(equal_ints(m.flags, ints(0)));
     vint corners[3][4];
@@ -235,6 +264,8 @@ LANE_INLINE void set_up_batch(workspace *w, const batch *b) {
     set_up_planes(b, corner, edge_1, edge_2, &m);
     if (w->frame->needs_normals)
         set_up_normals(b, edge_1, edge_2, &m);
+    if (w->frame->needs_positions)
+        set_up_positions(b, (const triple[3]){corner, edge_1, edge_2});
 }
 
 static const shaded_instance *find_instance(workspace *w, int32_t instance) {
@@ -245,7 +276,9 @@ static const shaded_instance *find_instance(workspace *w, int32_t instance) {
     zt_instance_transform transform;
     zt_place_matrix(constants, constants->instances[instance].to_world, &transform);
     shaded->number = instance;
-    shaded->mesh = constants->instances[instance].mesh;
+    const zt_kernel_instance *placed = shaded->placed = &constants->instances[instance];
+    for (int c = 0; c < 3; c++)
+        shaded->tint[c] = placed->tinted ? w->frame->linear[placed->tint[c]] : 1;
     memcpy(shaded->pivot, transform.pivot, sizeof shaded->pivot);
     memcpy(shaded->rows, transform.rows, sizeof shaded->rows);
     if (!constants->view.perspective)
@@ -261,7 +294,7 @@ void PER_ISA(set_up_records)(workspace *w, int32_t instance, const int32_t *numb
     batch b;
     b.instance = find_instance(w, instance);
     b.triangles = (const uint32_t *)triangles;
-    const zt_kernel_mesh *mesh = b.mesh = b.instance->mesh;
+    const zt_kernel_mesh *mesh = b.mesh = b.instance->placed->mesh;
     b.shape = frame->streams ? NULL : mesh->shape;
     open_source(&b.positions, mesh, &mesh->positions, !b.shape);
     open_source(&b.normals, mesh, &mesh->normals, frame->needs_normals && !frame->flat);
@@ -274,7 +307,8 @@ void PER_ISA(set_up_records)(workspace *w, int32_t instance, const int32_t *numb
         if (sources[k]->from)
             sources[source_count++] = sources[k];
     b.term_uvs.from = NULL;
-    if (mesh->has_terms) {
+    b.has_terms = mesh->has_terms && !b.instance->placed->replaces_colors;
+    if (b.has_terms) {
         w->any_terms = true;
         open_source(&b.term_uvs, mesh, &mesh->term_uvs, true);
         if (b.term_uvs.from)

@@ -11,6 +11,7 @@
 /* The terms of a vector of fragments. They are all zero in a lane that has none. */
 typedef struct term_values {
     vfloat of[ZT_TERM_COUNT][4];
+    vfloat tint[3];
     unsigned unlit_lanes;
 } term_values;
 
@@ -34,8 +35,17 @@ LANE_INLINE void queue_terms(const zt_kernel_material *material, unsigned lanes,
             continue;
         int32_t words[2];
         memcpy(words, &term->texture, sizeof words);
-        queue_textures(queue, where, (const vint[2]){ints(words[0]), ints(words[1])}, lanes, 0,
-                       values->of[k]);
+        queue_textures(queue, where, (const vint[2]){ints(words[0]), ints(words[1])},
+                       (texture_lanes){.any = lanes}, values->of[k]);
+    }
+}
+
+/* Transmission has no colour. */
+LANE_INLINE void tint_terms(term_values *values) {
+    UNROLLED_FOR (int c = 0; c < 3; c++) {
+        values->of[ZT_EMISSION][c] *= values->tint[c];
+        values->of[ZT_SPECULAR][c] *= values->tint[c];
+        values->of[ZT_SHEEN][c] *= values->tint[c];
     }
 }
 

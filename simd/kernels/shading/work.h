@@ -5,7 +5,8 @@
  *   pixels.c     lists the band's fragments, so that they fill whole vectors
  *   records.c    finds each fragment's triangle among those that are set up already
  *   set_up.c     sets up the others, a triangle to a lane
- *   fragments.c  interpolates and lights, a fragment to a lane, with filter.c and terms.h
+ *   chunks.h     interpolates, a fragment to a lane, with filter.c
+ *   fragments.c  lights, with terms.h; or surfaces.c hands the attributes to the caller
  *   pixels.c     spreads the colours back over the pixels, averages them and encodes them */
 #ifndef ZT_SIMD_KERNELS_SHADING_WORK_H
 #define ZT_SIMD_KERNELS_SHADING_WORK_H
@@ -43,12 +44,18 @@ typedef enum record_row {
     /* Only if COLOR_VARIES. */
     COLOR_STEP_1,
     COLOR_STEP_2,
-    /* Only if TEXTURED. */
+    /* Only if TEXTURED, or if the frame needs uvs. */
     UV_TEXTURE,
     UV_STEPS,
     /* Only if HAS_TERMS. */
     TERM_UV_MATERIAL,
-    TERM_UV_STEPS
+    TERM_UV_STEPS,
+    TERM_TINT,
+    /* Only if the frame needs positions. */
+    POSITION,
+    POSITION_STEP_1,
+    POSITION_STEP_2,
+    ROW_COUNT
 } record_row;
 
 /* A record's flags. */
@@ -58,12 +65,13 @@ enum {
     CUT_OUT = 4,
     BLENDED = 8,
     HAS_TERMS = 16,
-    MAY_TRANSMIT = 32
+    MAY_TRANSMIT = 32,
+    RECOLORED = 64 /* its texture gives alpha alone */
 };
 
 /* Most records use only their first six rows. So that those lie close together in the cache, the
- * other rows are kept in a second array, at the same index. */
-enum { COMMON_ROWS = COLOR_STEP_1 };
+ * other rows are kept in further arrays, at the same index. */
+enum { COMMON_ROWS = COLOR_STEP_1, RECORD_ARRAYS = (ROW_COUNT + COMMON_ROWS - 1) / COMMON_ROWS };
 
 typedef struct record {
     int32_t rows[COMMON_ROWS][4];
@@ -84,7 +92,8 @@ typedef struct pixel_kinds {
 /* What set-up needs of an instance. It is worked out when a thread first shades the instance, so
  * those that are hidden cost nothing. */
 typedef struct shaded_instance {
-    const zt_kernel_mesh *mesh;
+    const zt_kernel_instance *placed;
+    float tint[3]; /* linear; 1 if it has none */
     float pivot[3];
     float rows[3][4];        /* as in zt_instance_transform, but orthographic depth is always 1 */
     float normal_rows[3][3]; /* from the mesh to camera space; lengths are not kept */
@@ -96,6 +105,7 @@ enum { INSTANCES_KEPT = 64 };
 typedef struct zt_shading_work {
     const zt_shading_frame *frame;
     zt_id_table id_table;
+    int thread;
     shaded_instance instances[INSTANCES_KEPT]; /* by number, modulo their count */
 
     /* The records' packed ids, and a hash table that leads back from those. */
@@ -122,7 +132,7 @@ typedef struct zt_shading_work {
     int32_t mixed_blue_alpha[ZT_MOST_SAMPLES][BAND_PIXELS + SLACK];
     pixel_kinds kinds[BAND_PIXELS / LANES];
 
-    _Alignas(64) record records[2 * MOST_RECORDS];
+    _Alignas(64) record records[RECORD_ARRAYS * MOST_RECORDS];
 } workspace;
 
 /* Finds the runs of the first `count` fragments, and a record for each run. */
@@ -141,10 +151,12 @@ bool PER_ISA(shade_fragments)(workspace *w, int count);
 void PER_ISA(find_holes)(workspace *w, int count, int32_t offset_x, int32_t offset_y,
                          uint16_t *holes);
 
-/* Writes the normals and barycentrics of the first `count` fragments, where they are wanted. The
- * subimages begin at the tile's region. */
-void PER_ISA(write_geometry)(workspace *w, int count, const zt_tile *centre, zt_subimage normals,
-                             zt_subimage barycentrics);
+/* shade_fragments for a frame that has a callback. */
+bool PER_ISA(shade_by_callback)(workspace *w, int count);
+
+/* Writes the first `count` fragments into the images that are wanted. */
+void PER_ISA(write_geometry)(workspace *w, int count, const zt_tile *centre,
+                             const zt_geometry_images *images);
 
 zt_begin_shading_kernel PER_ISA(begin_shading);
 zt_shade_pixels_kernel PER_ISA(shade_pixels);
