@@ -11,7 +11,7 @@
 
 typedef struct scene_plan {
     frame_plan frames;
-    bool loading, own_file, memory, preparing, normals, writing, drawings;
+    bool loading, own_file, memory, preparing, normals, writing, drawings, effects;
     int turntable_views; /* 0 for no commands */
 } scene_plan;
 
@@ -58,6 +58,8 @@ static void add_scene(suite *to, recipe scene, scene_plan plan) {
         add_drawings(&scene);
     if (plan.normals)
         add_normals(&scene);
+    if (plan.effects)
+        add_effects(&scene);
     if (plan.writing)
         add_writing(&scene);
     if (plan.turntable_views)
@@ -96,9 +98,14 @@ static void add_standard(suite *to) {
                     .memory = true,
                     .preparing = true,
                     .normals = true,
+                    .effects = true,
                     .writing = true,
                     .turntable_views = 100},
-        [SPONZA] = {.frames = with_priority, .drawings = true, .own_file = true, .preparing = true},
+        [SPONZA] = {.frames = with_priority,
+                    .drawings = true,
+                    .effects = true,
+                    .own_file = true,
+                    .preparing = true},
         [DRAGON_14M] =
             {.frames = {.isas = true, .threads = true, .raycast = true, .unculled = true},
              .memory = true,
@@ -163,6 +170,7 @@ static void add_generated(suite *to) {
                            .loading = true,
                            .preparing = true,
                            .normals = true,
+                           .effects = true,
                            .writing = true,
                            .turntable_views = 10});
     add_sweeps(to);

@@ -43,6 +43,9 @@ void add_drawings(const recipe *scene);
 /* write/<scene>/: the first view in each image format. */
 void add_writing(const recipe *scene);
 
+/* effects/<scene>/: ambient occlusion and edges over the first view. */
+void add_effects(const recipe *scene);
+
 /* command/<scene>/: the ztile command from start to exit, for one picture and for a turntable. */
 void add_commands(const recipe *scene, int turntable_views);
 

@@ -2,6 +2,7 @@
 #include "kernels/rig.h"
 
 #include <stdlib.h>
+#include <ztile/effects.h>
 
 /* FNV-1a. */
 static uint64_t hash_bytes(const void *bytes, size_t size) {
@@ -145,6 +146,30 @@ static uint64_t digest_output(const kernel_rig *rig) {
     return hash_bytes(&rig->output, sizeof rig->output);
 }
 
+/* ---- The effects, whose kernels each work on what the one before has left ---- */
+
+static void finish_images(kernel_rig *rig) {
+    if (!rig->drawn) {
+        draw_tile(rig); /* for the counts */
+        rig->frame.samples = 4;
+        rig->images = (zt_images){.color.pixels = rig->finished.colors,
+                                  .depth.pixels = rig->finished.depths,
+                                  .normals.pixels = rig->finished.normals};
+        if (zt_render(rig->renderer, rig->scene, &rig->frame, &rig->images, NULL))
+            abort();
+    }
+    rig->images.color.pixels =
+        memcpy(rig->output.values, rig->finished.colors, sizeof rig->output.values);
+}
+
+static void apply(kernel_rig *rig, zt_effects_desc effects) {
+    if (zt_apply_effects(rig->renderer, &rig->frame, &effects, &rig->images, NULL))
+        abort();
+}
+
+static void occlude(kernel_rig *rig) { apply(rig, (zt_effects_desc){.ambient_occlusion = true}); }
+static void outline(kernel_rig *rig) { apply(rig, (zt_effects_desc){.edges = true}); }
+
 /* ---- The table ---- */
 
 static const kernel_driver binning = {empty_bins, bin, digest_bins, false};
@@ -153,6 +178,8 @@ static const kernel_driver walking = {clear_tile, walk, digest_samples, false};
 static const kernel_driver asking = {choose_boxes, ask_hiz, digest_output, false};
 static const kernel_driver resolving = {draw_tile, resolve, digest_output, true};
 static const kernel_driver shading = {begin_shading, shade, digest_output, true};
+static const kernel_driver occluding = {finish_images, occlude, digest_output, true};
+static const kernel_driver outlining = {finish_images, outline, digest_output, true};
 
 /* Transform, cull and binning are one kernel, so each has inputs that go no further than itself. */
 const kernel_case kernel_cases[] = {
@@ -166,4 +193,9 @@ const kernel_case kernel_cases[] = {
     {"walk", &walking, {ZT_TILE_SIZE, 16384, 1, .most_pixels = 4}, ZT_OUTCOME_SMALL},
     {"resolve", &resolving, {ZT_TILE_SIZE, 1024, 10, .most_pixels = 16}, ZT_OUTCOME_MEDIUM},
     {"shading", &shading, {ZT_TILE_SIZE, 1024, 10, .most_pixels = 16}, ZT_OUTCOME_MEDIUM},
+    {"ambient_occlusion",
+     &occluding,
+     {ZT_TILE_SIZE, 1024, 10, .most_pixels = 16},
+     ZT_OUTCOME_MEDIUM},
+    {"edges", &outlining, {ZT_TILE_SIZE, 1024, 10, .most_pixels = 16}, ZT_OUTCOME_MEDIUM},
     {0}};

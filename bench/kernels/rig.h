@@ -21,6 +21,10 @@ struct kernel_rig {
         int32_t values[TILE_PIXELS]; /* depths, colours or answers */
     } output;
     box_query boxes[BOX_COUNT];
+    struct {
+        int32_t colors[TILE_PIXELS];
+        float depths[TILE_PIXELS], normals[TILE_PIXELS][3];
+    } finished; /* the images that the effects start from */
 
     float (*positions)[3];
     uint32_t *indices;

@@ -37,9 +37,9 @@ static direction turned(direction a, direction by) {
     return (direction){a.x * by.x - a.y * by.y, a.x * by.y + a.y * by.x};
 }
 
-/* Each cell's taps lie on a spiral that turns by the golden angle. The nine spirals of the pattern
- * are turned by ninths of a circle, and their radii fall between each other's. Taps crowd towards
- * the centre, so that contacts are darkest and small features are not missed.
+/* The taps lie on one spiral that turns by the golden angle, and are dealt out to the pattern's
+ * nine cells in turn. They crowd towards the centre, so that contacts are darkest and small
+ * features are not missed, and they fade towards the rim, so that the shade has no outline.
  *
  * An occluder counts less the farther it is in space, compared with how far it is in the image. So
  * something that floats well before a surface is found only by the outer taps, and gives a faint,
@@ -47,22 +47,19 @@ static direction turned(direction a, direction by) {
  * is, so there occluders count from farther off. */
 static void place_taps(zt_cell_grid *grid, double radius) {
     static const direction golden = {-0.7373688780783197, 0.6754902942615238};
-    static const direction ninth = {0.766044443118978, 0.6427876096865393};
+    enum { PATTERN = ZT_PHASES * ZT_PHASES };
     /* A magic square, so that any row or column of the pattern is spread evenly too. */
-    static const int order[ZT_PHASES * ZT_PHASES] = {1, 6, 5, 8, 4, 0, 3, 2, 7};
+    static const int order[PATTERN] = {1, 6, 5, 8, 4, 0, 3, 2, 7};
     const double tolerance = grid->perspective ? 4 : 6;
-    direction start = {1, 0};
-    for (int spiral = 0; spiral < ZT_PHASES * ZT_PHASES; spiral++, start = turned(start, ninth)) {
-        zt_tap *taps = grid->taps[order[spiral] / ZT_PHASES][order[spiral] % ZT_PHASES];
-        direction towards = start;
-        for (int t = 0; t < ZT_TAPS; t++, towards = turned(towards, golden)) {
-            const double place = (t + (spiral * 4 % 9 + 0.5) / 9) / ZT_TAPS;
-            const double distance = 1 + (radius - 1) * place * place;
-            const double half_way = tolerance * distance;
-            const double fading = 1 / (1 - place * place * place);
-            taps[t] = (zt_tap){(int)lrint(towards.x * distance), (int)lrint(towards.y * distance),
-                               (float)fading, (float)(fading / (half_way * half_way))};
-        }
+    direction towards = {1, 0};
+    for (int t = 0; t < PATTERN * ZT_TAPS; t++, towards = turned(towards, golden)) {
+        const double place = (t + 0.5) / (PATTERN * ZT_TAPS);
+        const double distance = 1 + (radius - 1) * place * place;
+        const double half_way = tolerance * distance, fading = 1 / (1 - place * place * place);
+        const int cell = order[t % PATTERN];
+        grid->taps[cell / ZT_PHASES][cell % ZT_PHASES][t / PATTERN] =
+            (zt_tap){(int)lrint(towards.x * distance), (int)lrint(towards.y * distance),
+                     (float)fading, (float)(fading / (half_way * half_way))};
     }
 }
 
@@ -268,7 +265,7 @@ static void darken_band(void *context, size_t band, int thread) {
     const int top = (int)band * ZT_BAND_ROWS, height = pass->grid.height;
     const int bottom = (int)zt_task_end(band, ZT_BAND_ROWS, (size_t)height);
     const zt_span pixels = dark_pixels(pass, top, bottom);
-    if (pixels.first >= pixels.end)
+    if (pixels.first >= pixels.end || zt_must_stop(job->stop))
         return;
     int32_t background;
     memcpy(&background, job->frame->background, sizeof background);

@@ -57,8 +57,8 @@ static void find_cracks(void *context, size_t band, int thread) {
     (void)thread;
     const edge_pass *pass = context;
     const zt_effects_job *job = pass->job;
-    const zt_span band_of = band_rows(pass, band);
-    for (int y = band_of.first; y < band_of.end; y++) {
+    const zt_span own = band_rows(pass, band);
+    for (int y = own.first; y < own.end && !zt_must_stop(job->stop); y++) {
         zt_crack_rows rows = {.width = pass->width, .pixel_width = job->pixel_width};
         for (int k = 0; k < 4; k++) {
             rows.depths[k] = zt_nearest_row(job, job->images->depth, y + k - 1);
@@ -184,6 +184,8 @@ static void draw_stroke(const edge_pass *pass, stroke line, zt_span rows, float 
 static void draw_band(void *context, size_t band, int thread) {
     const edge_pass *pass = context;
     const zt_effects_job *job = pass->job;
+    if (zt_must_stop(job->stop))
+        return;
     const zt_span rows = band_rows(pass, band);
     float *coverage = pass->coverage + (size_t)thread * ZT_BAND_ROWS * pass->coverage_stride;
     memset(coverage, 0, ZT_BAND_ROWS * pass->coverage_stride * sizeof *coverage);

@@ -26,10 +26,12 @@ static zt_status apply(zt_renderer *renderer, const zt_frame_desc *frame,
                        const zt_effects_desc *effects, const zt_images *images, zt_error *error) {
     const zt_camera *camera = &frame->camera;
     const float pixel_width = (float)(1 / sqrt(camera->fx * camera->fy));
+    zt_stop stop = {.cancellation = frame->cancellation};
     const zt_effects_job job = {.kernels = renderer->kernels->effects,
                                 .threads = renderer->desc.threads,
                                 .frame = frame,
                                 .images = images,
+                                .stop = &stop,
                                 .pixel_width = camera->projection == ZT_PERSPECTIVE
                                                    ? (zt_pixel_width){.per_depth = pixel_width}
                                                    : (zt_pixel_width){.fixed = pixel_width},
@@ -44,7 +46,7 @@ static zt_status apply(zt_renderer *renderer, const zt_frame_desc *frame,
         zt_apply_ambient_occlusion(&job, memory);
     if (effects->edges)
         zt_apply_edges(&job, memory);
-    return ZT_OK;
+    return stop.stopped ? zt_cancelled(error) : ZT_OK;
 }
 
 zt_status zt_apply_effects(zt_renderer *renderer, const zt_frame_desc *frame,

@@ -2,6 +2,7 @@
 #ifndef ZT_RENDER_EFFECTS_EFFECTS_H
 #define ZT_RENDER_EFFECTS_EFFECTS_H
 
+#include "base/cancellation.h"
 #include "base/memory.h"
 #include "simd/effects.h"
 
@@ -13,6 +14,7 @@ typedef struct zt_effects_job {
     int threads;
     const zt_frame_desc *frame; /* checked */
     const zt_images *images;    /* with their strides filled in */
+    zt_stop *stop;
     zt_pixel_width pixel_width;
     double image_size; /* the side of a square of the image's area, by which the effects scale */
 } zt_effects_job;

@@ -1,15 +1,15 @@
 /* Measures ambient occlusion on the grid of cells, from depth alone.
  *
- * Each tap adds the sine of its elevation over the cell's tangent plane, less a bias, as in
- * McGuire, Osman, Bukowski and Hennessy, "The Alchemy Screen-Space Ambient Obscurance Algorithm"
- * (High- Performance Graphics 2011). Neighbouring cells use different taps, and a box filter of the
+ * Each tap adds its elevation over the cell's tangent plane, less a bias, and counts less with
+ * distance. That follows McGuire, Osman, Bukowski and Hennessy, "The Alchemy Screen-Space Ambient
+ * Obscurance Algorithm", HPG 2011. Neighbouring cells use different taps, and a box filter of the
  * pattern's own size then gives each cell the benefit of them all. */
 #include "simd/kernels/effects/entries.h"
 #include "simd/kernels/lens.h"
 #include "simd/kernels/shading/triples.h"
 
 /* Squared sines of elevation. An occluder counts from 9 degrees on, so that the facets of a curved
- * surface do not show, and counts in full from that much more. */
+ * surface do not show, and counts in full from about 30 degrees. */
 static const float least_elevation = 0.025f;
 static const float full_elevation = 0.25f;
 
@@ -20,7 +20,7 @@ static const float onset = 0.015f;
 
 typedef enum camera_kind { ORTHOGRAPHIC, PINHOLE, DISTORTING } camera_kind;
 
-/* The centre of a cell, in pixels along either axis. The last cell may be cut short. */
+/* The centre of a cell, in pixels along either axis. */
 LANE_INLINE vint centre_pixels(const zt_cell_grid *grid, vint cells) {
     return cells * grid->cell_size + grid->cell_size / 2;
 }

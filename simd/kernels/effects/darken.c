@@ -124,18 +124,21 @@ typedef struct neighbour {
     vint color, opposite_color;
 } neighbour;
 
-/* Of the four beside each pixel, takes one whose darkness differs much. Sobel's gradient favours
- * the axis that crosses the silhouette, since neighbours along it are as mixed as the pixel itself.
- */
+/* Of the four beside each pixel, takes one whose darkness differs much. Neighbours along the
+ * silhouette are as mixed as the pixel itself. So it favours the axis of Sobel's gradient, and a
+ * colour that differs too. */
 LANE_INLINE neighbour neighbour_across(const zt_shaded_row rows[3], int x,
                                        const neighbourhood *around) {
     const vfloat *d = around->darkness;
     const vfloat gradients[2] = {(d[2] + 2 * d[5] + d[8]) - (d[0] + 2 * d[3] + d[6]),
                                  (d[6] + 2 * d[7] + d[8]) - (d[0] + 2 * d[1] + d[2])};
     neighbour found = {floats(0), ints(0), ints(0)};
+    const vfloat green = channel_of(color_around(rows, x, 4), 1);
     vfloat best = floats(-1);
     UNROLLED_FOR (int k = 1; k < 9; k += 2) {
-        const vfloat score = abs_floats(d[k] - d[4]) * (abs_floats(gradients[k % 3 == 1]) + 0.01f);
+        const vfloat contrast = abs_floats(channel_of(color_around(rows, x, k), 1) - green) + 16;
+        const vfloat score =
+            abs_floats(d[k] - d[4]) * (abs_floats(gradients[k % 3 == 1]) + 0.01f) * contrast;
         const vmask better = less_floats(best, score);
         best = max_floats(best, score);
         found.darkness = select_floats(better, marked_darkness(rows, x, k), found.darkness);
