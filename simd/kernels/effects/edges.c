@@ -5,12 +5,6 @@
 /* The squared distance between unit normals that are 30 degrees apart. */
 static const float crease_turn = 0.268f;
 
-/* What four pixels in a line show. The crack in question is between the middle two. */
-typedef struct line_of_pixels {
-    vfloat depths[4];
-    triple normals[4];
-} line_of_pixels;
-
 LANE_INLINE triple load_normals(const char *row, int x, int width) {
     const vint first = 3 * max_ints(min_ints(lane_numbers() + x, ints(width - 1)), ints(0));
     return (triple){bits_float(gather_ints(row, first)), bits_float(gather_ints(row, first + 1)),
@@ -36,43 +30,53 @@ LANE_INLINE vmask depth_jumps(const vfloat depths[4], zt_pixel_width pixel_width
     return less_floats(1 + rounding + 0.6f * abs_floats(slope), excess);
 }
 
-/* Whether the normal turns sharply, and by much more than it does on one side at least. That leaves
- * out smooth surfaces whose curves are only a few pixels across. */
-LANE_INLINE vmask normal_jumps(const triple normals[4]) {
-    vfloat turns[3];
-    UNROLLED_FOR (int k = 0; k < 3; k++) {
-        const triple change = subtract(normals[k + 1], normals[k]);
-        turns[k] = dot(change, change);
-    }
-    return less_floats(crease_turn + 16 * min_floats(turns[0], turns[2]), turns[1]);
+/* A crack is looked for between the middle two of four pixels in a line, which runs across the
+ * image or down it. Pixel 1 is at x in row 1. */
+LANE_INLINE vfloat line_depth(const zt_crack_rows *rows, int x, bool down, int k) {
+    return load_depths(rows->depths[down ? k : 1], down ? x : x + k - 1, rows->width);
 }
 
-LANE_INLINE vmask has_crack(const line_of_pixels *line, zt_pixel_width pixel_width) {
-    const vmask first = positive(line->depths[1]), second = positive(line->depths[2]);
-    return but_not(first | second, first & second) |
-           (first & second &
-            (depth_jumps(line->depths, pixel_width) | normal_jumps(line->normals)));
+LANE_INLINE triple line_normal(const zt_crack_rows *rows, int x, bool down, int k) {
+    return load_normals(rows->normals[down ? k : 1], down ? x : x + k - 1, rows->width);
+}
+
+LANE_INLINE vfloat turn(triple from, triple to) {
+    return dot(subtract(to, from), subtract(to, from));
+}
+
+/* Whether the normal turns sharply, and by much more than it does on one side at least. That leaves
+ * out smooth surfaces whose curves are only a few pixels across. */
+LANE_INLINE vmask normal_jumps(const zt_crack_rows *rows, int x, bool down, triple own) {
+    const triple next = line_normal(rows, x, down, 2);
+    const vmask sharp = less_floats(floats(crease_turn), turn(own, next));
+    if (!any(sharp))
+        return sharp;
+    const vfloat beside = min_floats(turn(line_normal(rows, x, down, 0), own),
+                                     turn(next, line_normal(rows, x, down, 3)));
+    return less_floats(crease_turn + 16 * beside, turn(own, next));
+}
+
+LANE_INLINE vmask has_crack(const zt_crack_rows *rows, int x, bool down, triple normal) {
+    vfloat depths[4];
+    UNROLLED_FOR (int k = 0; k < 4; k++)
+        depths[k] = line_depth(rows, x, down, k);
+    const vmask first = positive(depths[1]), second = positive(depths[2]);
+    const vmask jumps =
+        depth_jumps(depths, rows->pixel_width) | normal_jumps(rows, x, down, normal);
+    return but_not(first | second, first & second) | (first & second & jumps);
 }
 
 void PER_ISA(find_cracks)(const zt_crack_rows *rows, uint8_t *cracks) {
     const int width = rows->width;
     memset(cracks, 0, (size_t)width);
     for (int x = 0; x < width; x += LANES) {
-        line_of_pixels across, down;
-        UNROLLED_FOR (int k = 0; k < 4; k++) {
-            across.depths[k] = load_depths(rows->depths[1], x + k - 1, width);
-            down.depths[k] = load_depths(rows->depths[k], x, width);
-        }
-        if (!any(positive(across.depths[1]) | positive(across.depths[2]) |
-                 positive(down.depths[2])))
+        if (!any(positive(line_depth(rows, x, false, 1)) | positive(line_depth(rows, x, false, 2)) |
+                 positive(line_depth(rows, x, true, 2))))
             continue;
-        UNROLLED_FOR (int k = 0; k < 4; k++) {
-            across.normals[k] = load_normals(rows->normals[1], x + k - 1, width);
-            down.normals[k] = k == 1 ? across.normals[1] : load_normals(rows->normals[k], x, width);
-        }
+        const triple normal = line_normal(rows, x, false, 1);
         const vmask inside = first_lanes(width - x);
-        const unsigned right = mask_bits(inside & has_crack(&across, rows->pixel_width));
-        const unsigned below = mask_bits(inside & has_crack(&down, rows->pixel_width));
+        const unsigned right = mask_bits(inside & has_crack(rows, x, false, normal));
+        const unsigned below = mask_bits(inside & has_crack(rows, x, true, normal));
         for (unsigned bits = right | below; bits; bits &= bits - 1) {
             const int lane = lowest_bit(bits);
             cracks[x + lane] = (uint8_t)((right >> lane & 1) * ZT_CRACK_RIGHT |
