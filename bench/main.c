@@ -61,9 +61,8 @@ static void help(void) {
 }
 
 static bool sets_the_view(const view_options *view) {
-    return view->cameras || view->orbit || view->size[0] || view->eye.given || view->target.given ||
-           view->up.given || view->intrinsics.given || view->pose.given || view->fov_degrees > 0 ||
-           view->ortho_height > 0 || view->near_distance > 0 || view->far_distance > 0 ||
+    return view->cameras || view->orbit || view->size[0] || sets_camera(view) ||
+           view->near_distance > 0 || view->far_distance > 0 ||
            view->cull != default_view_options().cull || view->front_face || view->shading ||
            view->assets.count || view->texture_bytes ||
            view->samples != default_view_options().samples;

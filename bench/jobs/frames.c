@@ -41,7 +41,8 @@ static zt_status enter(frame_job *job, workload *work, zt_error *error) {
     work->views = job->setup->view_count;
     work->triangles = fixture_triangles(job->setup);
     work->pixels = fixture_pixels(job->setup);
-    return job->color_samples ? add_missing_normals(job->setup->scene, 0, error) : ZT_OK;
+    return job->color_samples ? zt_scene_add_missing_normals(job->setup->scene, NULL, error)
+                              : ZT_OK;
 }
 
 /* ---- ztile ---- */
@@ -219,7 +220,7 @@ zt_status draw_first_view(const fixture *setup, bool color, picture *drawn, zt_e
     zt_frame_desc frame = setup->frames[0];
     memcpy(frame.background, default_view_options().background, sizeof frame.background);
     *drawn = picture_create(frame.camera.width, frame.camera.height, color);
-    zt_status status = color ? add_missing_normals(setup->scene, 0, error) : ZT_OK;
+    zt_status status = color ? zt_scene_add_missing_normals(setup->scene, NULL, error) : ZT_OK;
     if (!status && zt_worth_preparing(setup->scene, &frame, 1))
         status = zt_scene_prepare(setup->scene, NULL, error);
     return status ? status : picture_draw(drawn, setup->scene, &frame, error);

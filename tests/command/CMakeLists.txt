@@ -10,7 +10,7 @@ target_link_libraries(ztile_test_shell PUBLIC ztile_test_scratch PkgConfig::JSON
 add_dependencies(ztile_test_shell ztile_command)
 
 foreach(subject IN ITEMS geometry views images usage files users_files loading warnings subcommands
-                         pipes)
+                         pipes each placing look)
   ztile_add_test(command_${subject} SOURCES ${subject}.c LIBRARIES ztile_io ztile_test_shell)
 endforeach()
 # One of its inputs is in a format of Assimp's.

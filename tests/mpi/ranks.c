@@ -61,12 +61,34 @@ static void so_it_is_under_other_options_and_with_idle_ranks(void **state) {
     assert_same_as_one_process(4, "../1.ply ../2.obj --show wireframe --shading flat" SMALL);
 }
 
+static void so_it_is_with_placed_parts_and_another_look(void **state) {
+    (void)state;
+    write_parts();
+    assert_same_as_one_process(3, "../1.ply ../2.obj --transform 0,-1,0,1,1,0,0,0,0,0,2,0 ../2.obj "
+                                  "--view iso --ortho fit --edges --color 200,90,40 --size 150x99");
+    /* The STL has +Z up and the other part +Y, and each rank knows only its own. */
+    write_text("z.stl", "solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 2\nvertex 2 0 1\nvertex "
+                        "0 2 1\nendloop\nendfacet\nendsolid\n");
+    assert_same_as_one_process(2, "../z.stl ../2.obj --lighting world" SMALL);
+    assert_same_as_one_process(2, "../z.stl --lighting world" SMALL);
+}
+
+static void with_each_the_ranks_share_the_models(void **state) {
+    (void)state;
+    write_parts();
+    assert_same_as_one_process(3, "--each ../1.ply ../2.obj --sun 1,2,3" SMALL);
+    assert_contains(run_ranks(1, "out", 2, "--each ../1.ply ../2.obj absent.obj ../5.obj" SMALL),
+                    "1 of 4 models failed");
+    assert_string_equal(folder_listing("out"), "1.png 2.png 5.png");
+}
+
 static void what_cannot_be_composited_is_refused_by_name(void **state) {
     (void)state;
     write_cube("solid.obj", 0, 0, 0, 1, 0);
     write_text("glass.obj", "mtllib glass.mtl\nv 0 0 1\nv 1 0 1\nv 0 1 1\nusemtl a\nf 1 2 3\n");
     write_text("glass.mtl", "newmtl a\nd 0.5\n");
     assert_contains(run_ranks(2, "out", 2, "../solid.obj --method painter"), "--method painter");
+    assert_contains(run_ranks(2, "out", 2, "../solid.obj --sun 1,1,1"), "--sun");
     assert_contains(run_ranks(1, "out", 2, "../solid.obj ../glass.obj"), "glass.obj: blended");
     assert_string_equal(folder_listing("out"), "");
     assert_same_as_one_process(2, "../solid.obj ../glass.obj --depth d.npy" SMALL);
@@ -104,6 +126,8 @@ int main(void) {
         scratch_test(every_output_is_the_same_on_one_to_four_ranks),
         scratch_test(each_part_comes_from_its_cache_if_it_has_one),
         scratch_test(so_it_is_under_other_options_and_with_idle_ranks),
+        scratch_test(so_it_is_with_placed_parts_and_another_look),
+        scratch_test(with_each_the_ranks_share_the_models),
         scratch_test(what_cannot_be_composited_is_refused_by_name),
         scratch_test(a_view_is_empty_only_if_no_rank_sees_anything),
         scratch_test(a_default_name_spares_the_users_file),

@@ -162,7 +162,7 @@ static void lit_colour_agrees_with_llvmpipe(void **state) {
     const recipe *scenes[] = {&instances, &textured_recipe};
     for (int i = 0; i < 2; i++) {
         const fixture *setup = enter(*scenes[i]);
-        assert_int_equal(add_missing_normals(setup->scene, 0, NULL), ZT_OK);
+        assert_int_equal(zt_scene_add_missing_normals(setup->scene, NULL, NULL), ZT_OK);
         zt_frame_desc frame = setup->frames[0];
         for (frame.samples = 1; frame.samples <= 4; frame.samples *= 4) {
             frame.shading = i == 0 && frame.samples == 1 ? ZT_SHADING_FLAT : ZT_SHADING_SMOOTH;

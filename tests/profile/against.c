@@ -30,6 +30,15 @@ static void a_build_from_before_caches_gets_only_the_typed_options(void **state)
     assert_string_equal(folder_listing("work"), "");
 }
 
+static void a_build_without_effects_is_given_the_same_work(void **state) {
+    (void)state;
+    write_other_build("for word; do [ \"$last\" = --stats ] && stats=$word; last=$word; done; "
+                      "ztile \"$@\" --ambient-occlusion off && { [ -z \"$stats\" ] || sed -i "
+                      "/effects_ms/d \"$stats\"; }");
+    assert_contains(run(0, AGAINST "cube.obj --transform 3,0,0,0,0,3,0,-2,0,0,3,0 cube.obj" SMALL),
+                    "images are equal");
+}
+
 static void neither_build_uses_a_cache_that_is_there(void **state) {
     (void)state;
     write_other_build("exec ztile \"$@\"");
@@ -78,6 +87,7 @@ static void mistakes_are_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_build_from_before_caches_gets_only_the_typed_options),
+        scratch_test(a_build_without_effects_is_given_the_same_work),
         scratch_test(neither_build_uses_a_cache_that_is_there),
         scratch_test(images_that_differ_are_reported),
         scratch_test(a_failure_of_the_other_build_is_quoted_and_leaves_nothing),

@@ -1,6 +1,7 @@
 /* ztile compare: the five hidden-surface methods on one sheet, each held to the z-buffer. */
 #include "commands.h"
 #include "compare/sheet.h"
+#include "shared/images.h"
 #include "shared/messages.h"
 #include "shared/models.h"
 #include "shared/pixels.h"
@@ -11,6 +12,7 @@
 #include <ztile/profile.h>
 
 enum { PANEL_WIDTH = 400, PANEL_HEIGHT = 400 };
+enum { COMPARED_IMAGES = ZT_IMAGE_DEPTH | ZT_IMAGE_IDS | ZT_IMAGE_INSTANCES };
 
 typedef struct compare_job {
     view_options view;
@@ -18,8 +20,8 @@ typedef struct compare_job {
     char default_output[PATH_MAX];
     loaded_scene loaded;
     zt_frame_desc frame;
+    zt_effects_desc effects;
     zt_images truth, drawn; /* by the z-buffer, and by the method in hand */
-    uint32_t *memory;       /* holds the images above and the mask below */
     uint8_t *wrong;         /* 1 for each pixel at which those two disagree */
     sheet sheet;
     FILE *table;
@@ -38,8 +40,11 @@ static int read_options(compare_job *job, int argc, char **argv, operands *model
                  "the\nz-buffer, and prints each one's time, memory and wrong pixels. --size is "
                  "that of\none panel, and 400x400 by default.",
         .groups = (const option_group[]){{"Output", output_options, job},
+                                         {"Models", placing_options, job},
                                          {"Camera", camera_options, &job->view},
                                          {"Colour", color_options, &job->view},
+                                         {"Lighting", lighting_options, &job->view.look},
+                                         {"Effects", effect_options, &job->view.look},
                                          {"Loading", loading_options, &job->view},
                                          {"Cache", cache_options, &job->view},
                                          {"Speed", renderer_options, &job->view},
@@ -62,21 +67,21 @@ static int read_options(compare_job *job, int argc, char **argv, operands *model
     return check_default_name(job->output);
 }
 
-/* Depth, ids and instances, one after the other in `words`. */
-static zt_images images_in(uint32_t *words, size_t count) {
-    return (zt_images){
-        .depth.pixels = words, .ids.pixels = words + count, .instances.pixels = words + 2 * count};
+/* What each method draws besides the colour, which goes straight into its panel. */
+static unsigned drawn_images(const compare_job *job) {
+    const zt_frame_desc frame = describe_frame(&job->view, &(zt_camera){0});
+    return COMPARED_IMAGES | (zt_effects_inputs(&frame, &job->effects) & ~(unsigned)ZT_IMAGE_COLOR);
 }
 
 /* A method that refuses the scene leaves its panel empty, and the others still have their turn. */
 static int try_method(compare_job *job, zt_renderer *renderer, zt_method method) {
     const char *name = zt_method_name(method);
     job->frame.method = method;
-    job->drawn.color = panel_image(&job->sheet, (int)method);
+    zt_images drawn = job->drawn;
+    drawn.color = panel_image(&job->sheet, (int)method);
     zt_error error;
     const double start_ms = now_ms();
-    const zt_status status =
-        zt_render(renderer, job->loaded.scene, &job->frame, &job->drawn, &error);
+    const zt_status status = zt_render(renderer, job->loaded.scene, &job->frame, &drawn, &error);
     const double elapsed_ms = now_ms() - start_ms;
     if (status == ZT_ERROR_LIMIT || status == ZT_ERROR_UNSUPPORTED) {
         (void)fprintf(job->table, "%-10s refused: %s\n", name, error.message);
@@ -89,9 +94,11 @@ static int try_method(compare_job *job, zt_renderer *renderer, zt_method method)
     if (zt_images_compare(job->loaded.scene, &job->frame.camera, &job->truth, &job->drawn,
                           job->wrong, &wrong, &error))
         return input_error("%s", error.message);
+    const size_t method_bytes = zt_renderer_profile(renderer)->method_bytes;
+    if (zt_apply_effects(renderer, &job->frame, &job->effects, &drawn, &error))
+        return input_error("%s", error.message);
     mark_pixels(&job->sheet, (int)method, job->wrong);
-    (void)fprintf(job->table, "%-10s %10.2f %14zu %14zu\n", name, elapsed_ms,
-                  zt_renderer_profile(renderer)->method_bytes, wrong);
+    (void)fprintf(job->table, "%-10s %10.2f %14zu %14zu\n", name, elapsed_ms, method_bytes, wrong);
     char remark[64] = "the reference";
     if (method != ZT_METHOD_ZBUFFER)
         (void)snprintf(remark, sizeof remark, "%zu wrong pixel%s", wrong, wrong == 1 ? "" : "s");
@@ -101,12 +108,12 @@ static int try_method(compare_job *job, zt_renderer *renderer, zt_method method)
 
 static int try_methods(compare_job *job) {
     const size_t count = pixel_count(&job->frame.camera);
-    job->memory = allocate_pixels(count, 6 * sizeof *job->memory + 1);
-    if (!job->memory)
+    job->wrong = allocate_pixels(count, 1);
+    if (!job->wrong)
         return out_of_memory();
-    job->truth = images_in(job->memory, count);
-    job->drawn = images_in(job->memory + 3 * count, count);
-    job->wrong = (uint8_t *)(job->memory + 6 * count);
+    if (reserve_images(&job->truth, COMPARED_IMAGES, count, 1) ||
+        reserve_images(&job->drawn, drawn_images(job), count, job->frame.samples))
+        return EXIT_BAD_INPUT;
     job->table = stream_for_text(&job->output, 1);
     zt_error error;
     zt_renderer *renderer = NULL;
@@ -130,7 +137,8 @@ int compare_command(int argc, char **argv) {
     compare_job job = {0};
     operands models;
     int status = read_options(&job, argc, argv, &models);
-    const scene_needs needs = needs_for(&job.view, true, false);
+    job.effects = describe_effects(&job.view.look, ZT_SHOW_COLOR);
+    const scene_needs needs = needs_for(&job.view, ZT_IMAGE_COLOR | drawn_images(&job));
     if (!status)
         status = load_view(models, needs, &job.view, &job.output, 1, &job.loaded, &job.frame);
     if (!status)
@@ -139,7 +147,9 @@ int compare_command(int argc, char **argv) {
         status = try_methods(&job);
     if (!status)
         status = write_sheet(&job.sheet, job.output);
-    free(job.memory);
+    release_images(&job.truth);
+    release_images(&job.drawn);
+    free(job.wrong);
     free(job.sheet.pixels);
     release_scene(&job.loaded);
     return status;

@@ -20,6 +20,7 @@ static int read_options(info_job *job, int argc, char **argv, operands *models) 
         .about = "Prints a model's triangles, vertices and bounds, each instance counted. With no\n"
                  "model, prints the instruction sets and threads that this machine offers.",
         .groups = (const option_group[]){{"Options", output_options, job},
+                                         {"Model", placing_options, job},
                                          {"Loading", loading_options, &job->view},
                                          {"Cache", cache_options, &job->view},
                                          {0}},

@@ -3,6 +3,7 @@
  * values, and a bitwise OR carries the winner's to rank 0 unchanged. */
 #include "mpi/composite.h"
 
+#include "shared/images.h"
 #include "shared/messages.h"
 #include "shared/pixels.h"
 
@@ -10,18 +11,19 @@
 #include <string.h>
 
 /* Samples in one exchange, which bounds MPI's own buffers and keeps its counts within an int. */
-enum { BAND = 1 << 18, MOST_PLANES = 4 };
+enum { BAND = 1 << 18 };
 
 typedef struct plane {
-    uint32_t *values; /* NULL if it is not wanted */
-    size_t words;     /* to a sample */
+    uint32_t *values;
+    size_t words; /* to a sample */
 } plane;
 
 typedef struct sample_set {
     size_t count;
-    const uint32_t *keys;
     int32_t *instances; /* in this rank's scene at first, and in the whole scene afterwards */
-    plane planes[MOST_PLANES];
+    uint32_t *keys;     /* likewise */
+    plane planes[IMAGE_COUNT];
+    size_t plane_count;
 } sample_set;
 
 /* 0 for nothing, where every rank holds the background. */
@@ -37,12 +39,12 @@ static void composite_band(compositor *ranks, const sample_set *set, size_t firs
         mine[i] = claim(set->keys[first + i], first_instance + set->instances[first + i]);
     MPI_Allreduce(mine, best, (int)count, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
     ranks->team.exchanged_bytes += count * sizeof *mine;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         set->instances[first + i] = best[i] ? INT32_MAX - (int32_t)(best[i] & INT32_MAX) : -1;
+        set->keys[first + i] = (uint32_t)(best[i] >> 31);
+    }
 
-    for (const plane *each = set->planes; each < set->planes + MOST_PLANES; each++) {
-        if (!each->values)
-            continue;
+    for (const plane *each = set->planes; each < set->planes + set->plane_count; each++) {
         uint32_t *values = each->values + first * each->words;
         for (size_t i = 0; i < count; i++)
             if (mine[i] != best[i] || (!best[i] && !root))
@@ -61,38 +63,56 @@ static void composite(compositor *ranks, const sample_set *set, int32_t first_in
 }
 
 void release_compositor(compositor *ranks) {
-    free(ranks->own.instances.pixels);
-    free(ranks->own.keys.pixels);
-    free(ranks->own.sample_keys.pixels);
-    free(ranks->own.sample_instances.pixels);
-    free(ranks->own.sample_colors.pixels);
+    release_images(&ranks->own);
     free(ranks->claims);
     *ranks = (compositor){.team = ranks->team};
 }
 
-static bool provide(zt_image *image, bool needed, size_t count, size_t bytes) {
-    image->pixels = needed ? allocate_pixels(count, bytes) : NULL;
-    return image->pixels || !needed;
+/* The images at the pixels' centres share one set of claims, and those of samples share another. */
+enum {
+    CENTRE_CLAIMS = ZT_IMAGE_KEYS | ZT_IMAGE_INSTANCES,
+    SAMPLE_CLAIMS = ZT_IMAGE_SAMPLE_KEYS | ZT_IMAGE_SAMPLE_INSTANCES,
+    OF_SAMPLES = SAMPLE_CLAIMS | ZT_IMAGE_SAMPLE_COLORS
+};
+
+/* What a rank draws so that the team can make the `wanted` images. Colour is resolved last. */
+static unsigned images_to_draw(unsigned wanted) {
+    unsigned drawn =
+        wanted & ZT_IMAGE_COLOR ? (wanted ^ ZT_IMAGE_COLOR) | ZT_IMAGE_SAMPLE_COLORS : wanted;
+    drawn |= drawn & OF_SAMPLES ? SAMPLE_CLAIMS : 0;
+    return drawn & ~(unsigned)OF_SAMPLES ? drawn | CENTRE_CLAIMS : drawn;
 }
 
-/* Every frame of a run wants the same images, though not always at the same size. */
-static int make_room(compositor *ranks, const zt_frame_desc *frame, const zt_images *wanted) {
-    const size_t pixels = pixel_count(&frame->camera), samples = pixels * (size_t)frame->samples;
-    if (pixels <= ranks->capacity)
-        return 0;
-    release_compositor(ranks);
-    const bool color = wanted->color.pixels;
-    const bool centres = wanted->depth.pixels || wanted->ids.pixels || wanted->instances.pixels ||
-                         wanted->normals.pixels || wanted->barycentrics.pixels;
-    zt_images *own = &ranks->own;
-    ranks->capacity = pixels;
-    ranks->claims = allocate_pixels(2 * (size_t)BAND, sizeof *ranks->claims);
-    const bool done = ranks->claims && provide(&own->keys, centres, pixels, 4) &&
-                      provide(&own->instances, centres && !wanted->instances.pixels, pixels, 4) &&
-                      provide(&own->sample_keys, color, samples, 4) &&
-                      provide(&own->sample_instances, color, samples, 4) &&
-                      provide(&own->sample_colors, color, samples, 8);
-    return done ? 0 : out_of_memory();
+/* Fills in the images that the caller has no use for. Every frame of a run wants the same ones,
+ * though not always at the same size. */
+static int complete_images(compositor *ranks, const zt_frame_desc *frame, zt_images *images) {
+    const unsigned wanted = images_present(*images), drawn = images_to_draw(wanted);
+    const size_t pixels = pixel_count(&frame->camera);
+    if (pixels > ranks->capacity) {
+        release_compositor(ranks);
+        ranks->capacity = pixels;
+        if (!(ranks->claims = allocate_pixels(2 * (size_t)BAND, sizeof *ranks->claims)))
+            return out_of_memory();
+    }
+    const int status =
+        reserve_images(&ranks->own, drawn & ~wanted, ranks->capacity, frame->samples);
+    for (int kind = 0; kind < IMAGE_COUNT; kind++)
+        if (!(wanted >> kind & 1))
+            *image_in(images, kind) = *image_in(&ranks->own, kind);
+    *images = select_images(*images, drawn);
+    return status;
+}
+
+static sample_set gather_set(zt_images *drawn, bool of_samples, size_t count) {
+    const unsigned planes = images_present(*drawn) & ~(unsigned)(CENTRE_CLAIMS | SAMPLE_CLAIMS);
+    sample_set set = {.count = count,
+                      .instances = (of_samples ? drawn->sample_instances : drawn->instances).pixels,
+                      .keys = (of_samples ? drawn->sample_keys : drawn->keys).pixels};
+    for (int kind = 0; kind < IMAGE_COUNT; kind++)
+        if (planes >> kind & 1 && is_per_sample(kind) == of_samples)
+            set.planes[set.plane_count++] =
+                (plane){image_in(drawn, kind)->pixels, value_bytes(kind) / sizeof(uint32_t)};
+    return set;
 }
 
 int draw_and_composite(render_team *team, zt_renderer *renderer, const zt_scene *scene,
@@ -101,17 +121,10 @@ int draw_and_composite(render_team *team, zt_renderer *renderer, const zt_scene 
     const uint64_t instances = zt_scene_instance_count(scene);
     uint64_t instances_so_far;
     MPI_Scan(&instances, &instances_so_far, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    zt_images drawn = *images;
     int status = instances_so_far > ZT_MAX_INSTANCES
                      ? input_error("the parts have more than %d instances", ZT_MAX_INSTANCES)
-                     : make_room(ranks, frame, images);
-
-    zt_images drawn = ranks->own;
-    drawn.depth = images->depth;
-    drawn.ids = images->ids;
-    drawn.normals = images->normals;
-    drawn.barycentrics = images->barycentrics;
-    if (images->instances.pixels)
-        drawn.instances = images->instances;
+                     : complete_images(ranks, frame, &drawn);
     zt_error error;
     if (!status)
         status = checked(zt_render(renderer, scene, frame, &drawn, &error), &error);
@@ -120,17 +133,8 @@ int draw_and_composite(render_team *team, zt_renderer *renderer, const zt_scene 
         return status;
 
     const size_t pixels = pixel_count(&frame->camera);
-    const sample_set centres = {pixels,
-                                drawn.keys.pixels,
-                                drawn.instances.pixels,
-                                {{drawn.depth.pixels, 1},
-                                 {drawn.ids.pixels, 1},
-                                 {drawn.normals.pixels, 3},
-                                 {drawn.barycentrics.pixels, 3}}};
-    const sample_set samples = {pixels * (size_t)frame->samples,
-                                drawn.sample_keys.pixels,
-                                drawn.sample_instances.pixels,
-                                {{drawn.sample_colors.pixels, 2}}};
+    const sample_set centres = gather_set(&drawn, false, pixels);
+    const sample_set samples = gather_set(&drawn, true, pixels * (size_t)frame->samples);
     composite(ranks, &centres, (int32_t)(instances_so_far - instances));
     composite(ranks, &samples, (int32_t)(instances_so_far - instances));
     if (team->rank == 0 && images->color.pixels)

@@ -19,6 +19,7 @@ typedef struct match {
     const against_options *options;
     work_folder folder;
     bool knows_caches[BUILDS];
+    bool other_has_effects;
     double run_ms[BUILDS][MOST_PAIRS], frames_ms[BUILDS][MOST_PAIRS];
 } match;
 
@@ -43,6 +44,15 @@ static int ask_about_caches(match *self, int build) {
     return status;
 }
 
+static bool append_transform(path_list *words, const double transform[12]) {
+    char text[12 * 32];
+    size_t length = 0;
+    for (int i = 0; i < 12; i++)
+        length += (size_t)snprintf(text + length, sizeof text - length, "%s%.17g", i ? "," : "",
+                                   transform[i]);
+    return append_path(words, "--transform") && append_path(words, text);
+}
+
 /* `outputs` ends with NULL. */
 static int render(const match *self, int build, const char *const *outputs, double *elapsed_ms) {
     path_list words = {0};
@@ -51,12 +61,16 @@ static int render(const match *self, int build, const char *const *outputs, doub
         const char *model = self->setup->models.words[i];
         char path[PATH_MAX + 2];
         (void)snprintf(path, sizeof path, "%s%s", *model == '-' ? "./" : "", model);
-        listed = append_path(&words, path);
+        const double *transform = operand_transform(self->setup->models, i);
+        listed = (!transform || append_transform(&words, transform)) && append_path(&words, path);
     }
     for (size_t i = 0; listed && i < self->options->typed.count; i++)
         listed = append_path(&words, self->options->typed.paths[i]);
     if (self->knows_caches[build])
         listed = listed && append_path(&words, "--no-cache");
+    /* Against a build that has no ambient occlusion, the work is the same only without it. */
+    if (build == THIS_BUILD && !self->other_has_effects)
+        listed = listed && append_path(&words, "--ambient-occlusion=off");
     for (; listed && *outputs; outputs++)
         listed = append_path(&words, *outputs);
     const int status =
@@ -68,19 +82,27 @@ static int render(const match *self, int build, const char *const *outputs, doub
 
 /* ---- Images ---- */
 
-/* TGA and NPY files are a function of the pixels alone. PNG files also depend on the compressor. */
-static int render_images(const match *self, int build) {
+/* TGA and NPY files are a function of the pixels alone. PNG files also depend on the compressor.
+ * The other build goes first, and its statistics say whether it has effects. */
+static int render_images(match *self, int build) {
     const bool color = self->setup->images == IMAGES_COLOR;
     const char *name = self->setup->views.count > 1 ? "{name}" : "view";
-    char folder[FOLDER_BYTES + 16], first[PATH_MAX], second[PATH_MAX];
+    char folder[FOLDER_BYTES + 16], first[PATH_MAX], second[PATH_MAX], stats[PATH_MAX];
     (void)snprintf(folder, sizeof folder, "%s/%d", self->folder.path, build);
     if (mkdir(folder, 0700))
         return input_error("%s: cannot make the folder: %s", folder, strerror(errno));
     (void)snprintf(first, sizeof first, "%s/%s.%s", folder, name, color ? "tga" : "depth.npy");
     (void)snprintf(second, sizeof second, "%s/%s.ids.npy", folder, name);
-    const char *const outputs[] = {color ? "-o" : "--depth", first, color ? NULL : "--ids", second,
-                                   NULL};
-    return render(self, build, outputs, &(double){0});
+    (void)snprintf(stats, sizeof stats, "%s/stats.json", self->folder.path);
+    const char *const outputs[] = {
+        "--stats", stats, color ? "-o" : "--depth", first, color ? NULL : "--ids", second, NULL};
+    const int status = render(self, build, outputs, &(double){0});
+    json_t *written = json_load_file(stats, 0, NULL);
+    if (build == OTHER_BUILD)
+        self->other_has_effects = json_object_get(written, "effects_ms");
+    json_decref(written);
+    (void)remove(stats);
+    return status;
 }
 
 static bool is_the_same_in_both(const match *self, const char *name) {

@@ -45,7 +45,7 @@ static int note_option(void *context, const option_group *group, const option_sp
     profile_job *job = context;
     const option_spec *table = group->options;
     if (table == output_options || table == regression_options || table == cache_options ||
-        (table == frame_options && strcmp(spec->name, "method") != 0))
+        table == placing_options || (table == frame_options && strcmp(spec->name, "method") != 0))
         return 0;
     char word[64];
     (void)snprintf(word, sizeof word, "--%s", spec->name);
@@ -78,9 +78,11 @@ static int read_options(profile_job *job, int argc, char **argv) {
         .groups = (const option_group[]){{"Output", output_options, job},
                                          {"Frame", frame_options, job},
                                          {"Regressions", regression_options, job},
+                                         {"Models", placing_options, job},
                                          {"Camera", camera_options, view},
                                          {"Views", path_options, view},
                                          {"Colour", color_options, view},
+                                         {"Lighting", lighting_options, &view->look},
                                          {"Loading", loading_options, view},
                                          {"Cache", cache_options, view},
                                          {"Speed", renderer_options, view},
@@ -96,7 +98,7 @@ static int read_options(profile_job *job, int argc, char **argv) {
 /* The page's picture needs colours, but normals that only it needs are no part of the load. */
 static int load(profile_job *job) {
     profile_setup *setup = &job->setup;
-    scene_needs needs = needs_for(&setup->view, setup->images == IMAGES_COLOR, false);
+    scene_needs needs = needs_for(&setup->view, timed_images(setup));
     needs.appearance |= job->paths[PAGE] != NULL;
     output_list outputs;
     int status = list_outputs(job->paths, DOCUMENTS, true, &outputs);
@@ -114,6 +116,7 @@ static int load(profile_job *job) {
 /* Left to itself, this takes the front end that `ztile render` would. */
 static int set_frame(profile_setup *setup) {
     setup->frame = describe_frame(&setup->view, setup->views.cameras);
+    light_from_above(&setup->loaded, &setup->view, &setup->frame);
     setup->frame.method = setup->method;
     zt_frame_desc timed = setup->frame;
     timed.samples = samples_per_pixel(setup);

@@ -47,21 +47,26 @@ static void shrink_to_fit(zt_camera *camera) {
 
 int draw_picture(const profile_setup *setup, json_t **picture) {
     zt_error error;
-    if (needs_for(&setup->view, true, false).normals &&
-        add_missing_normals(setup->loaded.scene, setup->view.renderer.threads, &error))
+    const zt_prepare_desc desc = {.threads = setup->view.renderer.threads};
+    if (needs_for(&setup->view, ZT_IMAGE_COLOR).normals &&
+        zt_scene_add_missing_normals(setup->loaded.scene, &desc, &error))
         return input_error("%s", error.message);
     zt_frame_desc frame = setup->frame;
     shrink_to_fit(&frame.camera);
-    const zt_images images = {.color.pixels = allocate_pixels(pixel_count(&frame.camera), 4)};
-    if (!images.color.pixels)
-        return out_of_memory();
+    const zt_effects_desc effects = describe_effects(&setup->view.look, ZT_SHOW_COLOR);
+    zt_images images = {0};
     zt_renderer *renderer = NULL;
-    const int status = draw_once(setup, &setup->view.renderer, &frame, &images, &renderer);
+    int status = reserve_images(&images, ZT_IMAGE_COLOR | zt_effects_inputs(&frame, &effects),
+                                pixel_count(&frame.camera), frame.samples);
+    if (!status)
+        status = draw_once(setup, &setup->view.renderer, &frame, &images, &renderer);
+    if (!status)
+        status = checked(zt_apply_effects(renderer, &frame, &effects, &images, &error), &error);
     zt_renderer_destroy(renderer);
     if (!status)
         (void)stbi_write_png_to_func(encode_base64, picture, frame.camera.width,
                                      frame.camera.height, 4, images.color.pixels, 0);
-    free(images.color.pixels);
+    release_images(&images);
     return status || *picture ? status : out_of_memory();
 }
 

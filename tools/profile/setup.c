@@ -1,11 +1,6 @@
 /* Images, single frames and progress, for every part of a profile. */
 #include "profile/setup.h"
 
-#include "shared/pixels.h"
-
-#include <string.h>
-#include <sys/stat.h>
-
 enum { FEWEST_ROUNDS = 3, MOST_ROUNDS = 50, SHORT_WHILE_MS = 150, PROGRESS_DELAY_MS = 500 };
 
 bool casts_rays(const profile_setup *setup) {
@@ -29,30 +24,15 @@ size_t prepared_bytes(const loaded_scene *loaded) {
 }
 
 bool are_plain_files(operands models) {
-    for (size_t i = 0; i < models.count; i++) {
-        struct stat facts;
-        if (!strcmp(models.words[i], "/dev/stdin") || stat(models.words[i], &facts) ||
-            !S_ISREG(facts.st_mode))
+    for (size_t i = 0; i < models.count; i++)
+        if (!is_plain_file(models.words[i]))
             return false;
-    }
     return true;
 }
 
 int allocate_images(const profile_setup *setup, size_t pixels, zt_images *images) {
-    if (setup->images == IMAGES_COLOR)
-        *images = (zt_images){.color.pixels = allocate_pixels(pixels, 4)};
-    else
-        *images = (zt_images){.depth.pixels = allocate_pixels(pixels, sizeof(float)),
-                              .ids.pixels = allocate_pixels(pixels, sizeof(int32_t))};
-    return images->color.pixels || (images->depth.pixels && images->ids.pixels) ? 0
-                                                                                : out_of_memory();
-}
-
-void release_images(zt_images *images) {
-    free(images->color.pixels);
-    free(images->depth.pixels);
-    free(images->ids.pixels);
     *images = (zt_images){0};
+    return reserve_images(images, timed_images(setup), pixels, 1);
 }
 
 int create_renderer(const zt_renderer_desc *desc, zt_renderer **renderer) {

@@ -3,6 +3,7 @@
 #define TOOLS_PROFILE_SETUP_H
 
 #include "shared/camera_path.h"
+#include "shared/images.h"
 #include "shared/messages.h"
 
 #include <ztile/profile.h>
@@ -20,6 +21,10 @@ typedef struct profile_setup {
     zt_frame_desc frame; /* of the view that is examined */
     double start_ms;     /* of the command */
 } profile_setup;
+
+static inline unsigned timed_images(const profile_setup *setup) {
+    return setup->images == IMAGES_COLOR ? ZT_IMAGE_COLOR : ZT_IMAGE_DEPTH | ZT_IMAGE_IDS;
+}
 
 static inline int samples_per_pixel(const profile_setup *setup) {
     return setup->images == IMAGES_COLOR ? setup->frame.samples : 1;
@@ -40,7 +45,6 @@ bool are_plain_files(operands models);
 
 /* The images that --images asks for, of so many pixels. Release them whatever the result. */
 int allocate_images(const profile_setup *setup, size_t pixels, zt_images *images);
-void release_images(zt_images *images);
 
 int create_renderer(const zt_renderer_desc *desc, zt_renderer **renderer);
 int time_frame(const profile_setup *setup, zt_renderer *renderer, const zt_frame_desc *frame,

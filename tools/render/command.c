@@ -28,6 +28,11 @@ static const option_spec output_options[] = {
      AT(patterns[IMAGE_NORMALS])},
     {"barycentrics", "FILE.npy", "the weights of the triangle's corners", OPTION_PATH,
      AT(patterns[IMAGE_BARYCENTRICS])},
+    {"base-colors", "IMAGE", "the unlit colour: .png, .jpg, .bmp or .tga", OPTION_PATH,
+     AT(patterns[IMAGE_BASE_COLORS])},
+    {"uvs", "FILE.npy", "texture coordinates", OPTION_PATH, AT(patterns[IMAGE_UVS])},
+    {"positions", "FILE.npy", "points in world space", OPTION_PATH, AT(patterns[IMAGE_POSITIONS])},
+    {"each", NULL, "draw each model alone, with its name as {name}", OPTION_FLAG, AT(each)},
     {"stats", "FILE.json", "timings, and the first frame's counters", OPTION_PATH, AT(stats)},
     {0}};
 
@@ -38,6 +43,13 @@ static const option_spec frame_options[] = {
     {0}};
 
 static int check_options(const render_options *options, const render_team *team) {
+    const look_options *look = &options->view.look;
+    if (!(zt_show_inputs(options->show) & ZT_IMAGE_COLOR) &&
+        (look->edges || look->ambient_occlusion == SWITCH_ON))
+        say("warning: this --show paints data, which gets no edges or ambient occlusion");
+    if (team && look->sun.given)
+        return usage_error(
+            "--sun cannot be composited, since one rank's parts cast shadows on another's");
     if (team && options->method != ZT_METHOD_ZBUFFER && options->method != ZT_METHOD_RAYCAST)
         return usage_error("--method %s draws in an order, which cannot be composited by depth",
                            zt_method_name(options->method));
@@ -51,12 +63,16 @@ static int read_options(render_job *job, int argc, char **argv) {
         .usage = job->team ? "mpirun -n N ztile-mpi render PART... [options]"
                            : "ztile render MODEL... [options]",
         .about = "Draws the models as one scene. With no output named, writes a PNG named after the"
-                 "\nfirst. With several views, {name} in an output's path stands for each view.",
+                 "\nfirst. With several views, {name} in an output's path stands for each view."
+                 "\nWith --each, it stands for each model.",
         .groups = (const option_group[]){{"Outputs", output_options, options},
+                                         {"Models", placing_options, options},
                                          {"Camera", camera_options, &options->view},
                                          {"Views", path_options, &options->view},
                                          {"Frames", frame_options, options},
                                          {"Colour", color_options, &options->view},
+                                         {"Lighting", lighting_options, &options->view.look},
+                                         {"Effects", effect_options, &options->view.look},
                                          {"Loading", loading_options, &options->view},
                                          {"Cache", cache_options, &options->view},
                                          {"Speed", renderer_options, &options->view},
@@ -64,32 +80,50 @@ static int read_options(render_job *job, int argc, char **argv) {
                                          {0}},
         .operand = "MODEL"};
     const int status = parse_view_command(&line, argc, argv, &options->view, &options->models);
-    return status ? status : check_options(options, job->team);
+    return status ? status : check_options(options, drawing_team(job));
+}
+
+/* The renderer draws the images that are written, and those that the picture is made from. */
+static void choose_images(render_job *job) {
+    const render_options *options = &job->options;
+    for (int kind = IMAGE_COLOR + 1; kind < IMAGE_COUNT; kind++)
+        job->shown |= options->patterns[kind] ? 1U << kind : 0;
+    if (options->patterns[IMAGE_COLOR]) {
+        job->shown |= zt_show_inputs(options->show);
+        job->effects = describe_effects(&options->view.look, options->show);
+    }
+    const zt_frame_desc frame = describe_frame(&options->view, job->views.cameras);
+    job->drawn = job->shown | zt_effects_inputs(&frame, &job->effects);
+}
+
+/* A team's shares are consecutive, so that the order of ranks is the order of instances. */
+static void choose_share(render_job *job) {
+    const size_t rank = job->team ? (size_t)job->team->rank : 0;
+    const size_t size = job->team ? (size_t)job->team->size : 1;
+    const operands all = job->options.models;
+    job->first_model = rank * all.count / size;
+    job->share =
+        some_operands(all, job->first_model, (rank + 1) * all.count / size - job->first_model);
 }
 
 static int plan(render_job *job, int argc, char **argv) {
     int status = read_options(job, argc, argv);
     if (!status)
-        status = plan_views(job);
-    const render_options *options = &job->options;
-    const unsigned shown = options->patterns[IMAGE_COLOR] ? zt_show_inputs(options->show) : 0;
-    for (int i = 0; i < IMAGE_COUNT; i++)
-        job->drawn[i] = (i != IMAGE_COLOR && options->patterns[i]) || shown >> i & 1;
+        status = plan_pictures(job);
+    if (!status) {
+        choose_images(job);
+        choose_share(job);
+    }
     return status;
 }
 
-/* A team's shares are consecutive, so that the order of ranks is the order of instances. */
+/* With --each the models are loaded later, as they are drawn. The scene here stays empty, and gives
+ * cameras that have the right size. */
 static int load(render_job *job) {
-    operands share = job->options.models;
-    if (job->team) {
-        const size_t rank = (size_t)job->team->rank, size = (size_t)job->team->size;
-        const size_t first = rank * share.count / size, end = (rank + 1) * share.count / size;
-        share = (operands){share.words + first, end - first};
-    }
-    const view_options *view = &job->options.view;
-    const scene_needs needs = needs_for(view, job->drawn[IMAGE_COLOR], job->drawn[IMAGE_NORMALS]);
-    const int status = load_scene(share, needs, view, &job->outputs, &job->loaded);
-    if (status || !job->team || !job->drawn[IMAGE_COLOR])
+    const operands share = job->options.each ? (operands){0} : job->share;
+    const int status =
+        load_scene(share, job_needs(job), &job->options.view, &job->outputs, &job->loaded);
+    if (status || !drawing_team(job) || !(job->drawn & ZT_IMAGE_COLOR))
         return status;
     const size_t blended = find_alpha_mode(&job->loaded, ZT_ALPHA_BLEND);
     if (blended < share.count)
@@ -104,37 +138,55 @@ static void combine_for_framing(void *team, double *values, int count) {
 }
 
 static int place_cameras(render_job *job) {
-    if (job->options.view.cameras)
-        return 0;
-    zt_framing_desc desc = describe_framing(&job->options.view);
-    desc.up_axis = job->loaded.up_axis;
+    zt_framing_desc desc = framing_for(&job->loaded, &job->options.view);
     desc.combine_maxima = job->team ? combine_for_framing : NULL;
     desc.context = job->team;
+    /* The whole team lights its parts from the same side. */
+    const zt_framing_desc axis = {
+        .up_axis = desc.up_axis, .combine_maxima = desc.combine_maxima, .context = desc.context};
+    zt_error error;
+    const int status =
+        checked(zt_framing_up(job->loaded.scene, &axis, job->loaded.up, &error), &error);
+    if (status || job->views.file)
+        return status;
     return fit_cameras(job->loaded.scene, &desc, job->views.cameras, job->views.count);
 }
 
 static int prepare(render_job *job) {
+    if (job->options.each)
+        return survey_models(job);
     const zt_frame_desc frame = view_frame(job, 0);
-    return prepare_scene(&job->loaded, &job->options.view, &frame,
-                         job->views.count * (size_t)job->options.repeat);
+    const int status = prepare_scene(&job->loaded, &job->options.view, &frame,
+                                     job->views.count * (size_t)job->options.repeat);
+    count_scene(&job->totals, &job->loaded);
+    return status;
+}
+
+static void gather_results(render_job *job) {
+    job->team->sums(&job->totals.triangles, 1);
+    job->team->sums(job->counters, ZT_COUNTER_COUNT);
+    if (!job->options.each)
+        return;
+    job->team->maxima(job->failed, (int)job->options.models.count);
+    for (size_t i = 0; i < job->picture_count; i++)
+        job->team->maxima(job->frame_ms + i * (size_t)job->options.repeat, job->options.repeat);
 }
 
 static int finish(render_job *job) {
-    job->triangles = zt_scene_triangle_count(job->loaded.scene);
-    if (job->team) {
-        job->team->sums(&job->triangles, 1);
-        job->team->sums(job->counters, ZT_COUNTER_COUNT);
-    }
-    report_empty_views(job);
+    if (job->team)
+        gather_results(job);
+    if (!job->options.each)
+        report_empty_views(job);
     int status = job->options.stats ? encode_stats(job, &job->pending[IMAGE_COUNT]) : 0;
     if (status || !job->writes)
         return status;
     zt_error error;
     status = checked(commit_outputs(job->pending, IMAGE_COUNT + 1, &error), &error);
     memset(job->pending, 0, sizeof job->pending);
-    if (!status)
-        print_summary(job);
-    return status;
+    if (status)
+        return status;
+    print_summary(job);
+    return count_failures(job) ? EXIT_BAD_INPUT : 0;
 }
 
 int render_in_team(int argc, char **argv, render_team *team) {
@@ -144,7 +196,8 @@ int render_in_team(int argc, char **argv, render_team *team) {
     if (!status)
         status = agree(team, job.writes ? 0 : plan(&job, argc, argv));
 
-    static int (*const stages[])(render_job *) = {load, place_cameras, prepare, draw_views, finish};
+    static int (*const stages[])(render_job *) = {load, place_cameras, prepare, draw_pictures,
+                                                  finish};
     for (size_t i = 0; i < sizeof stages / sizeof *stages && !status; i++)
         status = agree(team, stages[i](&job));
 

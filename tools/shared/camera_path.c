@@ -78,8 +78,7 @@ int load_with_camera_path(operands models, scene_needs needs, const view_options
         status = load_scene(models, needs, view, outputs, loaded);
     if (status || path->file)
         return status;
-    zt_framing_desc framing = describe_framing(view);
-    framing.up_axis = loaded->up_axis;
+    const zt_framing_desc framing = framing_for(loaded, view);
     return fit_cameras(loaded->scene, &framing, path->cameras, path->count);
 }
 

@@ -6,6 +6,8 @@
 #include <fnmatch.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 enum { PROGRESS_DELAY_MS = 1000 };
 
@@ -31,12 +33,43 @@ static void watch_mention(void *context, const char *path) {
         watch->status = EXIT_BAD_INPUT;
 }
 
-zt_status add_missing_normals(const zt_scene *scene, int threads, zt_error *error) {
-    zt_status status = ZT_OK;
-    const zt_instance *instance;
-    for (size_t i = 0; !status && (instance = zt_scene_instance(scene, i)); i++)
-        if (!zt_mesh_describe(instance->mesh)->normals.values)
-            status = zt_mesh_compute_normals(instance->mesh, 0, threads, error);
+scene_needs needs_for(const view_options *view, unsigned images) {
+    const bool lit = images & ZT_IMAGE_COLOR && view->look.lighting != ZT_LIGHTING_NONE;
+    /* Flat shading needs no normals, since it takes them from the positions. */
+    return (scene_needs){
+        .appearance = images & (ZT_IMAGE_COLOR | ZT_IMAGE_BASE_COLORS | ZT_IMAGE_UVS),
+        .normals = (lit || images & ZT_IMAGE_NORMALS) && view->shading == ZT_SHADING_SMOOTH};
+}
+
+zt_load_desc describe_drawn_loading(const view_options *view, scene_needs needs) {
+    zt_load_desc desc = describe_loading(view);
+    desc.no_appearance = !needs.appearance;
+    desc.keep_normals = needs.normals;
+    desc.map = true;
+    desc.use_cache = !view->no_cache && view->path == PATH_AUTO;
+    return desc;
+}
+
+bool is_plain_file(const char *path) {
+    struct stat facts;
+    return strcmp(path, "/dev/stdin") != 0 && !stat(path, &facts) && S_ISREG(facts.st_mode);
+}
+
+static zt_progress progress_unless_hidden(const view_options *view, progress_bar *bar,
+                                          const char *verb, const char *subject, double delay_ms) {
+    return view->no_progress ? (zt_progress){0} : start_progress(bar, verb, subject, delay_ms);
+}
+
+static zt_status finish_scene(loaded_scene *loaded, scene_needs needs, const view_options *view,
+                              zt_error *error) {
+    const zt_framing_desc framing = {.up_axis = loaded->up_axis};
+    zt_status status = zt_framing_up(loaded->scene, &framing, loaded->up, error);
+    const size_t colored = view->look.color[3] ? zt_scene_instance_count(loaded->scene) : 0;
+    for (size_t i = 0; i < colored && !status; i++)
+        status = zt_scene_set_color(loaded->scene, i, ZT_COLORING_REPLACE, view->look.color, error);
+    if (!status && needs.normals)
+        status = zt_scene_add_missing_normals(
+            loaded->scene, &(zt_prepare_desc){.threads = view->renderer.threads}, error);
     return status;
 }
 
@@ -63,12 +96,8 @@ int load_scene(operands paths, scene_needs needs, const view_options *view,
     input_watch watch = {outputs, 0};
     for (size_t i = 0; i < paths.count; i++)
         watch_input(&watch, paths.words[i]);
-    zt_load_desc desc = describe_loading(view);
-    desc.no_appearance = !needs.appearance;
-    desc.keep_normals = needs.normals;
+    zt_load_desc desc = describe_drawn_loading(view, needs);
     desc.texture_bytes_in_use = &(size_t){0};
-    desc.map = true;
-    desc.use_cache = !view->no_cache && view->path == PATH_AUTO;
     desc.warn = pass_on_warning;
     desc.opened = watch_input;
     desc.mentioned = watch_mention;
@@ -77,8 +106,8 @@ int load_scene(operands paths, scene_needs needs, const view_options *view,
     zt_status status = zt_scene_create(&loaded->scene, &error);
     for (size_t i = 0; i < paths.count && !status && !watch.status; i++) {
         progress_bar bar;
-        desc.progress = start_progress(&bar, "loading", paths.words[i],
-                                       start_ms + PROGRESS_DELAY_MS - now_ms());
+        desc.progress = progress_unless_hidden(view, &bar, "loading", paths.words[i],
+                                               start_ms + PROGRESS_DELAY_MS - now_ms());
         status = zt_model_load(paths.words[i], &desc, &loaded->models[i], &error);
         if (status && !watch.status && !is_read_out_of_core(paths.words[i]))
             return checked(status, &error);
@@ -88,13 +117,25 @@ int load_scene(operands paths, scene_needs needs, const view_options *view,
         const zt_up_axis up_axis = zt_model_up_axis(model);
         loaded->up_axis = !i || up_axis == loaded->up_axis ? up_axis : ZT_UP_PLUS_Y;
         loaded->cached_count += zt_model_is_cached(model);
-        status = zt_model_add_to_scene(model, loaded->scene, &error);
-        end_progress();
+        status =
+            zt_model_add_to_scene_at(model, loaded->scene, operand_transform(paths, i), &error);
+        if (desc.progress.report)
+            end_progress();
     }
-    if (!status && !watch.status && needs.normals)
-        status = add_missing_normals(loaded->scene, desc.threads, &error);
+    if (!status && !watch.status)
+        status = finish_scene(loaded, needs, view, &error);
     loaded->load_ms = now_ms() - start_ms;
     return watch.status ? watch.status : checked_with_advice(status, &error);
+}
+
+zt_framing_desc framing_for(const loaded_scene *loaded, const view_options *view) {
+    zt_framing_desc framing = describe_framing(view);
+    framing.up_axis = loaded->up_axis;
+    return framing;
+}
+
+void light_from_above(const loaded_scene *loaded, const view_options *view, zt_frame_desc *frame) {
+    memcpy(frame->up, view->look.sky.given ? view->look.sky.values : loaded->up, sizeof frame->up);
 }
 
 int load_view(operands paths, scene_needs needs, const view_options *view,
@@ -107,8 +148,8 @@ int load_view(operands paths, scene_needs needs, const view_options *view,
     if (!status)
         status = load_scene(paths, needs, view, &listed, loaded);
     release_outputs(&listed);
-    zt_framing_desc framing = describe_framing(view);
-    framing.up_axis = loaded->up_axis;
+    light_from_above(loaded, view, frame);
+    const zt_framing_desc framing = framing_for(loaded, view);
     return status ? status : fit_cameras(loaded->scene, &framing, &frame->camera, 1);
 }
 
@@ -147,12 +188,13 @@ int prepare_scene(loaded_scene *loaded, const view_options *view, const zt_frame
         return 0;
     const double start_ms = now_ms();
     progress_bar bar;
-    const zt_prepare_desc desc = {
-        .threads = view->renderer.threads,
-        .progress = start_progress(&bar, "preparing", "the scene", PROGRESS_DELAY_MS)};
+    const zt_prepare_desc desc = {.threads = view->renderer.threads,
+                                  .progress = progress_unless_hidden(
+                                      view, &bar, "preparing", "the scene", PROGRESS_DELAY_MS)};
     zt_error error;
     const zt_status status = zt_scene_prepare(loaded->scene, &desc, &error);
-    end_progress();
+    if (desc.progress.report)
+        end_progress();
     loaded->prepared = !status;
     loaded->prepare_ms += now_ms() - start_ms;
     return checked_with_advice(status, &error);

@@ -16,21 +16,32 @@ typedef struct loaded_scene {
     zt_model **models;
     size_t model_count;
     zt_up_axis up_axis; /* of every model, or +Y if they differ */
+    double up[3];       /* that axis as a direction */
     bool prepared;
     size_t cached_count; /* of the models */
     double load_ms, prepare_ms;
 } loaded_scene;
 
-/* Flat shading needs no normals, since it takes them from the positions. */
-static inline scene_needs needs_for(const view_options *view, bool color, bool normal_image) {
-    return (scene_needs){color, (color || normal_image) && view->shading == ZT_SHADING_SMOOTH};
-}
+/* For these images, as ZT_IMAGE_ bits. */
+scene_needs needs_for(const view_options *view, unsigned images);
+
+/* As describe_loading, for a model that is only drawn: it is mapped, or taken from its cache. */
+zt_load_desc describe_drawn_loading(const view_options *view, scene_needs needs);
+
+/* Whether the model can be read again, as a pipe cannot. */
+bool is_plain_file(const char *path);
 
 /* Refuses a model that is, reads or names one of `outputs`, which may be NULL. `view` gives the
- * threads and the loading options. Release the scene whatever the result. */
+ * threads, the loading options and --color. Release the scene whatever the result. */
 int load_scene(operands paths, scene_needs needs, const view_options *view,
                const output_list *outputs, loaded_scene *loaded);
 void release_scene(loaded_scene *loaded);
+
+/* As describe_framing, with the models' up axis. */
+zt_framing_desc framing_for(const loaded_scene *loaded, const view_options *view);
+
+/* Tells the frame where the sky is. That does not follow the camera's --up, so that views agree. */
+void light_from_above(const loaded_scene *loaded, const view_options *view, zt_frame_desc *frame);
 
 /* Starts a command that draws one view: checks its outputs, loads the models and places the camera.
  * NULL outputs are skipped. Release the scene whatever the result. */
@@ -40,9 +51,6 @@ int load_view(operands paths, scene_needs needs, const view_options *view,
 
 /* For zt_load_desc. */
 void pass_on_warning(void *context, const char *message);
-
-/* Gives smooth normals to the meshes that have none. */
-zt_status add_missing_normals(const zt_scene *scene, int threads, zt_error *error);
 
 /* The number of the first model that has a material of this mode, or else `model_count`. */
 size_t find_alpha_mode(const loaded_scene *loaded, zt_alpha_mode mode);

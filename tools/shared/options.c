@@ -1,201 +1,16 @@
-/* Strict parsing of options over getopt_long, and --help. */
+/* Command lines over getopt_long, and --help. */
 #include "shared/options.h"
 
 #include "shared/messages.h"
+#include "shared/option_values.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <getopt.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { MAX_OPTIONS = 64, FIRST_CODE = 256, HELP_COLUMN = 30 };
-
-/* ---- Values ---- */
-
-/* Where the finite number at the start of `text` ends, or NULL. */
-static const char *read_number(const char *text, double *number) {
-    char *end;
-    *number = strtod(text, &end);
-    return end > text && isfinite(*number) ? end : NULL;
-}
-
-static bool read_list(const char *text, double *numbers, int count) {
-    for (int i = 0; i < count; i++) {
-        text = read_number(text, &numbers[i]);
-        if (!text)
-            return false;
-        const char *next = text + strspn(text, " \t\n");
-        next += *next == ',' && i + 1 < count;
-        if (next == text && *next)
-            return false;
-        text = next;
-    }
-    return !*text;
-}
-
-static int parse_choice(const option_spec *spec, const char *text, int *choice) {
-    const char *word = spec->value;
-    for (*choice = 0; *word; ++*choice) {
-        const size_t length = strcspn(word, "|");
-        if (strlen(text) == length && !strncmp(word, text, length))
-            return 0;
-        word += length + (word[length] == '|');
-    }
-    return usage_error("--%s takes %s, not '%s'", spec->name, spec->value, text);
-}
-
-static int parse_whole(const option_spec *spec, const char *text, void *field) {
-    double number;
-    const char *end = read_number(text, &number);
-    if (end && spec->kind == OPTION_COUNT && *end && strchr("kKMG", *end)) {
-        number = nearbyint(number * (*end == 'G' ? 1e9 : *end == 'M' ? 1e6 : 1e3));
-        end++;
-    }
-    if (!end || *end || number != floor(number) || number < spec->least || number > spec->most)
-        return usage_error("--%s takes a whole number from %.0f to %.0f, not '%s'", spec->name,
-                           spec->least, spec->most, text);
-    if (spec->kind == OPTION_COUNT)
-        *(uint64_t *)field = (uint64_t)number;
-    else
-        *(int *)field = (int)number;
-    return 0;
-}
-
-static int parse_bytes(const option_spec *spec, const char *text, size_t *bytes) {
-    static const char units[] = "KMGT";
-    double number;
-    const char *end = read_number(text, &number);
-    const char *unit = end && *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    if (unit) {
-        number = ldexp(number, 10 * (int)(unit - units + 1));
-        end += strcasecmp(end + 1, "iB") ? 1 : 2;
-    }
-    if (!end || (*end && strcasecmp(end, "B") != 0) || number < 1 || number >= (double)SIZE_MAX)
-        return usage_error("--%s takes a size in bytes above 0, such as 384M or 4G, not '%s'",
-                           spec->name, text);
-    *bytes = (size_t)number;
-    return 0;
-}
-
-static int parse_folder(const option_spec *spec, const char *text, folder_list *folders) {
-    struct stat facts;
-    if (stat(text, &facts) || !S_ISDIR(facts.st_mode))
-        return input_error("--%s takes a folder, and '%s' is none", spec->name, text);
-    if (folders->count == MOST_FOLDERS)
-        return usage_error("--%s can be given at most %d times", spec->name, MOST_FOLDERS);
-    folders->paths[folders->count++] = text;
-    return 0;
-}
-
-static int parse_number(const option_spec *spec, const char *text, double *number) {
-    const bool open = spec->kind == OPTION_BETWEEN;
-    if (read_list(text, number, 1) && *number >= spec->least && *number <= spec->most &&
-        !(open && (*number == spec->least || *number == spec->most)))
-        return 0;
-    if (isinf(spec->most))
-        return usage_error("--%s takes a number %s %g, not '%s'", spec->name,
-                           open ? "above" : "of at least", spec->least, text);
-    return usage_error("--%s takes a number %s %g %s %g, not '%s'", spec->name,
-                       open ? "above" : "from", spec->least, open ? "and below" : "to", spec->most,
-                       text);
-}
-
-static int parse_size(const option_spec *spec, const char *text, int size[2]) {
-    char *end;
-    const long width = strtol(text, &end, 10);
-    const long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || width < 1 || height < 1)
-        return usage_error("--%s takes WIDTHxHEIGHT, such as 1920x1080, not '%s'", spec->name,
-                           text);
-    if (width > ZT_MAX_IMAGE_SIZE || height > ZT_MAX_IMAGE_SIZE)
-        return usage_error("--%s %s is past the limit of %d pixels a side", spec->name, text,
-                           ZT_MAX_IMAGE_SIZE);
-    size[0] = (int)width;
-    size[1] = (int)height;
-    return 0;
-}
-
-static bool read_hex_color(const char *digits, uint8_t color[4]) {
-    const size_t length = strlen(digits);
-    if (strspn(digits, "0123456789abcdefABCDEF") != length ||
-        (length != 3 && length != 6 && length != 8))
-        return false;
-    const size_t step = length == 3 ? 1 : 2;
-    for (size_t i = 0; i * step < length; i++) {
-        const char pair[] = {digits[i * step], digits[i * step + step - 1], '\0'};
-        color[i] = (uint8_t)strtoul(pair, NULL, 16);
-    }
-    return true;
-}
-
-static bool read_decimal_color(const char *text, uint8_t color[4]) {
-    double channels[3];
-    if (text[strspn(text, "0123456789, ")] || !read_list(text, channels, 3))
-        return false;
-    for (int i = 0; i < 3; i++) {
-        if (channels[i] > 255)
-            return false;
-        color[i] = (uint8_t)channels[i];
-    }
-    return true;
-}
-
-static int parse_color(const option_spec *spec, const char *text, uint8_t color[4]) {
-    /* As in CSS. */
-    static const char *const names[][2] = {
-        {"transparent", "00000000"}, {"black", "000"}, {"white", "fff"},    {"gray", "808080"},
-        {"grey", "808080"},          {"red", "f00"},   {"green", "008000"}, {"blue", "00f"},
-        {"yellow", "ff0"},           {"cyan", "0ff"},  {"magenta", "f0f"}};
-    const char *digits = text + (text[0] == '#');
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (!strcasecmp(text, names[i][0]))
-            digits = names[i][1];
-    color[3] = 255;
-    if (read_hex_color(digits, color) || read_decimal_color(text, color))
-        return 0;
-    return usage_error("--%s takes transparent, a name such as white, #RRGGBB, #RRGGBBAA, or R,G,B "
-                       "from 0 to 255, not '%s'",
-                       spec->name, text);
-}
-
-static int parse_value(const option_spec *spec, const char *text, void *field) {
-    number_list *list = field;
-    switch (spec->kind) {
-    case OPTION_FLAG:
-        *(bool *)field = true;
-        return 0;
-    case OPTION_PATH:
-        *(const char **)field = strcmp(text, "-") != 0 ? text : "/dev/stdout";
-        return text[0] ? 0 : usage_error("--%s takes a path, and this one is empty", spec->name);
-    case OPTION_FOLDERS:
-        return parse_folder(spec, text, field);
-    case OPTION_BYTES:
-        return parse_bytes(spec, text, field);
-    case OPTION_CHOICE:
-        return parse_choice(spec, text, field);
-    case OPTION_INT:
-    case OPTION_COUNT:
-        return parse_whole(spec, text, field);
-    case OPTION_NUMBER:
-    case OPTION_BETWEEN:
-        return parse_number(spec, text, field);
-    case OPTION_NUMBERS:
-        list->given = read_list(text, list->values, (int)spec->most);
-        return list->given ? 0
-                           : usage_error("--%s takes %.0f numbers with commas between, not '%s'",
-                                         spec->name, spec->most, text);
-    case OPTION_SIZE:
-        return parse_size(spec, text, field);
-    default:
-        return parse_color(spec, text, field);
-    }
-}
-
-/* ---- Command lines ---- */
+enum { MAX_OPTIONS = 64, OPERAND_CODE = 1, FIRST_CODE = 256, HELP_COLUMN = 30 };
 
 static bool has_letter(const option_spec *spec) { return !strcmp(spec->name, "output"); }
 
@@ -213,17 +28,41 @@ void print_help(const command_line *line) {
     }
 }
 
-static int take_operands(const command_line *line, char **words, int count, operands *found) {
+/* The operands so far. They take the places in argv of words that have been read. */
+typedef struct operand_list {
+    char **words;
+    size_t count, capacity;
+    number_list *transforms;
+} operand_list;
+
+static void add_operand(operand_list *list, char *word) {
     static char standard_input[] = "/dev/stdin";
-    for (int i = 0; i < count; i++)
-        if (!strcmp(words[i], "-"))
-            words[i] = standard_input;
-    *found = (operands){words, (size_t)count};
-    if (line->operand && !count)
+    list->words[list->count++] = strcmp(word, "-") != 0 ? word : standard_input;
+}
+
+static int transform_next_operand(operand_list *list, const option_spec *spec, const char *text) {
+    /* Like argv, these last as long as the process. */
+    static number_list *transforms;
+    if (!list->transforms) {
+        free(transforms);
+        list->transforms = transforms = calloc(list->capacity, sizeof *transforms);
+    }
+    if (!list->transforms)
+        return out_of_memory();
+    if (list->transforms[list->count].given)
+        return usage_error("--%s is given twice before one model", spec->name);
+    return parse_option_value(spec, text, &list->transforms[list->count]);
+}
+
+static int take_operands(const command_line *line, const operand_list *list, operands *found) {
+    *found = (operands){list->words, list->count, list->transforms};
+    if (operand_transform(*found, list->count))
+        return usage_error("--transform places the model that follows it, and none does");
+    if (line->operand && !list->count)
         return usage_error("no %s is given; usage: %s", line->operand, line->usage);
-    if (line->most_operands && found->count > line->most_operands)
-        return usage_error("'%s' is one argument too many; usage: %s", words[line->most_operands],
-                           line->usage);
+    if (line->most_operands && list->count > line->most_operands)
+        return usage_error("'%s' is one argument too many; usage: %s",
+                           list->words[line->most_operands], line->usage);
     return 0;
 }
 
@@ -243,9 +82,15 @@ int parse_command_line(const command_line *line, int argc, char **argv, operands
         }
     table[count] = (struct option){"help", no_argument, NULL, 'h'};
 
+    /* The leading '-' has getopt return the operands too, in their order among the options. */
+    operand_list list = {.words = argv + 1, .capacity = (size_t)argc};
     optind = 0;
     for (int code;
-         (code = getopt_long(argc, argv, output < 0 ? ":h" : ":ho:", table, NULL)) >= 0;) {
+         (code = getopt_long(argc, argv, output < 0 ? "-:h" : "-:ho:", table, NULL)) >= 0;) {
+        if (code == OPERAND_CODE) {
+            add_operand(&list, optarg);
+            continue;
+        }
         if (code == 'h') {
             print_help(line);
             exit(flush_standard_output());
@@ -260,12 +105,17 @@ int parse_command_line(const command_line *line, int argc, char **argv, operands
         if (number < 0 || number >= count)
             return usage_error("unknown option %s; --help lists the options", argv[optind - 1]);
         const option_spec *spec = specs[number];
-        int status = parse_value(spec, optarg, (char *)groups[number]->values + spec->offset);
+        int status =
+            spec->kind == OPTION_TRANSFORM
+                ? transform_next_operand(&list, spec, optarg)
+                : parse_option_value(spec, optarg, (char *)groups[number]->values + spec->offset);
         if (!status && line->heard)
             status = line->heard(line->context, groups[number], spec,
                                  spec->kind == OPTION_FLAG ? NULL : optarg);
         if (status)
             return status;
     }
-    return take_operands(line, argv + optind, argc - optind, found);
+    for (int i = optind; i < argc; i++) /* those after "--" */
+        add_operand(&list, argv[i]);
+    return take_operands(line, &list, found);
 }

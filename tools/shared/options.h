@@ -7,19 +7,26 @@
 
 /* What an option takes, and the type of the field that receives it. */
 typedef enum option_kind {
-    OPTION_FLAG,    /* bool */
-    OPTION_PATH,    /* const char *; "-" becomes /dev/stdout */
-    OPTION_FOLDERS, /* folder_list, which grows each time that the option is given */
-    OPTION_BYTES,   /* size_t above 0; also written as 384M or 4G, in powers of 1024 */
-    OPTION_CHOICE,  /* int or enum: the word's position in `value`, which reads "one|two|three" */
-    OPTION_INT,     /* int from `least` to `most` */
-    OPTION_COUNT,   /* uint64_t from `least` to `most`; also written as 2e6, 500k, 2M or 1G */
-    OPTION_NUMBER,  /* double from `least` to `most` */
-    OPTION_BETWEEN, /* double above `least` and below `most` */
-    OPTION_NUMBERS, /* number_list of `most` finite numbers */
-    OPTION_SIZE,    /* int[2] */
-    OPTION_COLOR    /* uint8_t[4] */
+    OPTION_FLAG,      /* bool */
+    OPTION_PATH,      /* const char *; "-" becomes /dev/stdout */
+    OPTION_FOLDERS,   /* folder_list, which grows each time that the option is given */
+    OPTION_BYTES,     /* size_t above 0; also written as 384M or 4G, in powers of 1024 */
+    OPTION_CHOICE,    /* int or enum: the word's position in `value`, which reads "one|two|three" */
+    OPTION_INT,       /* int from `least` to `most` */
+    OPTION_COUNT,     /* uint64_t from `least` to `most`; also written as 2e6, 500k, 2M or 1G */
+    OPTION_NUMBER,    /* double from `least` to `most` */
+    OPTION_BETWEEN,   /* double above `least` and below `most` */
+    OPTION_NUMBERS,   /* number_list of `most` finite numbers */
+    OPTION_DIRECTION, /* number_list of three that are not all 0 */
+    OPTION_FIT,       /* double above 0, or FITTED for the word "fit" */
+    OPTION_RATIO,     /* double above 0; written as 1:2 or 0.5 */
+    OPTION_TRANSFORM, /* has no field, since it goes with the next operand */
+    OPTION_SIZE,      /* int[2] */
+    OPTION_COLOR,     /* uint8_t[4] */
+    OPTION_OPAQUE_COLOR /* uint8_t[4], of which the last is 255 */
 } option_kind;
+
+enum { FITTED = -1 };
 
 typedef struct number_list {
     bool given;
@@ -64,10 +71,20 @@ typedef struct command_line {
 typedef struct operands {
     char *const *words;
     size_t count;
+    const number_list *transforms; /* one for each word; NULL if none is given */
 } operands;
 
-/* Reads argv from argv[1] on, reordering it. An operand "-" becomes /dev/stdin. With --help, prints
- * the help and exits. */
+static inline operands some_operands(operands all, size_t first, size_t count) {
+    return (operands){all.words + first, count, all.transforms ? all.transforms + first : NULL};
+}
+
+/* Three rows of four, or NULL. */
+static inline const double *operand_transform(operands all, size_t number) {
+    return all.transforms && all.transforms[number].given ? all.transforms[number].values : NULL;
+}
+
+/* Reads argv from argv[1] on, and moves the operands to its front. An operand "-" becomes
+ * /dev/stdin. With --help, prints the help and exits. */
 int parse_command_line(const command_line *line, int argc, char **argv, operands *found);
 
 void print_help(const command_line *line);

@@ -17,6 +17,7 @@ typedef struct listed_output {
     dev_t device;
     ino_t inode;
     char *destination;
+    size_t number; /* among the paths that were listed */
 } listed_output;
 
 static int compare_outputs(const void *first, const void *second) {
@@ -28,25 +29,27 @@ static int compare_outputs(const void *first, const void *second) {
     return strcmp(a->destination ? a->destination : "", b->destination ? b->destination : "");
 }
 
-static bool add_existing(output_list *list, const char *path) {
+static bool add_existing(output_list *list, const char *path, size_t number) {
     struct stat file;
     if (stat(path, &file))
         return false;
     /* Any number of outputs may go to /dev/null. */
     if (!S_ISCHR(file.st_mode))
-        list->entries[list->count++] = (listed_output){path, file.st_dev, file.st_ino, NULL};
+        list->entries[list->count++] =
+            (listed_output){path, file.st_dev, file.st_ino, NULL, number};
     return true;
 }
 
-static int add_writable(output_list *list, const char *path) {
+static int add_writable(output_list *list, const char *path, size_t number) {
     zt_error error;
     zt_output *output;
     int status = checked(zt_output_open(path, &output, &error), &error);
     if (status)
         return status;
-    if (!add_existing(list, path) && zt_output_destination(output)) {
+    if (!add_existing(list, path, number) && zt_output_destination(output)) {
         char *destination = strdup(zt_output_destination(output));
-        list->entries[list->count++] = (listed_output){.path = path, .destination = destination};
+        list->entries[list->count++] =
+            (listed_output){.path = path, .destination = destination, .number = number};
         status = destination ? 0 : out_of_memory();
     }
     zt_output_discard(output);
@@ -60,9 +63,9 @@ int list_outputs(const char *const *paths, size_t count, bool writing, output_li
     int status = 0;
     for (size_t i = 0; i < count && !status; i++)
         if (paths[i] && writing)
-            status = add_writable(list, paths[i]);
+            status = add_writable(list, paths[i], i);
         else if (paths[i])
-            (void)add_existing(list, paths[i]);
+            (void)add_existing(list, paths[i], i);
     qsort(list->entries, list->count, sizeof *list->entries, compare_outputs);
     for (size_t i = 1; writing && i < list->count && !status; i++)
         if (!compare_outputs(&list->entries[i - 1], &list->entries[i]))
@@ -84,6 +87,20 @@ static const listed_output *find_output(const output_list *list, const char *pat
         return NULL;
     const listed_output key = {.device = file.st_dev, .inode = file.st_ino};
     return bsearch(&key, list->entries, list->count, sizeof key, compare_outputs);
+}
+
+bool any_output_exists(const output_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (!list->entries[i].destination)
+            return true;
+    return false;
+}
+
+bool find_output_number(const output_list *list, const char *path, size_t *number) {
+    const listed_output *same = find_output(list, path);
+    if (same)
+        *number = same->number;
+    return same;
 }
 
 int protect_input(const output_list *list, const char *input) {
@@ -129,13 +146,18 @@ int check_extension(const char *path, const char *extension) {
     return 0;
 }
 
-void name_after_model(const char *model, const char *suffix, char path[PATH_MAX]) {
+size_t model_stem_length(const char *model) {
     const char *name = basename(model);
     size_t length = strlen(name);
     if (length > 3 && !strcasecmp(name + length - 3, ".gz"))
         length -= 3;
     const char *dot = memrchr(name, '.', length);
-    length = dot && dot > name ? (size_t)(dot - name) : length;
+    return (size_t)((dot && dot > name ? dot : name + length) - model);
+}
+
+void name_after_model(const char *model, const char *suffix, char path[PATH_MAX]) {
+    const char *name = basename(model);
+    const size_t length = model_stem_length(name);
     /* No file has a name past NAME_MAX, so the suffix always fits. */
     (void)snprintf(path, PATH_MAX, "%.*s%s", (int)(length < NAME_MAX ? length : NAME_MAX), name,
                    suffix);

@@ -17,6 +17,12 @@ typedef struct output_list {
 int list_outputs(const char *const *paths, size_t count, bool writing, output_list *list);
 void release_outputs(output_list *list);
 
+/* Whether any of them would replace something. */
+bool any_output_exists(const output_list *list);
+
+/* Whether `path` leads to an output that exists, and if so to which of the listed paths. */
+bool find_output_number(const output_list *list, const char *path, size_t *number);
+
 /* Refuses an input that one of the outputs would replace. */
 int protect_input(const output_list *list, const char *input);
 
@@ -31,6 +37,9 @@ FILE *stream_for_text(const char *const *paths, size_t count);
 
 /* Refuses a name that ends in another extension than this one, such as ".ply". */
 int check_extension(const char *path, const char *extension);
+
+/* The length of a model's path without its extension and any ".gz". */
+size_t model_stem_length(const char *model);
 
 /* Gives the model's name in the current folder, with `suffix` in place of its extension and any
  * ".gz". */

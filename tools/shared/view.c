@@ -11,16 +11,17 @@
 
 const option_spec camera_options[] = {
     {"size", "WxH", "in pixels (default: 1024x768)", OPTION_SIZE, AT(size)},
-    {"eye", "X,Y,Z", "where the camera is (default: a three-quarter view)", OPTION_NUMBERS, AT(eye),
-     .most = 3},
+    {"view", "front|back|left|right|top|bottom|iso",
+     "the side to look from (default: a three-quarter view)", OPTION_CHOICE, AT(named_view)},
+    {"eye", "X,Y,Z", "where the camera is (default: where the model fills the image)",
+     OPTION_NUMBERS, AT(eye), .most = 3},
     {"target", "X,Y,Z", "what it looks at (default: the model's middle)", OPTION_NUMBERS,
      AT(target), .most = 3},
-    {"up", "X,Y,Z", "which way is up (default: the model's own)", OPTION_NUMBERS, AT(up),
-     .most = 3},
+    {"up", "X,Y,Z", "which way is up (default: the model's own)", OPTION_DIRECTION, AT(up)},
     {"fov", "DEGREES", "vertical field of view (default: 45 if placed, else 30)", OPTION_BETWEEN,
      AT(fov_degrees), .most = 180},
-    {"ortho", "HEIGHT", "orthographic, this many units from top to bottom", OPTION_BETWEEN,
-     AT(ortho_height), .most = INFINITY},
+    {"ortho", "HEIGHT|fit", "orthographic: units from top to bottom, or what fits", OPTION_FIT,
+     AT(ortho_height)},
     {"intrinsics", "FX,FY,CX,CY", "as in OpenCV: the first pixel's centre is (0, 0)",
      OPTION_NUMBERS, AT(intrinsics), .most = 4},
     {"pose", "R11,R12,R13,T1,...", "world to camera as in OpenCV: 12 numbers, by rows",
@@ -68,6 +69,11 @@ const option_spec tile_options[] = {
      OPTION_BYTES, AT(renderer.bin_bytes)},
     {0}};
 
+const option_spec placing_options[] = {{"transform", "M11,M12,M13,T1,...",
+                                        "place the next model: 12 or 16 numbers, by rows",
+                                        .kind = OPTION_TRANSFORM},
+                                       {0}};
+
 const option_spec loading_options[] = {
     {"assets", "DIR", "let models read files in this folder too; repeatable", OPTION_FOLDERS,
      AT(assets)},
@@ -82,17 +88,24 @@ const option_spec cache_options[] = {
 
 view_options default_view_options(void) {
     return (view_options){.cull = ZT_CULL_MATERIAL,
+                          .named_view = -1,
+                          .look.ambient_occlusion = SWITCH_UNSET,
                           .applied_transform = -1,
                           .samples = SAMPLES_4,
                           .background = {0x2b, 0x30, 0x3a, 0xff}};
 }
 
+bool sets_camera(const view_options *view) {
+    return view->named_view >= 0 || view->eye.given || view->target.given || view->up.given ||
+           view->pose.given || view->intrinsics.given || view->fov_degrees > 0 ||
+           view->ortho_height != 0;
+}
+
 static int check_path_options(const view_options *view) {
-    if (view->cameras && (view->orbit || view->eye.given || view->target.given || view->up.given ||
-                          view->pose.given || view->intrinsics.given || view->fov_degrees > 0 ||
-                          view->ortho_height > 0))
-        return usage_error("--cameras cannot go with --orbit, --eye, --target, --up, --fov, "
-                           "--ortho, --pose or --intrinsics");
+    if (view->cameras && (view->orbit || sets_camera(view)))
+        return usage_error(
+            "--cameras cannot go with --orbit, --view, --eye, --target, --up, --fov, "
+            "--ortho, --pose or --intrinsics");
     if (view->applied_transform >= 0 && !view->cameras)
         return usage_error("--applied-transform needs --cameras");
     if (view->orbit && view->pose.given)
@@ -101,13 +114,13 @@ static int check_path_options(const view_options *view) {
 }
 
 static int check_view_options(const view_options *view) {
-    const double *up = view->up.values, *intrinsics = view->intrinsics.values;
-    if ((view->fov_degrees > 0) + (view->ortho_height > 0) + view->intrinsics.given > 1)
+    const double *intrinsics = view->intrinsics.values;
+    if ((view->fov_degrees > 0) + (view->ortho_height != 0) + view->intrinsics.given > 1)
         return usage_error("give only one of --fov, --ortho and --intrinsics");
     if (view->pose.given && (view->eye.given || view->target.given || view->up.given))
         return usage_error("--pose cannot go with --eye, --target or --up");
-    if (view->up.given && up[0] == 0 && up[1] == 0 && up[2] == 0)
-        return usage_error("--up 0,0,0 is no direction");
+    if (view->named_view >= 0 && (view->eye.given || view->pose.given))
+        return usage_error("--view places the camera, so it cannot go with --eye or --pose");
     if (view->intrinsics.given && !(intrinsics[0] > 0 && intrinsics[1] > 0))
         return usage_error("--intrinsics needs FX and FY above 0");
     if (view->intrinsics.given && !view->size[0])
@@ -119,7 +132,8 @@ static int check_view_options(const view_options *view) {
                            zt_isa_name(view->renderer.isa));
     if (view->renderer.tile_size & (view->renderer.tile_size - 1))
         return usage_error("--tile-size takes 16, 32, 64 or 128, not %d", view->renderer.tile_size);
-    return check_path_options(view);
+    const int status = check_look_options(&view->look);
+    return status ? status : check_path_options(view);
 }
 
 int parse_view_command(const command_line *line, int argc, char **argv, const view_options *view,
@@ -147,7 +161,9 @@ zt_framing_desc describe_framing(const view_options *view) {
                              .up = if_given(&view->up),
                              .pose = if_given(&view->pose),
                              .fov_degrees = view->fov_degrees,
-                             .ortho_height = view->ortho_height,
+                             .view = (zt_named_view)(ZT_VIEW_FRONT + view->named_view),
+                             .ortho_fit = view->ortho_height == FITTED,
+                             .ortho_height = fmax(view->ortho_height, 0),
                              .fx = intrinsics[0],
                              .fy = intrinsics[1],
                              /* OpenCV has the first pixel's centre at 0, and ztile at 0.5. */
@@ -176,7 +192,9 @@ zt_frame_desc describe_frame(const view_options *view, const zt_camera *camera) 
                            .front_face = view->front_face,
                            .shading = view->shading,
                            .samples = sample_counts[view->samples],
-                           .stream = view->path == PATH_STREAM};
+                           .stream = view->path == PATH_STREAM,
+                           .lighting = view->look.lighting};
+    memcpy(frame.sun, view->look.sun.values, sizeof frame.sun);
     memcpy(frame.background, view->background, sizeof frame.background);
     return frame;
 }

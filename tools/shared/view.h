@@ -3,7 +3,7 @@
 #ifndef TOOLS_SHARED_VIEW_H
 #define TOOLS_SHARED_VIEW_H
 
-#include "shared/options.h"
+#include "shared/look.h"
 
 #include <ztile/framing.h>
 #include <ztile/inspect.h>
@@ -16,7 +16,9 @@ typedef enum sample_choice { SAMPLES_1, SAMPLES_4, SAMPLES_8 } sample_choice;
 typedef struct view_options {
     int size[2];
     number_list eye, target, up, intrinsics, pose;
-    double fov_degrees, ortho_height, near_distance, far_distance;
+    int named_view; /* one less than a zt_named_view, as the option lacks "auto" */
+    double fov_degrees, near_distance, far_distance;
+    double ortho_height; /* may be FITTED */
     zt_cull cull;
     zt_winding front_face;
 
@@ -27,6 +29,7 @@ typedef struct view_options {
     zt_shading shading;
     sample_choice samples;
     uint8_t background[4];
+    look_options look;
 
     zt_renderer_desc renderer;
     front_end path;
@@ -35,6 +38,7 @@ typedef struct view_options {
     size_t texture_bytes;
     const char *cache_folder;
     bool no_cache;
+    bool no_progress; /* for loading and preparing, as parts of work that has a bar of its own */
 } view_options;
 
 extern const option_spec camera_options[];   /* --size, which is first, to --front-face */
@@ -42,6 +46,7 @@ extern const option_spec path_options[];     /* --cameras to --orbit */
 extern const option_spec color_options[];    /* --shading, --samples, --background */
 extern const option_spec renderer_options[]; /* --isa, --threads, --no-hiz, --path */
 extern const option_spec tile_options[];     /* --tile-size, --bin-budget */
+extern const option_spec placing_options[];  /* --transform */
 extern const option_spec loading_options[];  /* --assets, --texture-memory */
 extern const option_spec cache_options[];    /* --cache, --no-cache */
 
@@ -63,6 +68,9 @@ int fit_cameras(const zt_scene *scene, const zt_framing_desc *desc, zt_camera *c
 
 /* The frame that the options ask for, by the z-buffer and with nothing measured. */
 zt_frame_desc describe_frame(const view_options *view, const zt_camera *camera);
+
+/* Whether any option says where the camera is, or what its lens is. */
+bool sets_camera(const view_options *view);
 
 /* Warns that a view is empty. `lead` opens the message, which ends with the options to check. */
 void warn_of_empty_view(const char *lead, zt_empty_cause cause, const view_options *view,
