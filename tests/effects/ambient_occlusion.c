@@ -22,8 +22,7 @@ static void a_step_seen_from_above_casts_a_smooth_shade(void **state) {
         for (int y = size / 8; y < top - 2; y++)
             for (int x = middle - 8; x < middle + 8; x++) {
                 assert_int_equal(darkening_at(&t, x, y), darkening_at(&t, middle, y));
-                assert_in_range(darkening_at(&t, x, y + 1) - darkening_at(&t, x, y), 0,
-                                2000 / size);
+                assert_in_range(darkening_at(&t, x, y + 1) - darkening_at(&t, x, y), 0, 5);
             }
         release_treated(&t);
         release_world(&w);
