@@ -50,8 +50,9 @@ typedef struct zt_framing_desc {
     double ortho_height;   /* world units from top to bottom; default: perspective */
     double fx, fy, cx, cy; /* as in zt_camera; default, if fx is 0: from the two above */
     double near_distance, far_distance;
-    bool z_up;   /* short for an `up_axis` of +Z */
-    int threads; /* default: all */
+    bool z_up;      /* short for an `up_axis` of +Z */
+    bool ortho_fit; /* orthographic, with the height at which the scene fills 90% of the image */
+    int threads;    /* default: all */
 
     /* For a scene whose parts are in several processes, which all make the same call. It replaces
      * each value with the greatest that any of them has. All then get the cameras that one process
@@ -63,7 +64,6 @@ typedef struct zt_framing_desc {
     zt_up_axis up_axis;
 
     zt_named_view view; /* cannot go with an eye or a pose; default: auto */
-    bool ortho_fit; /* orthographic, with the height at which the scene fills 90% of the image */
 } zt_framing_desc;
 
 /* Makes `count` cameras. Several form an orbit: they turn about the up axis through the target in
