@@ -53,11 +53,22 @@ static void a_cache_is_placed_as_its_model_is(void **state) {
     assert_same_files("read.png", "mapped.png");
 }
 
+static void positions_lie_on_the_placed_model(void **state) {
+    (void)state;
+    write_cube("cube.obj", 0, 0, 0, 1, 0);
+    run(0, "ztile render" MOVED "cube.obj --view front --ortho 4.8 --positions p.npy" SMALL);
+    const float(*positions)[3] = read_npy("p.npy", "f4", "48, 64, 3");
+    const float *middle = positions[24 * WIDTH + 32];
+    assert_true(fabsf(middle[0] - 2.05F) + fabsf(middle[1] - 0.45F) + fabsf(middle[2] - 1) < 1e-4F);
+    assert_true(positions[0][2] == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_named_view_is_square_on_and_fills_nine_tenths),
         scratch_test(every_command_takes_a_named_view),
         scratch_test(a_transform_places_only_the_model_that_follows),
-        scratch_test(a_cache_is_placed_as_its_model_is)};
+        scratch_test(a_cache_is_placed_as_its_model_is),
+        scratch_test(positions_lie_on_the_placed_model)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

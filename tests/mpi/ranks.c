@@ -5,7 +5,8 @@
 
 #define EVERY_OUTPUT                                                                               \
     " -o {name}.png --depth {name}-d.npy --ids {name}-i.npy --instances {name}-n.npy "             \
-    "--normals {name}-v.npy --barycentrics {name}-b.npy "
+    "--normals {name}-v.npy --barycentrics {name}-b.npy "                                          \
+    "--base-colors {name}-c.png --uvs {name}-u.npy --positions {name}-p.npy "
 
 /* Open MPI keeps memory to the end, and by default lingers over a failed job. */
 static const char *run_ranks(int status, const char *folder, int ranks, const char *arguments) {
