@@ -68,6 +68,12 @@ typedef struct zt_kernel_mesh {
     zt_corner_array term_uvs;
 } zt_kernel_mesh;
 
+/* The indices that lead to an attribute's values; NULL if those go by the triangle's number. */
+static inline const zt_array *zt_indices_of(const zt_kernel_mesh *mesh,
+                                            const zt_corner_array *from) {
+    return from->by_vertex ? &mesh->indices : from->indices.values ? &from->indices : NULL;
+}
+
 static inline const zt_kernel_material *zt_material_of(const zt_kernel_mesh *mesh,
                                                        uint32_t triangle) {
     const uint32_t number = mesh->triangle_materials ? mesh->triangle_materials[triangle] : 0;

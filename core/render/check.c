@@ -32,9 +32,9 @@ zt_status zt_check_frame(const zt_frame_desc *desc, zt_frame_desc *checked, zt_e
     return ZT_OK;
 }
 
-static zt_status check_image(const char *name, zt_image *image, const zt_camera *camera,
-                             size_t pixel_bytes, zt_error *error) {
-    const size_t packed = (size_t)camera->width * pixel_bytes;
+zt_status zt_check_image(const char *name, zt_image *image, int width, size_t pixel_bytes,
+                         zt_error *error) {
+    const size_t packed = (size_t)width * pixel_bytes;
     if (!image->row_stride)
         image->row_stride = packed;
     if (image->pixels &&
@@ -68,6 +68,7 @@ zt_status zt_check_images(const zt_images *images, const zt_frame_desc *frame, z
                {"position", &checked->positions, 12}};
     zt_status status = ZT_OK;
     for (size_t i = 0; i < sizeof all / sizeof *all && !status; i++)
-        status = check_image(all[i].name, all[i].image, &frame->camera, all[i].pixel_bytes, error);
+        status = zt_check_image(all[i].name, all[i].image, frame->camera.width, all[i].pixel_bytes,
+                                error);
     return status;
 }

@@ -76,6 +76,10 @@ zt_status zt_check_frame(const zt_frame_desc *desc, zt_frame_desc *checked, zt_e
 zt_status zt_check_images(const zt_images *images, const zt_frame_desc *frame, zt_images *checked,
                           zt_error *error);
 
+/* Fills in one image's stride. */
+zt_status zt_check_image(const char *name, zt_image *image, int width, size_t pixel_bytes,
+                         zt_error *error);
+
 /* tiles.c and saved_tiles.c. The first two give false if memory runs out. */
 bool zt_reserve_workspaces(zt_frame *frame);
 bool zt_reserve_saved_tiles(zt_frame *frame);

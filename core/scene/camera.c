@@ -38,14 +38,18 @@ static zt_status check_lens(const zt_camera *camera, zt_error *error) {
     return ZT_OK;
 }
 
-zt_status zt_camera_check(const zt_camera *camera, zt_camera *checked, zt_error *error) {
-    if (camera->width < 1 || camera->height < 1)
-        return zt_fail(error, ZT_ERROR_ARGUMENT, "an image of %dx%d has no pixels", camera->width,
-                       camera->height);
-    if (camera->width > ZT_MAX_IMAGE_SIZE || camera->height > ZT_MAX_IMAGE_SIZE)
+zt_status zt_check_frame_size(int width, int height, zt_error *error) {
+    if (width < 1 || height < 1)
+        return zt_fail(error, ZT_ERROR_ARGUMENT, "an image of %dx%d has no pixels", width, height);
+    if (width > ZT_MAX_IMAGE_SIZE || height > ZT_MAX_IMAGE_SIZE)
         return zt_fail(error, ZT_ERROR_LIMIT, "an image of %dx%d is past the limit of %d a side",
-                       camera->width, camera->height, ZT_MAX_IMAGE_SIZE);
-    const zt_status status = check_lens(camera, error);
+                       width, height, ZT_MAX_IMAGE_SIZE);
+    return ZT_OK;
+}
+
+zt_status zt_camera_check(const zt_camera *camera, zt_camera *checked, zt_error *error) {
+    zt_status status = zt_check_frame_size(camera->width, camera->height, error);
+    status = status ? status : check_lens(camera, error);
     if (status)
         return status;
     if (!all_finite(camera->pose, 12) || !isnormal(zt_affine_determinant(camera->pose)))

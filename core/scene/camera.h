@@ -23,4 +23,6 @@ static inline void zt_remove_pose_scale(double pose[12]) {
         pose[i] /= scale;
 }
 
+zt_status zt_check_frame_size(int width, int height, zt_error *error);
+
 #endif

@@ -32,7 +32,7 @@ static zt_array array_of(const void *values, size_t count, size_t stride, size_t
                       .element_size = (uint32_t)element_size};
 }
 
-static zt_corner_array corners_of(const zt_mesh_desc *mesh, zt_attribute from, size_t size) {
+zt_corner_array zt_corners_of(const zt_mesh_desc *mesh, zt_attribute from, size_t size) {
     const size_t triangles = mesh->triangle_count;
     const bool by_vertex = from.rate == ZT_PER_VERTEX && mesh->indices;
     if (by_vertex || from.indices || from.rate == ZT_PER_TRIANGLE)
@@ -51,16 +51,16 @@ void zt_describe_to_kernels(zt_mesh *mesh) {
     mesh->arrays = (zt_kernel_mesh){
         .indices = array_of(desc->indices, desc->triangle_count, zt_index_stride(desc),
                             zt_packed_index_bytes(desc)),
-        .positions = corners_of(desc, positions, 3 * sizeof(float)),
-        .normals = corners_of(desc, desc->normals, 3 * sizeof(float)),
-        .colors = corners_of(desc, desc->colors, 4),
-        .uvs = corners_of(desc, desc->uvs, 2 * sizeof(float)),
+        .positions = zt_corners_of(desc, positions, 3 * sizeof(float)),
+        .normals = zt_corners_of(desc, desc->normals, 3 * sizeof(float)),
+        .colors = zt_corners_of(desc, desc->colors, 4),
+        .uvs = zt_corners_of(desc, desc->uvs, 2 * sizeof(float)),
         .shape = mesh->hierarchy,
         .materials = desc->colors.values ? &white : &light_grey,
         .alpha_modes = mesh->arrays.alpha_modes,
         .has_terms = mesh->arrays.has_terms,
-        .term_uvs = corners_of(desc, desc->term_uvs.values ? desc->term_uvs : desc->uvs,
-                               2 * sizeof(float))};
+        .term_uvs = zt_corners_of(desc, desc->term_uvs.values ? desc->term_uvs : desc->uvs,
+                                  2 * sizeof(float))};
     if (desc->material_count) {
         mesh->arrays.materials = (const zt_kernel_material *)desc->materials;
         mesh->arrays.triangle_materials =

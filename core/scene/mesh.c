@@ -46,8 +46,8 @@ static zt_status check_shape(zt_mesh_desc *mesh, zt_error *error) {
                                  zt_packed_index_bytes(mesh), error);
 }
 
-static zt_status check_attribute(const char *what, zt_attribute *attribute, size_t packed,
-                                 const zt_mesh_desc *mesh, zt_error *error) {
+zt_status zt_check_attribute(const char *what, zt_attribute *attribute, size_t packed,
+                             const zt_mesh_desc *mesh, zt_error *error) {
     if (!attribute->values) {
         *attribute = (zt_attribute){0};
         return ZT_OK;
@@ -92,10 +92,10 @@ static zt_status check_descriptor(zt_mesh *mesh, zt_error *error) {
     if (desc->allocator && !(desc->allocator->allocate && desc->allocator->release))
         return zt_fail(error, ZT_ERROR_ARGUMENT, "the allocator lacks a function");
     zt_status status = check_shape(desc, error);
-    status = status ? status : check_attribute("normal", &desc->normals, 12, desc, error);
-    status = status ? status : check_attribute("colour", &desc->colors, 4, desc, error);
-    status = status ? status : check_attribute("uv", &desc->uvs, 8, desc, error);
-    status = status ? status : check_attribute("term uv", &desc->term_uvs, 8, desc, error);
+    status = status ? status : zt_check_attribute("normal", &desc->normals, 12, desc, error);
+    status = status ? status : zt_check_attribute("colour", &desc->colors, 4, desc, error);
+    status = status ? status : zt_check_attribute("uv", &desc->uvs, 8, desc, error);
+    status = status ? status : zt_check_attribute("term uv", &desc->term_uvs, 8, desc, error);
     return status ? status : check_materials(mesh, error);
 }
 

@@ -96,4 +96,11 @@ void zt_give_hierarchy(zt_mesh *mesh, const zt_hierarchy *hierarchy, zt_hierarch
 /* kernel_mesh.c. Brings `arrays` up to date with `desc`, but for what it notes of the materials. */
 void zt_describe_to_kernels(zt_mesh *mesh);
 
+/* A checked attribute whose values take `size` bytes, at most 16, as the kernels read it. */
+zt_corner_array zt_corners_of(const zt_mesh_desc *mesh, zt_attribute from, size_t size);
+
+/* mesh.c. Fills in the stride and count of an attribute whose values take `packed` bytes. */
+zt_status zt_check_attribute(const char *what, zt_attribute *attribute, size_t packed,
+                             const zt_mesh_desc *mesh, zt_error *error);
+
 #endif

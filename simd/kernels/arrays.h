@@ -48,4 +48,20 @@ LANE_INLINE void fetch_indices(const zt_array *indices, uint32_t last,
         vertices[k] = min_unsigned(found[k], ints((int32_t)last));
 }
 
+/* The element of an attribute's array that each corner takes. `indices` are from zt_indices_of. */
+LANE_INLINE void find_elements(const zt_array *indices, const zt_array *array,
+                               const uint32_t triangles[LANES], vint elements[3]) {
+    elements[0] = elements[1] = elements[2] = load_ints(triangles);
+    if (indices)
+        fetch_indices(indices, array->last, triangles, elements);
+}
+
+/* Gives each lane's four words together, ready to be copied out in part. */
+LANE_INLINE void transpose_to(char words[LANES][16], const vint columns[4]) {
+    char *rows[LANES];
+    UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
+        rows[lane] = words[lane];
+    store_rows(rows, columns);
+}
+
 #endif

@@ -9,6 +9,7 @@ extern const struct zt_shading_kernels PER_ISA(shading_kernels);
 extern const struct zt_face_kernels PER_ISA(face_kernels);
 extern const struct zt_probe_kernels PER_ISA(probe_kernels);
 extern const struct zt_effect_kernels PER_ISA(effect_kernels);
+extern const struct zt_interpolation_kernels PER_ISA(interpolation_kernels);
 
 const zt_kernels PER_ISA(kernels) = {
     .raster = &PER_ISA(raster_kernels),
@@ -19,4 +20,5 @@ const zt_kernels PER_ISA(kernels) = {
     .faces = &PER_ISA(face_kernels),
     .probes = &PER_ISA(probe_kernels),
     .effects = &PER_ISA(effect_kernels),
+    .interpolation = &PER_ISA(interpolation_kernels),
 };

@@ -33,18 +33,14 @@ typedef struct corner_source {
 static inline void open_source(corner_source *source, const zt_kernel_mesh *mesh,
                                const zt_corner_array *from, bool wanted) {
     source->from = wanted && from->array.values ? from : NULL;
-    source->indices = from->by_vertex        ? &mesh->indices
-                      : from->indices.values ? &from->indices
-                                             : NULL;
+    source->indices = zt_indices_of(mesh, from);
 }
 
 /* The second stage, for the vector at `first` in a list of triangles. */
 LANE_INLINE void find_corners(corner_source *source, const uint32_t *triangles, int first) {
     const zt_array *array = &source->from->array;
-    const vint numbers = load_ints(triangles + first);
-    vint elements[3] = {numbers, numbers, numbers};
-    if (source->indices)
-        fetch_indices(source->indices, array->last, triangles + first, elements);
+    vint elements[3];
+    find_elements(source->indices, array, triangles + first, elements);
     UNROLLED_FOR (int k = 0; k < 3; k++) {
         uint32_t *waiting = source->elements[k] + (unsigned)first % RING;
         store_ints(waiting, elements[k]);

@@ -1,5 +1,6 @@
 /* Hands the unlit attributes of a list of fragments to the caller: as images, or as arrays for a
  * callback that shades them. */
+#include "simd/kernels/arrays.h"
 #include "simd/kernels/ids.h"
 #include "simd/kernels/shading/chunks.h"
 
@@ -55,10 +56,8 @@ LANE_INLINE void scatter(destination to, zt_subimage image, const vfloat *values
     vint columns[4] = {0};
     UNROLLED_FOR (int k = 0; k < components; k++)
         columns[k] = float_bits(values[k]);
-    char pixels[LANES][16], *rows[LANES];
-    UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
-        rows[lane] = pixels[lane];
-    store_rows(rows, columns);
+    char pixels[LANES][16];
+    transpose_to(pixels, columns);
     for (int lane = 0; lane < to.count; lane++) {
         const int32_t pixel = to.pixels[lane];
         memcpy(image.pixels + (size_t)((pixel >> 16) - to.top) * image.stride +
