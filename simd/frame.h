@@ -93,6 +93,10 @@ void zt_place_instance(const zt_frame_constants *constants, size_t instance,
 /* Narrows a matrix for directions to floats, scaled so that its longest row has length 1. */
 void zt_narrow_directions(const double rows[9], float narrowed[3][3]);
 
+/* A normal is transformed by a matrix's inverse transpose, so the way back is the transpose. This
+ * narrows that in the same way. */
+void zt_narrow_transpose(const double matrix[12], float narrowed[3][3]);
+
 /* What turns an instance's normals to camera space. It does not keep their lengths. */
 void zt_place_normals(const zt_frame_constants *constants, size_t instance, float rows[3][3]);
 

@@ -8,6 +8,7 @@
 
 #include "simd/frame.h"
 #include "simd/lens.h"
+#include "simd/sun.h"
 #include "simd/texture.h"
 #include "simd/tile.h"
 
@@ -29,6 +30,12 @@ typedef struct zt_surface_batch {
     int count;
 } zt_surface_batch;
 
+typedef enum zt_kernel_lighting {
+    ZT_KERNEL_STUDIO,
+    ZT_KERNEL_WORLD,
+    ZT_KERNEL_UNLIT
+} zt_kernel_lighting;
+
 /* What holds for a whole frame. */
 typedef struct zt_shading_frame {
     const zt_frame_constants *constants;
@@ -42,6 +49,10 @@ typedef struct zt_shading_frame {
      * camera space, with a z of 1. */
     float ray_scale[2], ray_shift[2];
     float world_rows[3][3]; /* turns normals from camera space to the world */
+    zt_kernel_lighting lighting;
+    float light_rows[3][3]; /* turns them to the space of lights that are fixed in the world */
+    const zt_sun *sun;      /* NULL if there is none */
+    bool draws_shadow_map;  /* then blended surfaces get an alpha test, and glass fails it */
     int samples;
     zt_sample_color background;
     float linear[256]; /* the light that each sRGB code stands for */
@@ -90,6 +101,9 @@ typedef bool zt_shade_samples_kernel(zt_shading_work *work, const zt_tile *tiles
 typedef void zt_shade_geometry_kernel(zt_shading_work *work, const zt_tile *centre,
                                       const zt_geometry_images *images);
 
+/* Notes which texels of the shadow maps a tile's nearest fragments read. */
+typedef void zt_survey_shadows_kernel(zt_shading_work *work, const zt_tile *tiles);
+
 /* Composites a tile's shaded samples behind the earlier layers, if it is not the first. Returns
  * whether a further layer could show anywhere. */
 typedef bool zt_blend_layer_kernel(const zt_tile *tile, const zt_color_plane *layer, bool first,
@@ -118,6 +132,7 @@ typedef struct zt_shading_kernels {
     zt_shade_pixels_kernel *shade_pixels;
     zt_shade_samples_kernel *shade_samples;
     zt_shade_geometry_kernel *shade_geometry;
+    zt_survey_shadows_kernel *survey_shadows;
     zt_blend_layer_kernel *blend_layer;
     zt_blend_list_kernel *blend_list;
     zt_blend_background_kernel *blend_background;

@@ -11,7 +11,7 @@
 typedef struct frame_job {
     recipe scene;
     int color_samples; /* 0 for depth and ids */
-    bool unculled;
+    bool unculled, sunlit;
 
     zt_method method;
     bool stream;
@@ -30,6 +30,8 @@ static zt_frame_desc describe_view(const frame_job *job, size_t view) {
     frame.stream = job->stream;
     frame.samples = job->color_samples;
     frame.cull = job->unculled ? ZT_CULL_NONE : frame.cull;
+    if (job->sunlit)
+        memcpy(frame.sun, (const double[3]){0.3, 1, 0.25}, sizeof frame.sun);
     memcpy(frame.background, background_color, sizeof frame.background);
     return frame;
 }
@@ -136,7 +138,8 @@ static const benchmark_type peer_frames = {sizeof(frame_job), set_up_peer, NULL,
 static void add_contestant(const frame_job *job, const benchmark_type *type,
                            const char *contestant) {
     char *name = job->color_samples
-                     ? format_text("frame/%s/color:%d", job->scene.name, job->color_samples)
+                     ? format_text("frame/%s/color:%d%s", job->scene.name, job->color_samples,
+                                   job->sunlit ? "/sun" : "")
                      : format_text("frame/%s%s", job->scene.name, job->unculled ? "/unculled" : "");
     add_benchmark(name, contestant, type, job);
     free(name);
@@ -214,6 +217,9 @@ void add_frames(const recipe *scene, frame_plan plan, const view_options *option
         add_front_ends(job, widest_only, options->path);
         add_peer(job, llvmpipe);
     }
+    job.sunlit = true;
+    if (plan.color_samples)
+        add_front_ends(job, widest_only, options->path);
 }
 
 zt_status draw_first_view(const fixture *setup, bool color, picture *drawn, zt_error *error) {

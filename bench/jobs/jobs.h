@@ -20,7 +20,7 @@ typedef struct frame_plan {
     bool ordered;   /* backface and painter */
     bool priority;
     bool unculled;     /* also with both sides drawn */
-    int color_samples; /* also lit colour, at 1 sample and at this many */
+    int color_samples; /* also lit colour, at 1 sample and at this many, and that with a sun */
 } frame_plan;
 
 /* frame/<scene>/. `options` narrows the instruction sets and the front ends. */

@@ -1,5 +1,6 @@
 /* The cases: how each kernel is called, and on what. */
 #include "kernels/rig.h"
+#include "render/lights.h"
 
 #include <stdlib.h>
 #include <ztile/effects.h>
@@ -132,6 +133,8 @@ static void resolve(kernel_rig *rig) {
 static void begin_shading(kernel_rig *rig) {
     draw_tile(rig);
     rig->images.color = (zt_image){rig->output.values, ZT_TILE_SIZE * sizeof(int32_t)};
+    if (zt_has_sun(&rig->frame))
+        zt_shader_set_sun(rig->renderer->shader, &rig->renderer->shadows.sun, false);
     if (!zt_shader_begin(rig->renderer->shader, rig->scene, &rig->frame, &rig->constants,
                          &rig->images))
         abort();
@@ -198,4 +201,5 @@ const kernel_case kernel_cases[] = {
      {ZT_TILE_SIZE, 1024, 10, .most_pixels = 16},
      ZT_OUTCOME_MEDIUM},
     {"edges", &outlining, {ZT_TILE_SIZE, 1024, 10, .most_pixels = 16}, ZT_OUTCOME_MEDIUM},
+    {"sunlight", &shading, {ZT_TILE_SIZE, 1024, 10, 16, .sunlit = true}, ZT_OUTCOME_MEDIUM},
     {0}};

@@ -13,6 +13,7 @@ typedef struct kernel_input {
     double least_pixels, most_pixels; /* across */
     /* All but a few, which keep the result from being empty: */
     bool beside_image, facing_away;
+    bool sunlit; /* so that they shadow each other */
 } kernel_input;
 
 typedef struct kernel_rig kernel_rig;

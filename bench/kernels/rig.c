@@ -55,7 +55,8 @@ static zt_status make_scene(kernel_rig *rig, const kernel_input *input, zt_error
     return status ? status : zt_scene_add(rig->scene, rig->mesh, NULL, error);
 }
 
-static zt_status draw_once(kernel_rig *rig, int size, zt_error *error) {
+static zt_status draw_once(kernel_rig *rig, const kernel_input *input, zt_error *error) {
+    const int size = input->image_size;
     const zt_frame_desc asked = {.camera = {.width = size,
                                             .height = size,
                                             .pose = {[0] = 1, [5] = 1, [10] = 1},
@@ -64,7 +65,8 @@ static zt_status draw_once(kernel_rig *rig, int size, zt_error *error) {
                                             .cx = size / 2.0,
                                             .cy = size / 2.0},
                                  .cull = ZT_CULL_BACK,
-                                 .stream = true};
+                                 .stream = true,
+                                 .sun = {0, 0, input->sunlit ? -1 : 0}};
     const zt_status status = zt_check_frame(&asked, &rig->frame, error);
     if (status)
         return status;
@@ -78,11 +80,14 @@ static zt_status draw_once(kernel_rig *rig, int size, zt_error *error) {
                               .scissor = zt_make_scissor(&rig->constants.view, 0, 0,
                                                          (zt_rectangle){0, 0, size, size},
                                                          centre.offsets, 1)};
-    const zt_images images = {.ids.pixels = calloc((size_t)size * (size_t)size, sizeof(int32_t))};
-    const zt_status drawn = images.ids.pixels
+    /* Asking for colour leaves the sun's shadow maps in the renderer. */
+    void *pixels = calloc((size_t)size * (size_t)size, sizeof(int32_t));
+    zt_images images = {0};
+    (input->sunlit ? &images.color : &images.ids)->pixels = pixels;
+    const zt_status drawn = pixels
                                 ? zt_render(rig->renderer, rig->scene, &rig->frame, &images, error)
                                 : zt_out_of_memory(error);
-    free(images.ids.pixels);
+    free(pixels);
     return drawn;
 }
 
@@ -96,7 +101,7 @@ zt_status open_rig(const kernel_case *kernel, zt_isa isa, uint64_t seed, kernel_
     zt_status status = zt_renderer_create(&desc, &(*rig)->renderer, error);
     if (!status)
         status = make_scene(*rig, &kernel->input, error);
-    return status ? status : draw_once(*rig, kernel->input.image_size, error);
+    return status ? status : draw_once(*rig, &kernel->input, error);
 }
 
 void close_rig(kernel_rig *rig) {

@@ -1,5 +1,6 @@
 /* Checks what a caller asks of a frame, and fills in the defaults. */
 #include "base/error.h"
+#include "render/lights.h"
 #include "render/renderer.h"
 #include "scene/camera.h"
 
@@ -29,7 +30,7 @@ zt_status zt_check_frame(const zt_frame_desc *desc, zt_frame_desc *checked, zt_e
                            "occlusion queries need a camera without lens distortion");
         checked->method = ZT_METHOD_RAYCAST;
     }
-    return ZT_OK;
+    return zt_check_lights(checked, error);
 }
 
 zt_status zt_check_image(const char *name, zt_image *image, int width, size_t pixel_bytes,

@@ -60,6 +60,29 @@ void zt_start_profile(zt_renderer *renderer, zt_measure measure) {
     }
 }
 
+void zt_backdate_profile(zt_renderer *renderer, double begin_ms) {
+    zt_recorder *first = renderer->recorders;
+    const double earlier_ms = first->frame_begin_ms - begin_ms;
+    if (first->measure != ZT_MEASURE_ALL)
+        return;
+    for (zt_recorder *recorder = first; recorder < first + renderer->desc.threads; recorder++) {
+        zt_event *events = recorder->events;
+        recorder->frame_begin_ms = begin_ms;
+        for (size_t i = 0; i < recorder->event_count; i++) {
+            events[i].begin_ms += earlier_ms;
+            events[i].end_ms += earlier_ms;
+        }
+    }
+    const size_t later = first->event_count;
+    if (!zt_grow(&first->events, &first->event_capacity, later + 1, sizeof *first->events)) {
+        first->failed = true;
+        return;
+    }
+    memmove(first->events + 1, first->events, later * sizeof *first->events);
+    first->events[0] = (zt_event){.stage = ZT_STAGE_ORDER, .end_ms = earlier_ms};
+    first->event_count++;
+}
+
 /* A hash set of triangles, with linear probing. It has many more slots than a tile has samples. */
 enum { SEEN_BITS = 18, SEEN_SLOTS = 1 << SEEN_BITS };
 _Static_assert(ZT_MOST_POSITIONS *ZT_TILE_PIXELS < SEEN_SLOTS * 2 / 3, "probes stay short");
@@ -185,9 +208,10 @@ static size_t memory_bytes(const zt_renderer *renderer) {
                               workspace->id_plane.bytes + workspace->id_pages.bytes +
                               workspace->layers.bytes + workspace->blends.bytes;
     return (size_t)renderer->desc.threads * per_thread + zt_bins_bytes(&renderer->bins) +
-           renderer->saved.samples.bytes + renderer->saved.ids.bytes +
-           renderer->occlusion.pixels.bytes + renderer->occlusion.cells.bytes +
-           zt_shader_bytes(renderer->shader) + zt_raycaster_bytes(renderer->raycaster);
+           renderer->shadows.keys.bytes + renderer->saved.samples.bytes +
+           renderer->saved.ids.bytes + renderer->occlusion.pixels.bytes +
+           renderer->occlusion.cells.bytes + zt_shader_bytes(renderer->shader) +
+           zt_raycaster_bytes(renderer->raycaster);
 }
 
 bool zt_finish_profile(zt_renderer *renderer) {

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "methods/priority/priority.h"
+#include "render/lights.h"
 #include "render/renderer.h"
 
 #include <stdlib.h>
@@ -27,11 +28,17 @@ static void plan(zt_frame *frame) {
     const zt_frame_desc *desc = &frame->desc;
     const zt_images *images = &frame->images;
     frame->constants = zt_make_frame_constants(frame->scene, desc);
+    /* The sun's camera is orthographic, but stands close to the scene. */
+    if (frame->purpose == ZT_FOR_SHADOW_MAP)
+        frame->constants.remote_eye = false;
     frame->casts_rays = desc->method == ZT_METHOD_RAYCAST;
     frame->draws_in_order = zt_draws_in_order(desc->method);
     frame->shades_color = images->color.pixels || images->sample_colors.pixels;
     frame->shades_geometry = zt_wants_geometry(images);
     frame->blends = frame->shades_color && frame->scene->blended_instances;
+    frame->alpha_tested = frame->scene->cutout_instances ? ZT_CUT_OUT_BIT : 0;
+    if (frame->purpose == ZT_FOR_SHADOW_MAP && frame->scene->blended_instances)
+        frame->alpha_tested = ZT_CUT_OUT_BIT | ZT_BLENDED_BIT;
     const bool wants_samples =
         frame->shades_color || images->sample_keys.pixels || images->sample_instances.pixels;
     const bool wants_centre = frame->shades_geometry || images->depth.pixels ||
@@ -208,21 +215,28 @@ static zt_status draw(zt_frame *frame, zt_error *error) {
     return status;
 }
 
+zt_status zt_draw_frame(zt_frame *frame, zt_error *error) {
+    zt_start_profile(frame->renderer, frame->desc.measure);
+    plan(frame);
+    const zt_status status = draw(frame, error);
+    free(frame->ordering.order.ranks);
+    free(frame->ordering.order.pieces);
+    free(frame->ordering.order.cuts);
+    return status;
+}
+
 static zt_status render(zt_renderer *renderer, const zt_scene *scene, const zt_frame_desc *desc,
                         const zt_images *images, zt_error *error) {
-    zt_frame frame = {.renderer = renderer, .scene = scene};
+    zt_frame frame = {.purpose = ZT_FOR_PICTURE, .renderer = renderer, .scene = scene};
     renderer->occlusion.ready = false;
     zt_status status = zt_check_frame(desc, &frame.desc, error);
     if (!status)
         status = zt_check_images(images, &frame.desc, &frame.images, error);
     if (status)
         return status;
-    zt_start_profile(renderer, frame.desc.measure);
-    plan(&frame);
-    status = draw(&frame, error);
-    free(frame.ordering.order.ranks);
-    free(frame.ordering.order.pieces);
-    free(frame.ordering.order.cuts);
+    const bool colored = frame.images.color.pixels || frame.images.sample_colors.pixels;
+    status = colored && zt_has_sun(&frame.desc) ? zt_draw_sunlit_frame(&frame, error)
+                                                : zt_draw_frame(&frame, error);
     if (!status && !zt_finish_profile(renderer))
         status = zt_out_of_memory(error);
     renderer->occlusion.ready = !status && frame.desc.occlusion_queries;

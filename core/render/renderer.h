@@ -7,6 +7,7 @@
 #include "render/occlusion.h"
 #include "render/schedule.h"
 #include "render/shader.h"
+#include "render/sun.h"
 
 /* One thread's memory for the tile that it is on. */
 typedef struct zt_workspace {
@@ -42,13 +43,18 @@ struct zt_renderer {
     zt_saved_tiles saved;
     zt_raycaster *raycaster;
     zt_shader *shader;
+    zt_shadows shadows;
     zt_occlusion occlusion;
     zt_profile profile;
     zt_scratch events;
     zt_scratch effects; /* for zt_apply_effects */
 };
 
+/* A sunlit picture takes several frames, in this order: see sunlit.c. */
+typedef enum zt_purpose { ZT_FOR_SURVEY, ZT_FOR_SHADOW_MAP, ZT_FOR_PICTURE } zt_purpose;
+
 typedef struct zt_frame {
+    zt_purpose purpose;
     zt_renderer *renderer;
     const zt_scene *scene;
     zt_frame_desc desc; /* checked, with its defaults filled in */
@@ -58,7 +64,8 @@ typedef struct zt_frame {
     zt_pattern pattern;
     bool casts_rays, draws_in_order;
     bool shades_color, shades_geometry;
-    bool blends; /* colour is wanted of a scene with blended materials */
+    bool blends;           /* colour is wanted of a scene with blended materials */
+    unsigned alpha_tested; /* the scene's alpha modes whose fragments may be holes */
 
     zt_stop stop;
     zt_pass pass;
@@ -70,6 +77,14 @@ typedef struct zt_frame {
 /* For tests, which have a table of their own. */
 zt_status zt_renderer_create_with(const zt_renderer_desc *desc, const zt_kernels *kernels,
                                   zt_renderer **renderer, zt_error *error);
+
+/* render.c. Draws a frame of which only the purpose, renderer, scene, descriptor and images are
+ * set.
+ */
+zt_status zt_draw_frame(zt_frame *frame, zt_error *error);
+
+/* sunlit.c. The same for a picture whose colours the sun lights. */
+zt_status zt_draw_sunlit_frame(zt_frame *picture, zt_error *error);
 
 /* check.c. Each copies its argument with the defaults filled in. */
 zt_status zt_check_frame(const zt_frame_desc *desc, zt_frame_desc *checked, zt_error *error);
@@ -87,6 +102,8 @@ void zt_run_tile_tasks(zt_frame *frame);
 
 /* profile.c. zt_finish_profile gives false if memory ran out. */
 void zt_start_profile(zt_renderer *renderer, zt_measure measure);
+/* Makes the frame begin earlier, and counts the time that this adds as the order stage. */
+void zt_backdate_profile(zt_renderer *renderer, double begin_ms);
 void zt_count_visible(zt_recorder *recorder, zt_workspace *workspace, const zt_id_plane *ids,
                       int position);
 bool zt_finish_profile(zt_renderer *renderer);

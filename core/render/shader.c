@@ -3,12 +3,17 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "render/lights.h"
 #include "render/subimage.h"
 #include "scene/lens.h"
 #include "scene/texture.h"
 #include "simd/raster.h"
 
 #include <stdlib.h>
+
+_Static_assert((int)ZT_LIGHTING_WORLD == ZT_KERNEL_WORLD &&
+                   (int)ZT_LIGHTING_NONE == ZT_KERNEL_UNLIT,
+               "the lighting passes to the kernels as it is");
 
 typedef struct worker {
     _Alignas(ZT_CACHE_LINE) zt_scratch work;
@@ -106,10 +111,10 @@ static void describe_frame(const zt_frame_desc *desc, const zt_frame_constants *
         frame->ray_scale[axis] = (float)scale;
         frame->ray_shift[axis] = (float)(-intrinsics[4 * axis + 2] * scale);
     }
-    /* A normal is transformed by a matrix's inverse transpose, so the way back is the transpose. */
-    const double transpose[9] = {pose[0], pose[4], pose[8], pose[1], pose[5],
-                                 pose[9], pose[2], pose[6], pose[10]};
-    zt_narrow_directions(transpose, frame->world_rows);
+    zt_narrow_transpose(pose, frame->world_rows);
+    frame->lighting = (zt_kernel_lighting)desc->lighting;
+    if (desc->lighting == ZT_LIGHTING_WORLD)
+        zt_place_lights(desc, frame->light_rows);
 }
 
 bool zt_shader_begin(zt_shader *shader, const zt_scene *scene, const zt_frame_desc *desc,
@@ -123,7 +128,8 @@ bool zt_shader_begin(zt_shader *shader, const zt_scene *scene, const zt_frame_de
     shader->frame.needs_normals = colored || images->normals.pixels || images->base_colors.pixels;
     shader->frame.needs_uvs = calls_back || images->uvs.pixels;
     shader->frame.needs_positions = calls_back || images->positions.pixels;
-    const bool shades = colored || zt_wants_geometry(images) || scene->cutout_instances;
+    const bool shades = colored || zt_wants_geometry(images) || scene->cutout_instances ||
+                        shader->frame.draws_shadow_map;
     const bool by_planes = (colored && scene->blended_instances) || images->sample_colors.pixels;
     for (worker *w = shader->workers; shades && w < shader->workers + shader->threads; w++)
         if (!zt_scratch_reserve(&w->work, 1, shader->kernels->work_bytes) ||
@@ -131,6 +137,11 @@ bool zt_shader_begin(zt_shader *shader, const zt_scene *scene, const zt_frame_de
              !zt_scratch_reserve(&w->colors, (size_t)desc->samples, sizeof(zt_color_plane))))
             return false;
     return true;
+}
+
+void zt_shader_set_sun(zt_shader *shader, const zt_sun *sun, bool draws_map) {
+    shader->frame.sun = sun;
+    shader->frame.draws_shadow_map = draws_map;
 }
 
 const zt_shading_frame *zt_shader_frame(const zt_shader *shader) { return &shader->frame; }

@@ -51,7 +51,6 @@ static void open_position(zt_open_tile *open, int position) {
     const zt_rectangle whole = zt_tile_pixels(&frame->grid, open->task.tile);
     const zt_rectangle pixels = open->task.pixels;
     const zt_offset offset = frame->pattern.offsets[position];
-    const bool cuts_out = frame->scene->cutout_instances;
     open->tiles[position] = (zt_tile){
         .samples = (int64_t *)open->workspace->samples.memory + position * ZT_TILE_SAMPLES,
         .x = whole.left,
@@ -60,8 +59,9 @@ static void open_position(zt_open_tile *open, int position) {
         .offset_x = offset.x,
         .offset_y = offset.y,
         .cleared_by_resolve = zt_resolves_once(frame),
-        .alpha_modes = cuts_out ? ZT_CUT_OUT_BIT : 0,
-        .shading = cuts_out ? zt_shader_work(frame->renderer->shader, open->thread) : NULL};
+        .alpha_modes = frame->alpha_tested,
+        .shading =
+            frame->alpha_tested ? zt_shader_work(frame->renderer->shader, open->thread) : NULL};
     if (frame->saves_tiles)
         zt_restore_samples(open, position);
     if (!zt_was_drawn_before(open) && !is_cleared(open, open->tiles[position].region))
@@ -106,8 +106,12 @@ static void shade(zt_open_tile *open) {
     }
     if (frame->shades_geometry)
         zt_shade_geometry(shader, work, &open->tiles[frame->pattern.centre]);
+    /* Only shading can tell what shows through blended layers. */
+    const bool only_surveys = frame->purpose == ZT_FOR_SURVEY && !frame->blends;
+    if (only_surveys)
+        frame->renderer->kernels->shading->survey_shadows(work, open->tiles);
     /* Most tiles go straight to pixels. The rest go by way of each sample's colour. */
-    if (frame->shades_color && !zt_shade_pixels(shader, work, open->tiles)) {
+    if (frame->shades_color && !only_surveys && !zt_shade_pixels(shader, work, open->tiles)) {
         zt_color_plane *planes = zt_shader_planes(shader, open->thread);
         if (frame->renderer->kernels->shading->shade_samples(work, open->tiles, planes))
             zt_blend_layers(open, planes);

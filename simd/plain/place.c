@@ -125,6 +125,13 @@ void zt_narrow_directions(const double rows[9], float narrowed[3][3]) {
         narrowed[i / 3][i % 3] = isnormal(longest) ? (float)(rows[i] * (1 / longest)) : 0;
 }
 
+void zt_narrow_transpose(const double matrix[12], float narrowed[3][3]) {
+    double transpose[9];
+    for (int i = 0; i < 9; i++)
+        transpose[i] = matrix[4 * (i % 3) + i / 3];
+    zt_narrow_directions(transpose, narrowed);
+}
+
 /* The matrix of cofactors turns the cross product of two edges into that of the placed edges, even
  * where the instance mirrors or flattens them. */
 void zt_place_normals(const zt_frame_constants *constants, size_t instance, float rows[3][3]) {

@@ -90,12 +90,14 @@ typedef struct trial {
 } trial;
 
 /* The variants that take memory of their own. */
-enum { GLAZED = 1, PREPARED = 2, MEASURED = 4, CRAMPED = 8, DISTORTED = 16 };
+enum { GLAZED = 1, PREPARED = 2, MEASURED = 4, CRAMPED = 8, DISTORTED = 16, SUNLIT = 32 };
 
 static void for_each_trial(void (*test)(trial *)) {
     static const int variants[][2] = {{ZT_METHOD_ZBUFFER, 0},
                                       {ZT_METHOD_ZBUFFER, GLAZED | PREPARED | MEASURED},
                                       {ZT_METHOD_ZBUFFER, CRAMPED},
+                                      {ZT_METHOD_ZBUFFER, SUNLIT},
+                                      {ZT_METHOD_ZBUFFER, SUNLIT | GLAZED | PREPARED | MEASURED},
                                       {ZT_METHOD_BACKFACE, 0},
                                       {ZT_METHOD_PAINTER, GLAZED},
                                       {ZT_METHOD_RAYCAST, 0},
@@ -111,6 +113,7 @@ static void for_each_trial(void (*test)(trial *)) {
         frame->occlusion_queries = flags & MEASURED;
         frame->measure = flags & MEASURED ? ZT_MEASURE_ALL : ZT_MEASURE_NOTHING;
         frame->camera.distortion.k1 = flags & DISTORTED ? 0.1 : 0;
+        frame->sun[2] = flags & SUNLIT ? 1 : 0;
         if (flags & PREPARED)
             prepare_world(&t.world);
         t.expected = draw_once(&t.world);

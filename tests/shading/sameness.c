@@ -152,6 +152,11 @@ static void assert_same_everywhere(const world *w) {
     release_picture(&first);
 }
 
+static void add_sun(world *w, zt_lighting lighting) {
+    w->frame.lighting = lighting;
+    memcpy(w->frame.sun, (const double[3]){-1, 2, 1.5}, sizeof w->frame.sun);
+}
+
 static void instruction_sets_threads_and_tiles_agree(void **state) {
     (void)state;
     static const int samples[] = {1, 4, 8, 4};
@@ -159,6 +164,8 @@ static void instruction_sets_threads_and_tiles_agree(void **state) {
         clutter c;
         make_clutter(&c, n == 3, false);
         world w = world_of(&c, 0, PARTS, samples[n]);
+        assert_same_everywhere(&w);
+        add_sun(&w, (zt_lighting)(n % 3));
         assert_same_everywhere(&w);
         release_world(&w);
         clutter_free(&c);
@@ -176,6 +183,8 @@ static void any_floats_and_stale_indices_are_safe(void **state) {
             ((uint32_t *)guarded(&c, part, OWN_INDICES, 4 * CORNERS))[3 * i + 1] = UINT32_MAX;
             ((uint32_t *)guarded(&c, part, MATERIALS, 4 * TRIANGLES))[i] = 1U << 31;
         }
+    assert_same_everywhere(&w);
+    add_sun(&w, ZT_LIGHTING_WORLD);
     assert_same_everywhere(&w);
     release_world(&w);
     clutter_free(&c);

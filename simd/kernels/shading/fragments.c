@@ -1,6 +1,7 @@
 /* Shades a list of fragments, one to a lane: their lit colour, or their alpha alone. */
 #include "simd/kernels/shading/chunks.h"
 #include "simd/kernels/shading/light.h"
+#include "simd/kernels/shading/sunlight.h"
 #include "simd/kernels/shading/terms.h"
 
 /* ---- Colour ---- */
@@ -50,21 +51,44 @@ LANE_INLINE void find_terms(const workspace *w, const chunk *c, const uint32_t *
         tint_terms(&values[i]);
 }
 
-/* A fragment without terms gets the very colour that it would get in a chunk that has none. */
-static __attribute__((noinline)) vint light_chunk_with_terms(workspace *w, const chunk *c,
-                                                             const uint32_t *first_run) {
+LANE_INLINE illumination illumination_at(const zt_shading_frame *frame, const surface_point *p,
+                                         vfloat sunlight) {
+    illumination found = {p->normal, p->squared_facing, sunlight,
+                          frame->lighting != ZT_KERNEL_UNLIT, frame->sun};
+    if (frame->lighting == ZT_KERNEL_WORLD) {
+        const float(*rows)[3] = frame->light_rows;
+        found.normal = normalize(map_by_rows(rows[0], rows[1], rows[2], p->normal));
+        found.squared_facing = fixed_facing(found.normal);
+    } else if (frame->lighting == ZT_KERNEL_UNLIT) {
+        found.squared_facing = floats(1);
+    }
+    return found;
+}
+
+LANE_INLINE bool has_studio_lights_alone(const zt_shading_frame *frame) {
+    return frame->lighting == ZT_KERNEL_STUDIO && !frame->sun;
+}
+
+/* For terms, a sun or other lighting. A fragment that has none of those gets the very colour that
+ * it would get without this function. */
+static __attribute__((noinline)) vint light_any_chunk(workspace *w, const chunk *c,
+                                                      const uint32_t *first_run) {
+    vfloat sunlight[CHUNK_VECTORS] = {0};
+    if (w->frame->sun)
+        PER_ISA(find_sunlight)(w, c, first_run, sunlight);
     term_values values[CHUNK_VECTORS];
-    find_terms(w, c, first_run, values);
+    if (w->any_terms)
+        find_terms(w, c, first_run, values);
     vint common_bits = ints(-1);
     for (int i = 0; i < c->vectors; i++) {
         const surface_point *p = &c->points[i];
         const vmask has_terms = has(p->flags, HAS_TERMS);
         vfloat color[4] = {p->color[0], p->color[1], p->color[2], floats(FULL)};
-        light(p->normal, p->squared_facing, color);
+        const illumination by = illumination_at(w->frame, p, sunlight[i]);
+        illuminate(&by, color);
         if (any(has_terms)) {
             vfloat other[4] = {p->color[0], p->color[1], p->color[2]};
-            light_with_terms(p->normal, p->squared_facing, &values[i], has(p->flags, MAY_TRANSMIT),
-                             other);
+            light_with_terms(&by, &values[i], has(p->flags, MAY_TRANSMIT), other);
             UNROLLED_FOR (int k = 0; k < 4; k++)
                 color[k] = select_floats(has_terms, other[k], color[k]);
         }
@@ -83,8 +107,8 @@ LANE_INLINE vint shade_chunk(workspace *w, wanted what, chunk *c) {
         p->normal = normalize(p->normal);
         p->squared_facing = squared_facing(frame, p);
     }
-    if (what == ANY_COLOR && w->any_terms)
-        return light_chunk_with_terms(w, c, first_run);
+    if (what == ANY_COLOR && (w->any_terms || !has_studio_lights_alone(frame)))
+        return light_any_chunk(w, c, first_run);
     vint common_bits = ints(-1);
     int at = c->first;
     for (const surface_point *p = c->points; p < end; p++, at += LANES) {
@@ -101,7 +125,7 @@ bool PER_ISA(shade_fragments)(workspace *w, int count) {
     vint common_bits = ints(-1);
     chunk c;
     for (begin_chunks(w, count, &c); next_chunk(w, count, PIXEL_CENTRE, PIXEL_CENTRE, &c);)
-        if (w->any_flags)
+        if (w->any_flags || !has_studio_lights_alone(w->frame))
             common_bits &= shade_chunk(w, ANY_COLOR, &c);
         else
             (void)shade_chunk(w, PLAIN_COLOR, &c);

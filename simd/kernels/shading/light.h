@@ -1,4 +1,4 @@
-/* The lights, which move with the camera: x is right, y down and z forward. */
+/* The lights. They stand round a camera, in whose space x is right, y down and z forward. */
 #ifndef ZT_SIMD_KERNELS_SHADING_LIGHT_H
 #define ZT_SIMD_KERNELS_SHADING_LIGHT_H
 
@@ -37,6 +37,39 @@ LANE_INLINE void light(triple normal, vfloat squared_facing, vfloat color[3]) {
             (FULL * horizon_color[c] + lamp) - FULL * sky_less_horizon[c] * normal.y;
         const vfloat direct = FULL * key_color[c] * key + FULL * fill_color[c] * fill;
         color[c] = color[c] * (direct + ambient) + FULL * highlight_strength * highlight;
+    }
+}
+
+/* When the lights are fixed in the world there is no eye to hold the lamp. It then shines along z,
+ * both ways, and this share of it comes from all round, so that no side is left dark. */
+static const float lamp_all_round = 0.3f;
+
+LANE_INLINE vfloat fixed_facing(triple normal) {
+    return lamp_all_round + (1 - lamp_all_round) * (normal.z * normal.z);
+}
+
+/* The sun is warm, and diffuse. The other lights alone come close to white, so they are dimmed to
+ * make room for it. */
+static const float sun_color[3] = {0.80f, 0.75f, 0.66f};
+static const float share_beside_sun = 0.5f;
+
+/* What falls on a vector of fragments. */
+typedef struct illumination {
+    triple normal; /* in the lights' space */
+    vfloat squared_facing, sunlight;
+    bool has_lights, has_sun;
+} illumination;
+
+/* As `light`, for any choice of lights. With none, the light is 1 from all sides. */
+LANE_INLINE void illuminate(const illumination *by, vfloat color[3]) {
+    const vfloat own[3] = {color[0], color[1], color[2]};
+    if (by->has_lights)
+        light(by->normal, by->squared_facing, color);
+    UNROLLED_FOR (int c = 0; c < 3; c++) {
+        if (!by->has_lights)
+            color[c] *= (float)FULL;
+        if (by->has_sun)
+            color[c] = color[c] * share_beside_sun + own[c] * (FULL * sun_color[c] * by->sunlight);
     }
 }
 

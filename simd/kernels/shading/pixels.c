@@ -210,6 +210,17 @@ __attribute__((nonnull)) bool PER_ISA(shade_samples)(zt_shading_work *work, cons
     return shade_tile(work, tiles, (zt_subimage){0}, planes);
 }
 
+void PER_ISA(survey_shadows)(zt_shading_work *work, const zt_tile *tiles) {
+    const int samples = work->frame->samples;
+    for (int top = 0; top < tiles->region.bottom - tiles->region.top;) {
+        const band b = samples == 1   ? list_fragments(work, tiles, 1, top)
+                       : samples == 4 ? list_fragments(work, tiles, 4, top)
+                                      : list_fragments(work, tiles, 8, top);
+        PER_ISA(survey_fragments)(work, b.fragments);
+        top = b.bottom;
+    }
+}
+
 void PER_ISA(shade_geometry)(zt_shading_work *work, const zt_tile *centre,
                              const zt_geometry_images *images) {
     for (int top = 0; top < centre->region.bottom - centre->region.top;) {

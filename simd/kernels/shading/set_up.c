@@ -139,6 +139,22 @@ static int set_up_terms(const batch *b) {
     return HAS_TERMS | (b->mesh->alpha_modes & ZT_BLENDED_BIT ? MAY_TRANSMIT : 0);
 }
 
+/* A shadow map holds one depth, so what is see-through casts a whole shadow or none. Blended
+ * surfaces become cut-outs, and glass gets a cutoff that no alpha reaches. */
+static void cut_out_see_through(const batch *b, material *m) {
+    m->flags |= select_ints(equal_ints(m->flags & BLENDED, ints(0)), ints(0), ints(CUT_OUT));
+    if (!b->has_terms || !(b->mesh->alpha_modes & ZT_BLENDED_BIT))
+        return;
+    float transmissions[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        transmissions[lane] = zt_material_of(b->mesh, b->triangles[b->first + lane])
+                                  ->terms[ZT_TRANSMISSION]
+                                  .factor[0];
+    const vmask clear = less_floats(floats(0.5f), load_floats(transmissions));
+    m->flags |= select_ints(clear, ints(CUT_OUT), ints(0));
+    m->cutoff = select_floats(clear, floats(INFINITY), m->cutoff);
+}
+
 /* A power of two that brings the largest coordinate of two vectors near 1, so that their products
  * neither overflow nor vanish. */
 LANE_INLINE vfloat rescaling_for(triple a, triple b) {
@@ -161,13 +177,14 @@ LANE_INLINE triple transform_normal(const shaded_instance *instance, triple norm
 }
 
 /* Corners' normals are turned to the face's side, so a mesh's winding need not agree with them. */
-LANE_INLINE void set_up_normals(const batch *b, triple edge_1, triple edge_2, const material *m) {
+LANE_INLINE void set_up_normals(const batch *b, triple edge_1, triple edge_2, const material *m,
+                                triple normals[3]) {
     const shaded_instance *instance = b->instance;
     const vfloat rescaling = rescaling_for(edge_1, edge_2);
     const triple forward = {floats(0), floats(0), floats(1)};
     const triple face = transform_normal(
         instance, cross(scale(edge_1, rescaling), scale(edge_2, rescaling)), forward);
-    triple normals[3] = {face, face, face};
+    normals[0] = normals[1] = normals[2] = face;
     if (b->normals.from) {
         vint corners[3][4];
         fetch_corners(&b->normals, b->first, corners);
@@ -179,6 +196,12 @@ LANE_INLINE void set_up_normals(const batch *b, triple edge_1, triple edge_2, co
     put_row(b, NORMAL_RED, normals[0], m->color[0]);
     put_row(b, NORMAL_STEP_1_GREEN, subtract(normals[1], normals[0]), m->color[1]);
     put_row(b, NORMAL_STEP_2_BLUE, subtract(normals[2], normals[0]), m->color[2]);
+}
+
+LANE_INLINE triple place_point(const float pivot[3], const float rows[3][4], triple point) {
+    const float shift[3] = {rows[0][3], rows[1][3], rows[2][3]};
+    return add(map_by_rows(rows[0], rows[1], rows[2], subtract(point, triple_of(pivot))),
+               triple_of(shift));
 }
 
 /* This is the ray test of Möller and Trumbore ("Fast, Minimum Storage Ray-Triangle Intersection",
@@ -200,9 +223,7 @@ LANE_INLINE void set_up_normals(const batch *b, triple edge_1, triple edge_2, co
 LANE_INLINE void set_up_planes(const batch *b, triple corner, triple edge_1, triple edge_2,
                                const material *m) {
     const float(*rows)[4] = b->instance->rows;
-    const float shift[3] = {rows[0][3], rows[1][3], rows[2][3]};
-    corner = subtract(corner, triple_of(b->instance->pivot));
-    corner = add(map_by_rows(rows[0], rows[1], rows[2], corner), triple_of(shift));
+    corner = place_point(b->instance->pivot, rows, corner);
     edge_1 = map_by_rows(rows[0], rows[1], rows[2], edge_1);
     edge_2 = map_by_rows(rows[0], rows[1], rows[2], edge_2);
     const vfloat rescaling = rescaling_for(edge_1, edge_2);
@@ -231,6 +252,24 @@ static void set_up_positions(const batch *b, const triple corner_and_edges[3]) {
         put_in_world(b, (record_row)(POSITION + k), &corner_and_edges[k], k == 0);
 }
 
+/* Each corner's normal gives a tangent plane, and a point's *bulge* is its weighted mean depth
+ * below those three. That comes to a sum over the edges: the product of the weights at an edge's
+ * ends, times the edge's own bulge, which is its dot product with the change in the normal along
+ * it. */
+LANE_INLINE void set_up_sun(const batch *b, const zt_sun *sun, triple corner, triple edge_1,
+                            triple edge_2, const triple normals[3]) {
+    const float(*rows)[4] = b->instance->sun_rows, (*turn)[3] = sun->normal_rows;
+    triple edges[2] = {edge_1, edge_2}, turns[2];
+    UNROLLED_FOR (int k = 0; k < 2; k++) {
+        edges[k] = map_by_rows(rows[0], rows[1], rows[2], edges[k]);
+        turns[k] = map_by_rows(turn[0], turn[1], turn[2], subtract(normals[k + 1], normals[0]));
+    }
+    put_row(b, SUN_POSITION_BULGE, place_point(b->instance->sun_pivot, rows, corner),
+            dot(subtract(edges[1], edges[0]), subtract(turns[1], turns[0])));
+    put_row(b, SUN_STEP_1_BULGE, edges[0], dot(edges[1], turns[1]));
+    put_row(b, SUN_STEP_2_BULGE, edges[1], dot(edges[0], turns[0]));
+}
+
 LANE_INLINE void fetch_positions(const batch *b, vint corners[3][4]) {
     if (!b->shape) {
         fetch_corners(&b->positions, b->first, corners);
@@ -255,6 +294,8 @@ LANE_INLINE void set_up_batch(workspace *w, const batch *b) {
         set_up_uvs(b, UV_TEXTURE, &b->uvs, m.texture);
     if (b->has_terms)
         m.flags |= set_up_terms(b);
+    if (w->frame->draws_shadow_map)
+        cut_out_see_through(b, &m);
     w->any_flags |= !all(equal_ints(m.flags, ints(0)));
     vint corners[3][4];
     fetch_positions(b, corners);
@@ -262,8 +303,12 @@ LANE_INLINE void set_up_batch(workspace *w, const batch *b) {
     const triple edge_1 = subtract(columns_triple(corners[1]), corner);
     const triple edge_2 = subtract(columns_triple(corners[2]), corner);
     set_up_planes(b, corner, edge_1, edge_2, &m);
-    if (w->frame->needs_normals)
-        set_up_normals(b, edge_1, edge_2, &m);
+    if (w->frame->needs_normals) {
+        triple normals[3];
+        set_up_normals(b, edge_1, edge_2, &m, normals);
+        if (w->frame->sun)
+            set_up_sun(b, w->frame->sun, corner, edge_1, edge_2, normals);
+    }
     if (w->frame->needs_positions)
         set_up_positions(b, (const triple[3]){corner, edge_1, edge_2});
 }
@@ -284,6 +329,11 @@ static const shaded_instance *find_instance(workspace *w, int32_t instance) {
     if (!constants->view.perspective)
         memcpy(shaded->rows[2], (const float[4]){0, 0, 0, 1}, sizeof shaded->rows[2]);
     zt_place_normals(constants, (size_t)instance, shaded->normal_rows);
+    if (w->frame->sun) {
+        zt_place_matrix(&w->frame->sun->constants, placed->to_world, &transform);
+        memcpy(shaded->sun_pivot, transform.pivot, sizeof shaded->sun_pivot);
+        memcpy(shaded->sun_rows, transform.rows, sizeof shaded->sun_rows);
+    }
     return shaded;
 }
 

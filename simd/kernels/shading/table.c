@@ -6,6 +6,7 @@ const zt_shading_kernels PER_ISA(shading_kernels) = {.work_bytes = sizeof(worksp
                                                      .read_shape = PER_ISA(read_shape),
                                                      .shade_pixels = PER_ISA(shade_pixels),
                                                      .shade_samples = PER_ISA(shade_samples),
+                                                     .survey_shadows = PER_ISA(survey_shadows),
                                                      .blend_layer = PER_ISA(blend_layer),
                                                      .blend_background = PER_ISA(blend_background),
                                                      .resolve_planes = PER_ISA(resolve_planes),

@@ -72,10 +72,11 @@ LANE_INLINE void compress_emission(const vfloat emission[3], vfloat shown[3]) {
         shown[c] = emission[c] * scale * (1 - pallor) + pallor;
 }
 
-/* As `light`, but it also sets alpha. Only the lanes that `may_transmit` can be seen through. */
-LANE_INLINE void light_with_terms(triple normal, vfloat squared_facing, const term_values *values,
+/* As `illuminate`, but it also sets alpha. Only the lanes that `may_transmit` can be seen through.
+ */
+LANE_INLINE void light_with_terms(const illumination *by, const term_values *values,
                                   vmask may_transmit, vfloat color[4]) {
-    const vfloat squared_sine = clamp_floats(1 - squared_facing, floats(0), floats(1));
+    const vfloat squared_sine = clamp_floats(1 - by->squared_facing, floats(0), floats(1));
     const vfloat grazing = squared_sine * squared_sine;
     const vfloat *specular = values->of[ZT_SPECULAR];
     UNROLLED_FOR (int c = 0; c < 3; c++)
@@ -90,7 +91,7 @@ LANE_INLINE void light_with_terms(triple normal, vfloat squared_facing, const te
     UNROLLED_FOR (int c = 0; c < 3; c++)
         lit[c] = own[c] = max_floats(color[c] - behind, floats(0)) * scattered + specular[c] +
                           values->of[ZT_SHEEN][c] * sheen;
-    light(normal, squared_facing, lit);
+    illuminate(by, lit);
     UNROLLED_FOR (int c = 0; c < 3; c++)
         color[c] = select_floats(bits_mask(values->unlit_lanes), own[c] * FULL, lit[c]) +
                    emission[c] * FULL;

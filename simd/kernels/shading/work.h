@@ -6,7 +6,7 @@
  *   records.c    finds each fragment's triangle among those that are set up already
  *   set_up.c     sets up the others, a triangle to a lane
  *   chunks.h     interpolates, a fragment to a lane, with filter.c
- *   fragments.c  lights, with terms.h; or surfaces.c hands the attributes to the caller
+ *   fragments.c  lights, with terms.h and sunlight.c; or surfaces.c hands the attributes over
  *   pixels.c     spreads the colours back over the pixels, averages them and encodes them */
 #ifndef ZT_SIMD_KERNELS_SHADING_WORK_H
 #define ZT_SIMD_KERNELS_SHADING_WORK_H
@@ -55,6 +55,11 @@ typedef enum record_row {
     POSITION,
     POSITION_STEP_1,
     POSITION_STEP_2,
+    /* Only if there is a sun. The position in sun space, and the bulge of the edge opposite each
+     * corner: see set_up_sun. */
+    SUN_POSITION_BULGE,
+    SUN_STEP_1_BULGE,
+    SUN_STEP_2_BULGE,
     ROW_COUNT
 } record_row;
 
@@ -97,6 +102,7 @@ typedef struct shaded_instance {
     float pivot[3];
     float rows[3][4];        /* as in zt_instance_transform, but orthographic depth is always 1 */
     float normal_rows[3][3]; /* from the mesh to camera space; lengths are not kept */
+    float sun_pivot[3], sun_rows[3][4]; /* to sun space, if there is a sun */
     int32_t number;
 } shaded_instance;
 
@@ -146,6 +152,9 @@ void PER_ISA(set_up_records)(workspace *w, int32_t instance, const int32_t *numb
 /* Colours the first `count` fragments, and returns whether any is see-through. */
 bool PER_ISA(shade_fragments)(workspace *w, int count);
 
+/* Adds the first `count` fragments to the thread's survey of the shadow maps. */
+void PER_ISA(survey_fragments)(workspace *w, int count);
+
 /* Sets a bit in `holes` for each of the first `count` fragments that fails its alpha test at a
  * sample's offset in its pixel. A word holds the bits of one vector. */
 void PER_ISA(find_holes)(workspace *w, int count, int32_t offset_x, int32_t offset_y,
@@ -162,6 +171,7 @@ zt_begin_shading_kernel PER_ISA(begin_shading);
 zt_shade_pixels_kernel PER_ISA(shade_pixels);
 zt_shade_samples_kernel PER_ISA(shade_samples);
 zt_shade_geometry_kernel PER_ISA(shade_geometry);
+zt_survey_shadows_kernel PER_ISA(survey_shadows);
 zt_blend_layer_kernel PER_ISA(blend_layer);
 zt_blend_list_kernel PER_ISA(blend_list);
 zt_blend_background_kernel PER_ISA(blend_background);
