@@ -52,7 +52,7 @@ typedef struct zt_shading_frame {
     zt_kernel_lighting lighting;
     float light_rows[3][3]; /* turns them to the space of lights that are fixed in the world */
     const zt_sun *sun;      /* NULL if there is none */
-    bool draws_shadow_map;  /* then blended surfaces get an alpha test, and glass fails it */
+    bool draws_solids;      /* then blended surfaces get an alpha test, and glass fails it */
     int samples;
     zt_sample_color background;
     float linear[256]; /* the light that each sRGB code stands for */

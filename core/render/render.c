@@ -37,7 +37,8 @@ static void plan(zt_frame *frame) {
     frame->shades_geometry = zt_wants_geometry(images);
     frame->blends = frame->shades_color && frame->scene->blended_instances;
     frame->alpha_tested = frame->scene->cutout_instances ? ZT_CUT_OUT_BIT : 0;
-    if (frame->purpose == ZT_FOR_SHADOW_MAP && frame->scene->blended_instances)
+    if ((frame->purpose == ZT_FOR_SHADOW_MAP || frame->purpose == ZT_FOR_EFFECTS) &&
+        frame->scene->blended_instances)
         frame->alpha_tested = ZT_CUT_OUT_BIT | ZT_BLENDED_BIT;
     const bool wants_samples =
         frame->shades_color || images->sample_keys.pixels || images->sample_instances.pixels;

@@ -127,6 +127,7 @@ void zt_renderer_destroy(zt_renderer *renderer) {
     zt_scratch_release(&renderer->saved.ranges);
     zt_scratch_release(&renderer->events);
     zt_scratch_release(&renderer->effects);
+    zt_scratch_release(&renderer->solids);
     zt_shadows_release(&renderer->shadows);
     zt_occlusion_release(&renderer->occlusion);
     if (renderer->raycaster)

@@ -47,11 +47,17 @@ struct zt_renderer {
     zt_occlusion occlusion;
     zt_profile profile;
     zt_scratch events;
-    zt_scratch effects; /* for zt_apply_effects */
+    zt_scratch effects, solids; /* for zt_apply_effects: the passes' memory, and its own images */
 };
 
-/* A sunlit picture takes several frames, in this order: see sunlit.c. */
-typedef enum zt_purpose { ZT_FOR_SURVEY, ZT_FOR_SHADOW_MAP, ZT_FOR_PICTURE } zt_purpose;
+/* A sunlit picture takes the first three kinds of frame, in this order: see sunlit.c. The last is
+ * the camera's view of what would cast a shadow, for the effects. */
+typedef enum zt_purpose {
+    ZT_FOR_SURVEY,
+    ZT_FOR_SHADOW_MAP,
+    ZT_FOR_PICTURE,
+    ZT_FOR_EFFECTS
+} zt_purpose;
 
 typedef struct zt_frame {
     zt_purpose purpose;

@@ -129,7 +129,7 @@ bool zt_shader_begin(zt_shader *shader, const zt_scene *scene, const zt_frame_de
     shader->frame.needs_uvs = calls_back || images->uvs.pixels;
     shader->frame.needs_positions = calls_back || images->positions.pixels;
     const bool shades = colored || zt_wants_geometry(images) || scene->cutout_instances ||
-                        shader->frame.draws_shadow_map;
+                        shader->frame.draws_solids;
     const bool by_planes = (colored && scene->blended_instances) || images->sample_colors.pixels;
     for (worker *w = shader->workers; shades && w < shader->workers + shader->threads; w++)
         if (!zt_scratch_reserve(&w->work, 1, shader->kernels->work_bytes) ||
@@ -139,9 +139,9 @@ bool zt_shader_begin(zt_shader *shader, const zt_scene *scene, const zt_frame_de
     return true;
 }
 
-void zt_shader_set_sun(zt_shader *shader, const zt_sun *sun, bool draws_map) {
+void zt_shader_set_sun(zt_shader *shader, const zt_sun *sun, bool draws_solids) {
     shader->frame.sun = sun;
-    shader->frame.draws_shadow_map = draws_map;
+    shader->frame.draws_solids = draws_solids;
 }
 
 const zt_shading_frame *zt_shader_frame(const zt_shader *shader) { return &shader->frame; }

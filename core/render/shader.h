@@ -13,9 +13,9 @@ zt_shader *zt_shader_create(const zt_kernels *kernels, int threads);
 void zt_shader_destroy(zt_shader *shader);
 size_t zt_shader_bytes(const zt_shader *shader);
 
-/* For the frames that begin from now on: the sun that lights them or NULL, and whether they are its
- * shadow maps. */
-void zt_shader_set_sun(zt_shader *shader, const zt_sun *sun, bool draws_map);
+/* For the frames that begin from now on: the sun that lights them or NULL, and whether they draw
+ * only what is solid, as its shadow maps do. */
+void zt_shader_set_sun(zt_shader *shader, const zt_sun *sun, bool draws_solids);
 
 /* All that it is given must outlive the frame, and the images' strides must be filled in. Returns
  * false if memory runs out. */

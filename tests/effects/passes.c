@@ -118,6 +118,65 @@ static void rows_may_have_any_stride_and_only_the_colours_change(void **state) {
     release_world(&w);
 }
 
+/* The step under a card that hides part of it, if there is a material for one. */
+static treated draw_under_card(const zt_material *material, bool gives_scene) {
+    world w = step_world(90, 1, ZT_PERSPECTIVE);
+    if (material)
+        add_card(&w, material, 0, 0, 3, 3, 1.5);
+    zt_effects_desc effects = both;
+    effects.scene = gives_scene ? w.scene : NULL;
+    const treated t = draw_treated(&w, effects);
+    release_world(&w);
+    return t;
+}
+
+static void with_the_scene_a_blended_card_counts_only_if_it_is_mostly_opaque(void **state) {
+    (void)state;
+    const zt_material clear = {{1, 1, 1, 0}, .alpha_mode = ZT_ALPHA_BLEND};
+    const zt_material dense = {{1, 1, 1, 1}, .alpha_mode = ZT_ALPHA_BLEND};
+    const zt_material opaque = {.base_color = {1, 1, 1, 1}};
+    const struct {
+        const zt_material *card, *like;
+        bool gives_scene, same;
+    } cases[] = {
+        {&clear, NULL, true, true}, {&clear, NULL, false, false}, {&dense, &opaque, true, true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        treated found = draw_under_card(cases[i].card, cases[i].gives_scene);
+        treated expected = draw_under_card(cases[i].like, false);
+        assert_int_equal(!memcmp(found.after.color, expected.after.color, 4 * found.after.pixels),
+                         cases[i].same);
+        release_treated(&found);
+        release_treated(&expected);
+    }
+}
+
+static void seeing_through_keeps_the_frames_images_profile_and_queries(void **state) {
+    (void)state;
+    world w = step_world(90, 1, ZT_PERSPECTIVE);
+    const zt_material veil = {{1, 1, 1, 0.2F}, .alpha_mode = ZT_ALPHA_BLEND};
+    add_card(&w, &veil, 0, 0, 3, 3, 1.5);
+    w.frame.measure = ZT_MEASURE_COUNTERS;
+    w.frame.occlusion_queries = true;
+    zt_renderer *renderer = make_renderer((zt_renderer_desc){0});
+    picture drawn = draw(renderer, &w, true);
+    const zt_effects_desc effects = {.ambient_occlusion = true, .edges = true, .scene = w.scene};
+    assert_int_equal(zt_apply_effects(renderer, &w.frame, &effects, &drawn.images, NULL), ZT_OK);
+    assert_int_equal(zt_renderer_profile(renderer)->counters[ZT_COUNT_TRIANGLES], 6);
+    const zt_bounds boxes[2] = {{{-0.8, -0.8, -2}, {-0.6, -0.6, -1}}, {{-1, -1, 2}, {1, 1, 3}}};
+    bool visible[2];
+    assert_int_equal(zt_query_boxes(renderer, boxes, 2, visible, NULL), ZT_OK);
+    assert_true(!visible[0] && visible[1]);
+    /* The next frame has the veil again, and differs only by the effects' colours. */
+    picture again = draw(renderer, &w, true);
+    assert_memory_not_equal(again.color, drawn.color, 4 * drawn.pixels);
+    memcpy(drawn.color, again.color, 4 * drawn.pixels);
+    assert_true(same_pictures(&again, &drawn));
+    zt_renderer_destroy(renderer);
+    release_picture(&drawn);
+    release_picture(&again);
+    release_world(&w);
+}
+
 static bool always(void *context) {
     (void)context;
     return true;
@@ -177,6 +236,8 @@ int main(void) {
         cmocka_unit_test(every_instruction_set_and_thread_count_gives_the_same_bytes),
         cmocka_unit_test(depths_and_normals_that_make_no_sense_do_no_harm),
         cmocka_unit_test(rows_may_have_any_stride_and_only_the_colours_change),
+        cmocka_unit_test(with_the_scene_a_blended_card_counts_only_if_it_is_mostly_opaque),
+        cmocka_unit_test(seeing_through_keeps_the_frames_images_profile_and_queries),
         cmocka_unit_test(the_frames_cancellation_stops_each_effect),
         cmocka_unit_test(a_missing_image_is_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "tests/support/picture.h"
 
 #include <ztile/drawing.h>
+#include <ztile/effects.h>
 
 /* Three cubes that cut each other, and optionally a pane of glass before them. */
 static world make_world(int cells, bool glazed) {
@@ -235,13 +236,50 @@ static void drawings_survive_each_failure(void **state) {
     release_world(&w);
 }
 
+/* A failure leaves the picture as it was. */
+static zt_status apply_effects(void *context, zt_error *error) {
+    const world *w = context;
+    const zt_effects_desc effects = {.ambient_occlusion = true, .edges = true, .scene = w->scene};
+    zt_renderer *renderer = make_renderer((zt_renderer_desc){.threads = 1});
+    picture plain = draw_once(w), p = draw_once(w);
+    watch_heap();
+    const zt_status status =
+        stop_watching(zt_apply_effects(renderer, &w->frame, &effects, &p.images, error));
+    assert_int_equal(!memcmp(plain.color, p.color, 4 * p.pixels), status != ZT_OK);
+    release_picture(&plain);
+    release_picture(&p);
+    zt_renderer_destroy(renderer);
+    return status;
+}
+
+static void effects_survive_each_failure_and_then_allocate_nothing(void **state) {
+    (void)state;
+    world w = make_world(1, true);
+    fail_each_allocation(apply_effects, &w);
+    const zt_effects_desc effects = {.ambient_occlusion = true, .edges = true, .scene = w.scene};
+    zt_renderer *renderer = make_renderer((zt_renderer_desc){.threads = 2});
+    picture p = draw(renderer, &w, true);
+    for (int turn = 0; turn < 3; turn++) {
+        take_allocation_count();
+        watch_heap();
+        assert_int_equal(
+            stop_watching(zt_apply_effects(renderer, &w.frame, &effects, &p.images, NULL)), ZT_OK);
+        assert_int_equal(take_allocation_count() > 0, turn == 0);
+    }
+    release_picture(&p);
+    zt_renderer_destroy(renderer);
+    release_world(&w);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(creating_survives_each_failure),
-                                       cmocka_unit_test(preparing_and_normals_survive_each_failure),
-                                       cmocka_unit_test(every_method_survives_each_failure),
-                                       cmocka_unit_test(a_warmed_up_frame_allocates_nothing),
-                                       cmocka_unit_test(moving_instances_allocates_nothing),
-                                       cmocka_unit_test(indexing_a_scene_survives_each_failure),
-                                       cmocka_unit_test(drawings_survive_each_failure)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(creating_survives_each_failure),
+        cmocka_unit_test(preparing_and_normals_survive_each_failure),
+        cmocka_unit_test(every_method_survives_each_failure),
+        cmocka_unit_test(a_warmed_up_frame_allocates_nothing),
+        cmocka_unit_test(moving_instances_allocates_nothing),
+        cmocka_unit_test(indexing_a_scene_survives_each_failure),
+        cmocka_unit_test(effects_survive_each_failure_and_then_allocate_nothing),
+        cmocka_unit_test(drawings_survive_each_failure)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,6 +95,7 @@ static int try_method(compare_job *job, zt_renderer *renderer, zt_method method)
                           job->wrong, &wrong, &error))
         return input_error("%s", error.message);
     const size_t method_bytes = zt_renderer_profile(renderer)->method_bytes;
+    job->effects.scene = job->loaded.scene;
     if (zt_apply_effects(renderer, &job->frame, &job->effects, &drawn, &error))
         return input_error("%s", error.message);
     mark_pixels(&job->sheet, (int)method, job->wrong);

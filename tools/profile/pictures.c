@@ -53,7 +53,8 @@ int draw_picture(const profile_setup *setup, json_t **picture) {
         return input_error("%s", error.message);
     zt_frame_desc frame = setup->frame;
     shrink_to_fit(&frame.camera);
-    const zt_effects_desc effects = describe_effects(&setup->view.look, ZT_SHOW_COLOR);
+    zt_effects_desc effects = describe_effects(&setup->view.look, ZT_SHOW_COLOR);
+    effects.scene = setup->loaded.scene;
     zt_images images = {0};
     zt_renderer *renderer = NULL;
     int status = reserve_images(&images, ZT_IMAGE_COLOR | zt_effects_inputs(&frame, &effects),

@@ -48,8 +48,10 @@ static int apply_effects(const render_job *job, render_worker *worker, const pic
         return 0;
     zt_error error;
     const double start_ms = now_ms();
+    zt_effects_desc effects = job->effects;
+    effects.scene = shot->scene;
     const zt_status status =
-        zt_apply_effects(shot->renderer, &shot->frame, &job->effects, images, &error);
+        zt_apply_effects(shot->renderer, &shot->frame, &effects, images, &error);
     worker->totals.effects_ms += now_ms() - start_ms;
     return checked(status, &error);
 }

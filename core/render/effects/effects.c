@@ -22,6 +22,39 @@ static const char *missing_input(unsigned inputs, const zt_images *images) {
     return inputs & ZT_IMAGE_NORMALS && !images->normals.pixels ? "normal" : NULL;
 }
 
+/* Draws the frame again, with holes where blended surfaces are mostly clear. */
+static zt_status draw_solids(zt_renderer *renderer, const zt_scene *scene,
+                             const zt_frame_desc *desc, zt_images images, zt_error *error) {
+    zt_frame frame = {.purpose = ZT_FOR_EFFECTS,
+                      .renderer = renderer,
+                      .scene = scene,
+                      .desc = *desc,
+                      .images = {.depth = images.depth, .normals = images.normals}};
+    frame.desc.measure = ZT_MEASURE_NOTHING;
+    frame.desc.occlusion_queries = false;
+    const zt_profile profile = renderer->profile;
+    zt_shader_set_sun(renderer->shader, NULL, true);
+    const zt_status status = zt_draw_frame(&frame, error);
+    zt_shader_set_sun(renderer->shader, NULL, false);
+    renderer->profile = profile;
+    return status;
+}
+
+/* Replaces the depth and normal images with ones of the renderer's own, if the scene needs that. */
+static zt_status see_through(zt_renderer *renderer, const zt_frame_desc *frame,
+                             const zt_effects_desc *effects, zt_images *images, zt_error *error) {
+    if (!effects->scene || !effects->scene->blended_instances)
+        return ZT_OK;
+    const size_t width = (size_t)frame->camera.width, pixels = width * (size_t)frame->camera.height;
+    float *memory =
+        zt_scratch_reserve(&renderer->solids, pixels, (effects->edges ? 4 : 1) * sizeof *memory);
+    if (!memory)
+        return zt_out_of_memory(error);
+    images->depth = (zt_image){memory, width * sizeof(float)};
+    images->normals = (zt_image){effects->edges ? memory + pixels : NULL, width * sizeof(float[3])};
+    return draw_solids(renderer, effects->scene, frame, *images, error);
+}
+
 static zt_status apply(zt_renderer *renderer, const zt_frame_desc *frame,
                        const zt_effects_desc *effects, const zt_images *images, zt_error *error) {
     const zt_camera *camera = &frame->camera;
@@ -66,6 +99,8 @@ zt_status zt_apply_effects(zt_renderer *renderer, const zt_frame_desc *frame,
     zt_status status = zt_check_frame(frame, &checked_frame, error);
     if (!status)
         status = zt_check_images(images, &checked_frame, &checked, error);
+    if (!status && inputs)
+        status = see_through(renderer, &checked_frame, effects, &checked, error);
     if (!status && inputs)
         status = apply(renderer, &checked_frame, effects, &checked, error);
     (void)zt_insist_on_threads(insisted);

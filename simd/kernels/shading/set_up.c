@@ -294,7 +294,7 @@ LANE_INLINE void set_up_batch(workspace *w, const batch *b) {
         set_up_uvs(b, UV_TEXTURE, &b->uvs, m.texture);
     if (b->has_terms)
         m.flags |= set_up_terms(b);
-    if (w->frame->draws_shadow_map)
+    if (w->frame->draws_solids)
         cut_out_see_through(b, &m);
     w->any_flags |= !all(equal_ints(m.flags, ints(0)));
     vint corners[3][4];
