@@ -16,9 +16,9 @@
 
 enum {
     ZT_SHADOW_LEVELS = 32,
-    /* Level 0 has texels of 2 to this power. Depths are near 1, so finer texels would be lost in
-     * their rounding. */
-    ZT_FINEST_SHADOW_POWER = -20,
+    /* Level 0 has texels of 2 to this power. Finer ones would be lost in the rounding of
+     * positions on a triangle as large as the scene. */
+    ZT_FINEST_SHADOW_POWER = -22,
     /* No fragment lies further than this many texels from the origin, in the level that it takes.
      */
     ZT_SHADOW_REACH = 4000,

@@ -58,7 +58,7 @@ static zt_frame_desc read_frame(reader *in) {
     frame.occlusion_queries = flags >> 3 & 1;
     frame.samples = (flags >> 4 & 3) == 3 ? 4 << (flags >> 6 & 1) : 1;
     frame.method = read_byte(in) % ZT_METHOD_COUNT;
-    const int look = read_byte(in);
+    const unsigned look = read_byte(in);
     frame.cull = look % 4;
     frame.lighting = look / 4 % 3;
     frame.sun[look % 3] = look >= 224 ? -1 : 0;

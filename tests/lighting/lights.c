@@ -36,9 +36,8 @@ static int greatest_change(world *w) {
 static void under_world_lighting_all_views_agree(void **state) {
     (void)state;
     const zt_material velvet = {.base_color = {0.4f, 0.1f, 0.1f, 1}, .sheen.factor = {1, 1, 1}};
-    const zt_material *materials[] = {&grey, &velvet};
-    for (size_t n = 0; n < COUNT_OF(materials); n++) {
-        world w = cube_of(materials[n]);
+    for (int with_sheen = 0; with_sheen < 2; with_sheen++) {
+        world w = cube_of(with_sheen ? &velvet : &grey);
         assert_true(greatest_change(&w) > 30);
         w.frame.lighting = ZT_LIGHTING_WORLD;
         assert_in_range(greatest_change(&w), 0, 1);

@@ -120,7 +120,7 @@ static void shadows_match_rays_at_any_scale_and_place(void **state) {
 static void shadows_stay_sharp_on_a_vast_ground_through_any_camera(void **state) {
     (void)state;
     const setting settings[] = {
-        {1, 0, 1000, false, {FROM_ABOVE}},
+        {1, 0, 20000, false, {FROM_ABOVE}},
         {1, 0, 1000, false, {FROM_ABOVE, .ortho_height = 5}},
         {1, 0, 1000, false, {.eye = {250, 400, 400}, .fov_degrees = 0.5}},
         {1, 0, 1000, false, {.eye = {0.3, 0.4, 2}, .target = {0, 0.4, 0}, .fov_degrees = 100}}};

@@ -51,42 +51,45 @@ LANE_INLINE void find_terms(const workspace *w, const chunk *c, const uint32_t *
         tint_terms(&values[i]);
 }
 
-LANE_INLINE illumination illumination_at(const zt_shading_frame *frame, const surface_point *p,
-                                         vfloat sunlight) {
-    illumination found = {p->normal, p->squared_facing, sunlight,
-                          frame->lighting != ZT_KERNEL_UNLIT, frame->sun};
+/* Frames with the studio lights alone are compiled separately, and pay nothing for the others. */
+typedef enum lights { STUDIO_ALONE, ANY_LIGHTS } lights;
+
+LANE_INLINE illumination illumination_at(const zt_shading_frame *frame, lights which,
+                                         const surface_point *p, const vfloat *sunlight) {
+    illumination found = {p->normal, p->squared_facing, .has_lights = true};
+    if (which == STUDIO_ALONE)
+        return found;
+    found.sunlight = *sunlight;
+    found.has_sun = frame->sun;
     if (frame->lighting == ZT_KERNEL_WORLD) {
         const float(*rows)[3] = frame->light_rows;
         found.normal = normalize(map_by_rows(rows[0], rows[1], rows[2], p->normal));
         found.squared_facing = fixed_facing(found.normal);
     } else if (frame->lighting == ZT_KERNEL_UNLIT) {
         found.squared_facing = floats(1);
+        found.has_lights = false;
     }
     return found;
 }
 
-LANE_INLINE bool has_studio_lights_alone(const zt_shading_frame *frame) {
-    return frame->lighting == ZT_KERNEL_STUDIO && !frame->sun;
-}
-
-/* For terms, a sun or other lighting. A fragment that has none of those gets the very colour that
- * it would get without this function. */
-static __attribute__((noinline)) vint light_any_chunk(workspace *w, const chunk *c,
-                                                      const uint32_t *first_run) {
-    vfloat sunlight[CHUNK_VECTORS] = {0};
-    if (w->frame->sun)
+/* A fragment without terms gets the very colour that it would get in a chunk that has none. */
+LANE_INLINE vint light_any_chunk(workspace *w, lights which, const chunk *c,
+                                 const uint32_t *first_run) {
+    vfloat sunlight[CHUNK_VECTORS];
+    if (which == ANY_LIGHTS)
         PER_ISA(find_sunlight)(w, c, first_run, sunlight);
+    const bool any_terms = which == STUDIO_ALONE || w->any_terms;
     term_values values[CHUNK_VECTORS];
-    if (w->any_terms)
+    if (any_terms)
         find_terms(w, c, first_run, values);
     vint common_bits = ints(-1);
     for (int i = 0; i < c->vectors; i++) {
         const surface_point *p = &c->points[i];
         const vmask has_terms = has(p->flags, HAS_TERMS);
         vfloat color[4] = {p->color[0], p->color[1], p->color[2], floats(FULL)};
-        const illumination by = illumination_at(w->frame, p, sunlight[i]);
+        const illumination by = illumination_at(w->frame, which, p, &sunlight[i]);
         illuminate(&by, color);
-        if (any(has_terms)) {
+        if (any_terms && any(has_terms)) {
             vfloat other[4] = {p->color[0], p->color[1], p->color[2]};
             light_with_terms(&by, &values[i], has(p->flags, MAY_TRANSMIT), other);
             UNROLLED_FOR (int k = 0; k < 4; k++)
@@ -97,8 +100,13 @@ static __attribute__((noinline)) vint light_any_chunk(workspace *w, const chunk 
     return common_bits;
 }
 
+static __attribute__((noinline)) vint light_chunk_with_terms(workspace *w, const chunk *c,
+                                                             const uint32_t *first_run) {
+    return light_any_chunk(w, STUDIO_ALONE, c, first_run);
+}
+
 /* Returns the bits that all the colours' second words have in common. */
-LANE_INLINE vint shade_chunk(workspace *w, wanted what, chunk *c) {
+LANE_INLINE vint shade_chunk(workspace *w, wanted what, lights which, chunk *c) {
     const uint32_t *first_run = c->next_run;
     interpolate_chunk(w, what, c);
     const zt_shading_frame *frame = w->frame;
@@ -107,8 +115,10 @@ LANE_INLINE vint shade_chunk(workspace *w, wanted what, chunk *c) {
         p->normal = normalize(p->normal);
         p->squared_facing = squared_facing(frame, p);
     }
-    if (what == ANY_COLOR && (w->any_terms || !has_studio_lights_alone(frame)))
-        return light_any_chunk(w, c, first_run);
+    if (which == ANY_LIGHTS)
+        return light_any_chunk(w, ANY_LIGHTS, c, first_run);
+    if (what == ANY_COLOR && w->any_terms)
+        return light_chunk_with_terms(w, c, first_run);
     vint common_bits = ints(-1);
     int at = c->first;
     for (const surface_point *p = c->points; p < end; p++, at += LANES) {
@@ -119,17 +129,27 @@ LANE_INLINE vint shade_chunk(workspace *w, wanted what, chunk *c) {
     return common_bits;
 }
 
-bool PER_ISA(shade_fragments)(workspace *w, int count) {
-    if (w->frame->shade)
-        return PER_ISA(shade_by_callback)(w, count);
+LANE_INLINE bool shade_chunks(workspace *w, lights which, int count) {
     vint common_bits = ints(-1);
     chunk c;
     for (begin_chunks(w, count, &c); next_chunk(w, count, PIXEL_CENTRE, PIXEL_CENTRE, &c);)
-        if (w->any_flags || !has_studio_lights_alone(w->frame))
-            common_bits &= shade_chunk(w, ANY_COLOR, &c);
+        if (which == ANY_LIGHTS || w->any_flags)
+            common_bits &= shade_chunk(w, ANY_COLOR, which, &c);
         else
-            (void)shade_chunk(w, PLAIN_COLOR, &c);
+            (void)shade_chunk(w, PLAIN_COLOR, which, &c);
     return !all(equal_ints(common_bits >> 16, ints(-1)));
+}
+
+static __attribute__((noinline)) bool shade_under_any_lights(workspace *w, int count) {
+    return shade_chunks(w, ANY_LIGHTS, count);
+}
+
+bool PER_ISA(shade_fragments)(workspace *w, int count) {
+    if (w->frame->shade)
+        return PER_ISA(shade_by_callback)(w, count);
+    if (w->frame->sun || w->frame->lighting != ZT_KERNEL_STUDIO)
+        return shade_under_any_lights(w, count);
+    return shade_chunks(w, STUDIO_ALONE, count);
 }
 
 /* ---- The alpha test ---- */

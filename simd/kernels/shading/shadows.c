@@ -19,6 +19,8 @@ enum { TAPS = ZT_SHADOW_TAPS, BEFORE = TAPS / 2 - 1 };
 static const float lift = 1.5f;
 /* Depths within this of a plane that faces the sun are near it. A sloping plane gets more. */
 static const float near_enough = 8;
+/* In sun space, what rounding may put between two depths of the same point. */
+static const float depth_error = 0x1p-21f;
 /* A plane that the light only grazes is taken to be no steeper than this cosine makes it. */
 static const float least_cosine = 0.125f;
 
@@ -143,7 +145,8 @@ LANE_INLINE vfloat share_lit(const zt_sun *sun, const receiver *r, const place *
     const vfloat slopes[2] = {r->normal.x * secant, r->normal.y * secant};
     const vfloat clearance =
         lift * ((slopes[0] * r->normal.x + slopes[1] * r->normal.y) - r->normal.z);
-    const vfloat near = near_enough * secant;
+    const vfloat error = depth_error * at->per_texel;
+    const vfloat near = (near_enough + error) * secant;
     vfloat weights[2][TAPS], rises[2][TAPS];
     UNROLLED_FOR (int axis = 0; axis < 2; axis++) {
         weigh_taps(at->fractions[axis], weights[axis]);
@@ -168,7 +171,7 @@ LANE_INLINE vfloat share_lit(const zt_sun *sun, const receiver *r, const place *
         near_sum += weights[1][row] * near_in_row;
     }
     const vfloat rest = 1 - far_share;
-    const vfloat lit = (clearance * rest - near_sum) * (2 / lift);
+    const vfloat lit = ((clearance + error * secant) * rest - near_sum) * (2 / lift);
     return max_floats(min_floats(lit, rest), floats(0));
 }
 

@@ -52,8 +52,12 @@ void PER_ISA(survey_fragments)(workspace *w, int count) {
  * shadow, where glass hides least. */
 void PER_ISA(find_sunlight)(const workspace *w, const chunk *c, const uint32_t *first_run,
                             vfloat *sunlight) {
+    const zt_sun *sun = w->frame->sun;
     receiver receivers[CHUNK_VECTORS];
-    (void)find_receivers(w, c, first_run, receivers);
-    if (!w->frame->sun->surveys)
-        PER_ISA(light_receivers)(w->frame->sun, receivers, c->vectors, sunlight);
+    if (sun)
+        (void)find_receivers(w, c, first_run, receivers);
+    if (sun && !sun->surveys)
+        PER_ISA(light_receivers)(sun, receivers, c->vectors, sunlight);
+    else
+        memset(sunlight, 0, (size_t)c->vectors * sizeof *sunlight);
 }
