@@ -41,6 +41,7 @@ typedef struct zt_shadow_survey {
 typedef struct zt_sun {
     zt_frame_constants constants; /* whose view space is sun space */
     float normal_rows[3][3];      /* from camera space to sun space */
+    float eye[4]; /* a point and 1, or for an orthographic camera its direction and 0 */
     /* A point's texel is at most as wide as this plane's value there. That gives way, where it has
      * to, so that a texel is over half of `width_per_offset` times the greater of |x| and |y|. */
     float width_plane[4], width_per_offset;

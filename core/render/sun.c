@@ -101,6 +101,25 @@ static zt_camera camera_over(const double pose[12], double per_texel, zt_rectang
     return camera;
 }
 
+/* Sets what fragments need to know of the camera, once sun space is chosen. */
+static void relate_to_camera(const zt_camera *camera, zt_sun *sun) {
+    const bool perspective = camera->projection == ZT_PERSPECTIVE;
+    double from_sun[12], to_camera[12];
+    zt_affine_invert(sun->constants.pose, from_sun);
+    zt_affine_compose(camera->pose, from_sun, to_camera);
+    zt_narrow_transpose(to_camera, sun->normal_rows);
+    double from_camera[12];
+    zt_affine_invert(to_camera, from_camera);
+    const zt_vector back = zt_normalize(zt_transform_direction(from_camera, (zt_vector){0, 0, -1}));
+    const zt_vector eye = perspective ? zt_transform_point(from_camera, (zt_vector){0}) : back;
+    memcpy(sun->eye, (const float[4]){(float)eye.x, (float)eye.y, (float)eye.z, perspective},
+           sizeof sun->eye);
+    const double width =
+        widest_texel / (fmin(camera->fx, camera->fy) * zt_length(zt_vector_of(to_camera)));
+    for (int k = 0; k < 4; k++)
+        sun->width_plane[k] = (float)(width * (perspective ? to_camera[8 + k] : k == 3));
+}
+
 static void choose_sun_space(const zt_scene *scene, const zt_frame_desc *frame, int threads,
                              zt_sun *sun) {
     const zt_camera *camera = &frame->camera;
@@ -126,14 +145,7 @@ static void choose_sun_space(const zt_scene *scene, const zt_frame_desc *frame, 
         .camera = camera_over(pose, 1.0 / ZT_SUBPIXELS, (zt_rectangle){0, 0, 1, 1})};
     sun->constants = zt_make_frame_constants(scene, &in_sun_space);
     sun->constants.remote_eye = false; /* as for the maps */
-
-    double from_sun[12], to_camera[12];
-    zt_affine_invert(pose, from_sun);
-    zt_affine_compose(camera->pose, from_sun, to_camera);
-    zt_narrow_transpose(to_camera, sun->normal_rows);
-    const double width = widest_texel / (focal * zt_length(zt_vector_of(to_camera)));
-    for (int k = 0; k < 4; k++)
-        sun->width_plane[k] = (float)(width * (perspective ? to_camera[8 + k] : k == 3));
+    relate_to_camera(camera, sun);
     /* Towards the side of a very wide view, depth says too little of a pixel's size. */
     sun->width_per_offset =
         (float)fmax(2.0 / ZT_SHADOW_REACH, from_eye ? widest_texel / (2 * focal) : 0);

@@ -208,7 +208,7 @@ static void shadow_and_light_reach_the_foot_of_a_wall(void **state) {
             if (distance < 0 || pixels > 5 || distance > 0.5)
                 continue;
             at_foot += pixels < 1;
-            if (behind ? share > 0.05 : pixels > 2.5 && share < 0.9)
+            if (behind ? share > 0.05 : share < 0.9)
                 fail_msg("case %zu: a share of %g, %g pixels from the wall", n, share, pixels);
         }
         assert_true(at_foot > 100);

@@ -173,10 +173,6 @@ LANE_INLINE void interpolate_chunk(const workspace *w, wanted what, chunk *c) {
         PER_ISA(apply_textures)(&queue);
 }
 
-LANE_INLINE triple normalize(triple a) {
-    return scale(a, 1 / sqrt_floats(max_floats(dot(a, a), floats(1e-30f))));
-}
-
 /* Holds some of a vector's channels between 0 and FULL, stores all four as the colours of the
  * fragments from `at` on, and returns their second words. */
 LANE_INLINE vint store_fragment_colors(workspace *w, int at, vfloat color[4], int channels) {

@@ -15,8 +15,12 @@
 /* The point lies just past the centre of the tap that has so many before it. */
 enum { TAPS = ZT_SHADOW_TAPS, BEFORE = TAPS / 2 - 1 };
 
-/* Lengths are in texels. A receiver is lifted along its normal, clear of its own surface. */
-static const float lift = 1.5f;
+/* Lengths are in texels. A receiver is lifted along its normal, clear of its own surface. In a
+ * corner that would leave it on the wall. So it is also lifted towards the eye: since it is seen,
+ * nothing lies that way, and it comes clear of the wall on the side where it belongs. */
+static const float lift_along_normal = 1, lift_towards_eye = 1.5f;
+/* The light fades over this distance, as what is near comes up to the lifted point. */
+static const float fade = 0.5f;
 /* Depths within this of a plane that faces the sun are near it. A sloping plane gets more. */
 static const float near_enough = 8;
 /* In sun space, what rounding may put between two depths of the same point. */
@@ -29,6 +33,7 @@ typedef struct place {
     unsigned lanes;       /* those that face the sun; the others read nothing */
     vint level, first[2]; /* of the texels to read, along x and y */
     vfloat fractions[2];  /* how far the lifted point lies past a texel's centre */
+    triple lift;
     vfloat depth, per_texel;
 } place;
 
@@ -51,15 +56,18 @@ LANE_INLINE place find_place(const zt_sun *sun, const receiver *r) {
     const vint exponent = float_bits(clamp_floats(width, bits_float(ints(FINEST << 23)),
                                                   bits_float(ints(COARSEST << 23)))) >>
                           23;
+    const triple to_eye = subtract(triple_of(sun->eye), scale(p, floats(sun->eye[3])));
     place found = {.lanes = mask_bits(less_floats(r->normal.z, floats(0))),
                    .level = exponent - FINEST,
+                   .lift = add(scale(r->normal, floats(lift_along_normal)),
+                               scale(normalize(to_eye), floats(lift_towards_eye))),
                    .depth = p.z,
                    .per_texel = bits_float((2 * 127 - exponent) << 23)};
-    const vfloat at[2] = {p.x, p.y}, normal[2] = {r->normal.x, r->normal.y};
+    const vfloat at[2] = {p.x, p.y}, lift[2] = {found.lift.x, found.lift.y};
     const vfloat reach = floats(ZT_SHADOW_REACH + TAPS);
     UNROLLED_FOR (int axis = 0; axis < 2; axis++) {
         const vfloat texel =
-            clamp_floats(at[axis] * found.per_texel + (lift * normal[axis] - 0.5f), -reach, reach);
+            clamp_floats(at[axis] * found.per_texel + (lift[axis] - 0.5f), -reach, reach);
         const vfloat whole = floor_floats(texel);
         found.first[axis] = truncate_to_ints(whole) - BEFORE;
         found.fractions[axis] = texel - whole;
@@ -143,8 +151,8 @@ LANE_INLINE vfloat share_lit(const zt_sun *sun, const receiver *r, const place *
     find_texels(sun, at, &starts, &pitches);
     const vfloat secant = 1 / max_floats(-r->normal.z, floats(least_cosine));
     const vfloat slopes[2] = {r->normal.x * secant, r->normal.y * secant};
-    const vfloat clearance =
-        lift * ((slopes[0] * r->normal.x + slopes[1] * r->normal.y) - r->normal.z);
+    const vfloat rise_under_lift = slopes[0] * at->lift.x + slopes[1] * at->lift.y;
+    const vfloat clearance = rise_under_lift - at->lift.z;
     const vfloat error = depth_error * at->per_texel;
     const vfloat near = (near_enough + error) * secant;
     vfloat weights[2][TAPS], rises[2][TAPS];
@@ -157,7 +165,7 @@ LANE_INLINE vfloat share_lit(const zt_sun *sun, const receiver *r, const place *
     UNROLLED_FOR (int row = 0; row < TAPS; row++) {
         vint keys[TAPS];
         load_texels(sun, starts + row * pitches, keys);
-        const vfloat row_rise = rises[1][row] + (clearance + lift * r->normal.z);
+        const vfloat row_rise = rises[1][row] + rise_under_lift;
         vfloat far_in_row = floats(0), near_in_row = floats(0);
         UNROLLED_FOR (int k = 0; k < TAPS; k++) {
             /* The key of nothing becomes a NaN, which is neither near nor in front. */
@@ -171,7 +179,7 @@ LANE_INLINE vfloat share_lit(const zt_sun *sun, const receiver *r, const place *
         near_sum += weights[1][row] * near_in_row;
     }
     const vfloat rest = 1 - far_share;
-    const vfloat lit = ((clearance + error * secant) * rest - near_sum) * (2 / lift);
+    const vfloat lit = ((clearance + error * secant) * rest - near_sum) * (1 / fade);
     return max_floats(min_floats(lit, rest), floats(0));
 }
 

@@ -25,6 +25,10 @@ LANE_INLINE triple subtract(triple a, triple b) {
 LANE_INLINE triple scale(triple a, vfloat by) { return (triple){a.x * by, a.y * by, a.z * by}; }
 LANE_INLINE vfloat dot(triple a, triple b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
+LANE_INLINE triple normalize(triple a) {
+    return scale(a, 1 / sqrt_floats(max_floats(dot(a, a), floats(1e-30f))));
+}
+
 LANE_INLINE triple cross(triple a, triple b) {
     return (triple){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
