@@ -1,8 +1,10 @@
-/* Pictures of depth, normals, ids and triangles' edges, painted from a frame's finished images. */
+/* Pictures of depth, normals, ids, triangles' edges and clusters, painted from a frame's finished
+ * images. */
 #include "base/error.h"
 #include "base/parallel.h"
 #include "render/pixel.h"
 #include "render/renderer.h"
+#include "scene/mesh.h"
 
 #include <math.h>
 #include <ztile/inspect.h>
@@ -150,6 +152,56 @@ zt_status zt_show_paint(zt_show show, const zt_frame_desc *frame, const zt_image
     status = status ? status : zt_check_images(images, &checked_frame, &checked, error);
     if (!status && show != ZT_SHOW_COLOR)
         paint(show, &checked_frame, checked);
+    zt_restore_float_mode(mode);
+    return status;
+}
+
+typedef struct tinting {
+    const zt_scene *scene;
+    zt_images images;
+    int width;
+} tinting;
+
+/* A number that only this triangle's cluster has in its mesh, or 0 if it is in none. */
+static uint32_t find_cluster(const zt_scene *scene, zt_pixel_id id) {
+    const zt_instance *instance = zt_scene_instance(scene, (size_t)id.instance);
+    const zt_hierarchy *shape = instance && instance->mesh ? instance->mesh->hierarchy : NULL;
+    return shape && (uint32_t)id.triangle < shape->triangle_count
+               ? zt_triangle_locations(shape)[id.triangle]
+               : 0;
+}
+
+static void tint_row(void *context, size_t row, int thread) {
+    (void)thread;
+    const tinting *job = context;
+    for (int x = 0, y = (int)row; x < job->width; x++) {
+        const zt_pixel_id id = zt_pixel_id_at(&job->images, x, y);
+        const uint32_t cluster = find_cluster(job->scene, id);
+        if (!cluster)
+            continue;
+        uint8_t tint[4], *color = zt_pixel_at(job->images.color, 4, x, y);
+        paint_id((zt_pixel_id){id.instance, (int32_t)(cluster & INT32_MAX)}, tint);
+        /* Half of the tint follows the picture's brightness, so that the shape still shows. */
+        const int brightness = 255 + (color[0] + 2 * color[1] + color[2]) / 4;
+        for (int i = 0; i < 3; i++)
+            color[i] = (uint8_t)(tint[i] * brightness / 510);
+    }
+}
+
+zt_status zt_tint_clusters(const zt_renderer *renderer, const zt_scene *scene,
+                           const zt_frame_desc *frame, const zt_images *images, zt_error *error) {
+    if (!renderer || !scene || !frame || !images || !images->color.pixels || !images->ids.pixels ||
+        !images->instances.pixels)
+        return zt_fail(
+            error, ZT_ERROR_ARGUMENT,
+            "tinting needs a renderer, a scene, a frame, and its colour, ids and instances");
+    const zt_float_mode mode = zt_enter_float_mode();
+    tinting job = {.scene = scene, .width = frame->camera.width};
+    zt_frame_desc checked;
+    zt_status status = zt_check_frame(frame, &checked, error);
+    status = status ? status : zt_check_images(images, &checked, &job.images, error);
+    if (!status)
+        zt_parallel_for(renderer->desc.threads, (size_t)checked.camera.height, tint_row, &job);
     zt_restore_float_mode(mode);
     return status;
 }

@@ -123,9 +123,48 @@ static void sizes_count_whole_triangles_in_view(void **state) {
     release_world(&w);
 }
 
+static void each_cluster_of_a_prepared_mesh_gets_one_tint(void **state) {
+    (void)state;
+    enum { PIXELS = SIDE * SIDE };
+    world w = flat_world(SIDE, SIDE);
+    /* A square for each pixel but the last. A cluster holds at most 16 of them. */
+    for (int i = 0; i < PIXELS - 1; i++)
+        push_rectangle(&w, (zt_vector){i % SIDE, (i - i % SIDE) / (double)SIDE, 1},
+                       (zt_vector){1, 0, 0}, (zt_vector){0, 1, 0});
+    add_instance(&w, pop_mesh(&w, 0, NULL), NULL);
+    zt_renderer *renderer = make_renderer((zt_renderer_desc){0});
+    picture drawn = draw(renderer, &w, true);
+    uint32_t colors[PIXELS] = {0};
+    zt_images images = drawn.images;
+    images.color = (zt_image){colors, 0};
+    assert_int_equal(zt_tint_clusters(renderer, w.scene, &w.frame, &images, NULL), ZT_OK);
+    assert_memory_equal(colors, (uint32_t[PIXELS]){0}, sizeof colors);
+
+    prepare_world(&w);
+    assert_int_equal(zt_tint_clusters(renderer, w.scene, &w.frame, &images, NULL), ZT_OK);
+    int tints = 0;
+    for (int i = 0; i < PIXELS - 1; i++) {
+        int first = 0;
+        while (colors[first] != colors[i])
+            first++;
+        tints += first == i;
+        assert_int_not_equal(colors[i], 0);
+    }
+    assert_in_range(tints, PIXELS / 16, PIXELS / 4);
+    assert_int_equal(colors[PIXELS - 1], 0);
+
+    images.ids.pixels = NULL;
+    assert_int_equal(zt_tint_clusters(renderer, w.scene, &w.frame, &images, NULL),
+                     ZT_ERROR_ARGUMENT);
+    zt_renderer_destroy(renderer);
+    release_picture(&drawn);
+    release_world(&w);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pictures_are_painted_into_rows_of_any_stride),
+        cmocka_unit_test(each_cluster_of_a_prepared_mesh_gets_one_tint),
         cmocka_unit_test(pixels_agree_by_id_by_depth_or_beside_an_edge),
         cmocka_unit_test(sizes_count_whole_triangles_in_view)};
     return cmocka_run_group_tests(tests, NULL, NULL);

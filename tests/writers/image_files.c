@@ -13,7 +13,8 @@ enum { WIDTH = 37, HEIGHT = 21, STRIDE = 40 };
 static zt_status write_image(const char *path, void *pixels, zt_pixel_type type, double depth_scale,
                              zt_error *error) {
     const size_t row_stride = (size_t)STRIDE * (type == ZT_PIXEL_FLOAT3 ? 12 : 4);
-    const zt_image_file_desc desc = {{pixels, row_stride}, WIDTH, HEIGHT, type, depth_scale, 0};
+    const zt_image_file_desc desc = {
+        {pixels, row_stride}, WIDTH, HEIGHT, type, .depth_scale = depth_scale};
     return zt_write_image(path, &desc, error);
 }
 
@@ -47,6 +48,30 @@ static void jpeg_lies_over_white(void **state) {
     assert_in_range(read.pixels[2][1], 252, 255);
     assert_in_range(read.pixels[30][0], 197, 203);
     assert_in_range(read.pixels[30][1], 37, 43);
+}
+
+static void memory_gets_the_bytes_of_the_file_and_a_draft_gets_fewer(void **state) {
+    (void)state;
+    uint8_t pixels[HEIGHT][WIDTH][4];
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++)
+            memcpy(pixels[y][x], (uint8_t[]){(uint8_t)(5 * x), (uint8_t)(9 * y), 80, 255}, 4);
+    static const char *const names[] = {"a.png", "a.jpg", "draft.jpg"};
+    size_t sizes[3], file_size;
+    for (int i = 0; i < 3; i++) {
+        const zt_image_file_desc desc = {{pixels, 0}, WIDTH, HEIGHT, .draft = i == 2};
+        char *bytes;
+        zt_output *output;
+        assert_int_equal(zt_output_open_memory(names[i], &bytes, &sizes[i], &output, NULL), ZT_OK);
+        assert_int_equal(zt_image_encode(output, &desc, NULL), ZT_OK);
+        assert_int_equal(zt_output_commit(output, NULL), ZT_OK);
+        assert_null(strstr(folder_listing("."), names[i]));
+        assert_int_equal(zt_write_image(names[i], &desc, NULL), ZT_OK);
+        assert_memory_equal(until_test_ends(bytes), read_bytes(names[i], &file_size), sizes[i]);
+        assert_int_equal(sizes[i], file_size);
+    }
+    assert_true(sizes[2] < sizes[1]);
+    assert_in_range(read_picture("draft.jpg").pixels[10 * WIDTH + 20][0], 95, 105);
 }
 
 static void fill(float *values, size_t count) {
@@ -106,7 +131,7 @@ static uint32_t *large_pixels(void) {
 
 /* Writes the file on several numbers of threads, which must all give the same bytes. */
 static const char *write_large(const char *path, void *pixels, zt_pixel_type type, size_t *size) {
-    zt_image_file_desc desc = {{pixels, 0}, LARGE_WIDTH, LARGE_HEIGHT, type, 1, 1};
+    zt_image_file_desc desc = {{pixels, 0}, LARGE_WIDTH, LARGE_HEIGHT, type, 1, .threads = 1};
     assert_int_equal(zt_write_image(path, &desc, NULL), ZT_OK);
     const char *first = read_bytes(path, size);
     for (desc.threads = 2; desc.threads < 9; desc.threads += 3) {
@@ -213,6 +238,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(lossless_formats_keep_every_byte_and_only_needed_alpha),
         scratch_test(jpeg_lies_over_white),
+        scratch_test(memory_gets_the_bytes_of_the_file_and_a_draft_gets_fewer),
         scratch_test(npy_has_the_type_and_shape_of_the_image),
         scratch_test(exr_is_exact_and_png_rounds_to_its_scale),
         scratch_test(a_png_of_many_bands_is_sound_and_the_same_on_any_threads),

@@ -1,6 +1,5 @@
-// The JSON that description.c wrote, as far as the page reads it, and the stages' colours.
+// The JSON that description.c wrote, as far as the page reads it.
 
-/** @typedef {Record<string, number>} ByStage */
 /** @typedef {{name: string, frame_ms: number, stage_ms: ByStage}} Isa */
 /** @typedef {{view: number, name: ?string, frame_ms: number, stage_ms: ByStage, passes: number}} View */
 /** @typedef {{this_ms: number, other_ms: number, ratio: number, low: number, high: number}} Compared */
@@ -43,43 +42,15 @@
  * @property {Limits} limits
  * @property {?{program: string, runs: number, confidence: number, run: Compared, frames: Compared,
  *              images_equal: boolean, fail_over: ?number, fails: boolean}} against
- * @property {{label: string, role: 'total' | 'loss' | 'gain', count: number}[]} funnel
+ * @property {FunnelRow[]} funnel
  * @property {{label: string, figure: string, detail: string}[]} facts
  * @property {Isa[]} isas
  * @property {{threads: number, frame_ms: number}[]} scaling
  * @property {{least_power: number, step: number, counts: number[]}} sizes
  * @property {{frame_ms: number, stages: string[], events: number[][]}} timeline
  * @property {number[][]} tiles
- * @property {?{size: number, cells: number[][]}} overdraw
+ * @property {?Overdraw} overdraw
  */
 
 /** @type {Profile} */
 const data = JSON.parse(element('data').textContent ?? '');
-
-/** @type {Record<string, [color: string, meaning: string]>} */
-const STAGES = {
-  place: ['#8c97a8', 'placing instances and binning their boxes'],
-  order: ['#a9714b', 'what the method builds before it draws'],
-  bin: ['#2f6fde', 'transforming, culling and binning triangles'],
-  raster: ['#f0932b', 'drawing binned triangles'],
-  walk: ['#d6455d', 'walking hierarchies and drawing what they hold'],
-  resolve: ['#8e5bd0', 'turning samples into depth and ids'],
-  shade: ['#1fa58a', 'computing colour']};
-
-/** @typedef {{name: string, color: string, meaning: string}} Stage */
-/** @type {Stage[]} */
-const allStages = data.timeline.stages.map(name =>
-  ({name, color: STAGES[name][0], meaning: STAGES[name][1]}));
-
-/** @type {(frame: {stage_ms: ByStage}) => number} */
-const workOf = frame => sum(Object.values(frame.stage_ms));
-
-/**
- * A stage with nothing to do still takes a moment, so this keeps those that count in some frame.
- * @type {(frames: {stage_ms: ByStage}[]) => Stage[]}
- */
-const busyStages = frames =>
-  allStages.filter(({name}) => frames.some(frame => frame.stage_ms[name] > workOf(frame) / 1000));
-
-/** @type {(stages: Stage[]) => Element} */
-const stageLegend = stages => legend(stages.map(stage => [stage.color, stage.name]));

@@ -1,5 +1,6 @@
 /* The findings as one JSON document, whose keys docs/profiling.md lists. Each function gives NULL
  * if memory runs out. */
+#include "page/measures.h"
 #include "profile/documents.h"
 
 /* As `appended`, for an object. */
@@ -177,17 +178,6 @@ static json_t *describe_sizes(const zt_scene *scene, const zt_camera *camera) {
                      (json_int_t)sizes.step, "counts", counts);
 }
 
-static json_t *describe_funnel(const summary *digest) {
-    static const char *const roles[] = {"total", "loss", "gain"};
-    json_t *rows = json_array();
-    for (int i = 0; i < digest->funnel_rows; i++) {
-        const zt_funnel_row *row = &digest->funnel.rows[i];
-        rows = appended(rows, json_pack("{s:s, s:s, s:o}", "label", row->label, "role",
-                                        roles[row->role], "count", count_of(row->triangles)));
-    }
-    return rows;
-}
-
 static json_t *describe_facts(const summary *digest) {
     json_t *facts = json_array();
     for (const fact *f = digest->facts; f < digest->facts + digest->fact_count; f++)
@@ -246,7 +236,7 @@ int describe_findings(const profile_setup *setup, const findings *found, json_t 
         {"views", describe_views(&setup->views, views)},
         {"limits", describe_limits(&found->ceilings, &chosen->profile)},
         {"against", describe_comparison(&found->against)},
-        {"funnel", describe_funnel(digest)},
+        {"funnel", describe_funnel(&digest->funnel, digest->funnel_rows)},
         {"facts", describe_facts(digest)},
         {"counters", describe_counters(&chosen->profile)},
         {"isas", describe_isas(&found->study)},

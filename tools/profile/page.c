@@ -1,12 +1,10 @@
 /* The report: report.html with its {{slots}} filled. Its script draws the charts from JSON. */
 #include "profile/documents.h"
 
+#include "report_files.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-/* The files beside this one, which embed.cmake turns into strings. */
-extern const unsigned char report_html[], report_css[], charts_js[], data_js[], decisions_js[],
-    report_js[];
 
 static char *summary_text(const findings *found) {
     char *text = NULL;
@@ -63,6 +61,8 @@ int write_page(zt_output *output, const profile_setup *setup, const findings *fo
                           {"{{version}}", ZT_VERSION, false},
                           {"{{picture}}", json_string_value(picture), true},
                           {"{{style}}", (const char *)report_css, true},
+                          {"{{chart_style}}", (const char *)charts_css, true},
+                          {"{{frames}}", (const char *)frames_js, true},
                           {"{{charts}}", (const char *)charts_js, true},
                           {"{{data_script}}", (const char *)data_js, true},
                           {"{{decisions}}", (const char *)decisions_js, true},

@@ -1,4 +1,5 @@
 /* Two frames drawn for the documents alone: a picture, and a fine map of overdraw. */
+#include "page/measures.h"
 #include "profile/documents.h"
 #include "shared/pixels.h"
 
@@ -9,7 +10,7 @@
 #pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb_image_write.h>
 
-enum { LONGEST_PICTURE_SIDE = 1280, MOST_CELLS = 16384 };
+enum { LONGEST_PICTURE_SIDE = 1280 };
 
 static void encode_base64(void *result, void *data, int size) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -71,34 +72,6 @@ int draw_picture(const profile_setup *setup, json_t **picture) {
     return status || *picture ? status : out_of_memory();
 }
 
-/* For each cell, its fragments and the pixels that show something. */
-static json_t *count_cells(const zt_camera *camera, int size, const zt_profile *profile,
-                           const int32_t *ids) {
-    const int columns = (camera->width + size - 1) / size;
-    const int count = columns * ((camera->height + size - 1) / size);
-    struct {
-        json_int_t fragments, covered;
-    } *cells = calloc((size_t)count, sizeof *cells);
-    if (!cells)
-        return NULL;
-    for (size_t i = 0; i < profile->event_count; i++) {
-        const zt_event *event = &profile->events[i];
-        cells[event->y / size * columns + event->x / size].fragments +=
-            (json_int_t)event->fragments;
-    }
-    for (int y = 0; y < camera->height; y++)
-        for (int x = 0; x < camera->width; x++)
-            cells[y / size * columns + x / size].covered += *ids++ >= 0;
-    json_t *list = json_array();
-    for (int i = 0; i < count; i++)
-        if (cells[i].covered)
-            list = appended(list, json_pack("[i, i, I, I]", i % columns * size, i / columns * size,
-                                            cells[i].fragments, cells[i].covered));
-    free(cells);
-    return json_pack("{s:i, s:o}", "size", size, "cells", list);
-}
-
-/* Fragments are counted by tile, so this frame takes the smallest tiles that the page can hold. */
 int measure_overdraw(const profile_setup *setup, json_t **overdraw) {
     if (casts_rays(setup)) {
         *overdraw = json_null();
@@ -108,16 +81,15 @@ int measure_overdraw(const profile_setup *setup, json_t **overdraw) {
     frame.measure = ZT_MEASURE_ALL;
     const size_t pixels = pixel_count(&frame.camera);
     zt_renderer_desc desc = setup->view.renderer;
-    for (desc.tile_size = 16; pixels / (size_t)(desc.tile_size * desc.tile_size) > MOST_CELLS;)
-        desc.tile_size *= 2;
+    desc.tile_size = overdraw_tile_size(&frame.camera);
     const zt_images images = {.ids.pixels = allocate_pixels(pixels, sizeof(int32_t))};
     if (!images.ids.pixels)
         return out_of_memory();
     zt_renderer *renderer = NULL;
     const int status = draw_once(setup, &desc, &frame, &images, &renderer);
     if (!status)
-        *overdraw = count_cells(&frame.camera, desc.tile_size, zt_renderer_profile(renderer),
-                                images.ids.pixels);
+        *overdraw =
+            describe_overdraw(&frame.camera, zt_renderer_profile(renderer), images.ids.pixels);
     zt_renderer_destroy(renderer);
     free(images.ids.pixels);
     return status || *overdraw ? status : out_of_memory();

@@ -19,17 +19,14 @@ function tileMap(of, unit) {
   return heatMap(picture, cells, 0, of(greatest(tiles, of)), unit);
 }
 
-/** @param {NonNullable<Profile['overdraw']>} overdraw */
+/** @param {Overdraw} overdraw */
 function overdrawMap(overdraw) {
   const {size} = overdraw;
-  const cells = overdraw.cells.map(([x, y, fragments, covered]) => ({
-    x, y, width: Math.min(size, data.width - x), height: Math.min(size, data.height - y),
-    value: fragments / covered,
-    tip: `${times(fragments, covered)} at ${x}, ${y}\n${whole(fragments)} fragments on ` +
-         `${whole(covered)} pixels`}));
-  const most = Math.max(2, Math.ceil(greatest(cells, cell => cell.value)?.value ?? 0));
+  const cells = overdrawCells(overdraw, data.width, data.height).map(cell => ({...cell, tip:
+    `${times(cell.value)} at ${cell.x}, ${cell.y}\n${whole(cell.fragments)} fragments on ` +
+    `${whole(cell.covered)} pixels`}));
   return [note(`Fragments per covered pixel, drawn in ${size}-pixel tiles.`),
-          heatMap(picture, cells, 1, most, '×')].flat();
+          heatMap(picture, cells, 1, mostOverdraw(cells), '×')].flat();
 }
 
 function stageBars() {
@@ -73,23 +70,10 @@ function timeline() {
           chart(width, bottom + 22, axis.grid, names, slices), stageLegend(stages)];
 }
 
-// Each loss is cut from the right end of what is left and each gain is added there, so the bars add
-// up as the numbers do.
-function funnel() {
-  const all = data.funnel[0].count, most = Math.max(...data.funnel.map(row => row.count));
-  let left = all;
-  const rows = data.funnel.map(({label: text, role, count}, i) => {
-    const start = {total: 0, loss: left - count, gain: left}[role];
-    left = role === 'loss' ? start : start + count;
-    const sign = i ? {total: '= ', loss: '− ', gain: '+ '}[role] : '';
-    const style = `margin-left: ${percent(start, most)}; width: ${percent(count, most)}`;
-    return html('tr', {class: role}, html('td', {}, sign + text), html('td', {}, whole(count)),
-                html('td', {}, percent(count, all)), html('td', {}, html('div', {class: 'bar', style})));
-  });
-  return [note('What became of the triangles. Below “handed to the tiles”, a triangle counts once ' +
-               'for each tile that meets it. A prepared mesh is handed over whole, and the tiles ' +
-               'skip most of it a box at a time.'), html('table', {}, rows)];
-}
+const funnel = () => [
+  note('What became of the triangles. Below “handed to the tiles”, a triangle counts once for each ' +
+       'tile that meets it. A prepared mesh is handed over whole, and the tiles skip most of it a ' +
+       'box at a time.'), funnelTable(data.funnel)];
 
 /** @param {number} bin */
 const area = bin => {

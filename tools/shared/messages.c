@@ -13,6 +13,14 @@
 enum { BAR_WIDTH = 24, REDRAW_MS = 100 };
 
 static atomic_bool bar_showing;
+static _Thread_local const message_listener *own_listener;
+
+void listen_to_messages(const message_listener *listener) { own_listener = listener; }
+
+void print_message(const char *line) {
+    end_progress();
+    (void)fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
+}
 
 void say(const char *format, ...) {
     char line[8192];
@@ -21,8 +29,10 @@ void say(const char *format, ...) {
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     zt_make_printable(line);
-    end_progress();
-    (void)fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
+    if (own_listener)
+        own_listener->hear(own_listener->context, line);
+    else
+        print_message(line);
 }
 
 int flush_standard_output(void) {
@@ -48,9 +58,19 @@ static void draw_bar(void *context, double fraction) {
     (void)fprintf(stderr, "\r%s [%s] %3.0f%%", label, cells, 100 * fraction);
 }
 
+static void report_to_listener(void *context, double fraction) {
+    own_listener->progress(own_listener->context, context, fraction);
+    if (isatty(STDERR_FILENO))
+        draw_bar(context, fraction);
+}
+
 zt_progress start_progress(progress_bar *bar, const char *verb, const char *subject,
                            double delay_ms) {
     *bar = (progress_bar){verb, subject, now_ms() + delay_ms};
+    if (own_listener && own_listener->progress) {
+        report_to_listener(bar, 0);
+        return (zt_progress){report_to_listener, bar};
+    }
     return (zt_progress){isatty(STDERR_FILENO) ? draw_bar : NULL, bar};
 }
 

@@ -41,4 +41,17 @@ zt_progress start_progress(progress_bar *bar, const char *verb, const char *subj
                            double delay_ms);
 void end_progress(void);
 
+/* Takes one thread's messages in place of standard error, and hears of its progress as well. */
+typedef struct message_listener {
+    void (*hear)(void *context, const char *line);
+    void (*progress)(void *context, const progress_bar *bar, double fraction);
+    void *context;
+} message_listener;
+
+/* For the calling thread, until it is called again. NULL is nobody. */
+void listen_to_messages(const message_listener *listener);
+
+/* Prints a line as `say` does when nobody listens. */
+void print_message(const char *line);
+
 #endif

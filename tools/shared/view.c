@@ -113,7 +113,7 @@ static int check_path_options(const view_options *view) {
     return 0;
 }
 
-static int check_view_options(const view_options *view) {
+int check_view_options(const view_options *view) {
     const double *intrinsics = view->intrinsics.values;
     if ((view->fov_degrees > 0) + (view->ortho_height != 0) + view->intrinsics.given > 1)
         return usage_error("give only one of --fov, --ortho and --intrinsics");

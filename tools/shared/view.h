@@ -52,8 +52,10 @@ extern const option_spec cache_options[];    /* --cache, --no-cache */
 
 view_options default_view_options(void);
 
-/* Parses the line, whose groups fill `view`. It then refuses options that contradict each other,
- * and an instruction set that this CPU lacks. */
+/* Refuses options that contradict each other, and an instruction set that this CPU lacks. */
+int check_view_options(const view_options *view);
+
+/* Parses the line, whose groups fill `view`, and then checks the options. */
 int parse_view_command(const command_line *line, int argc, char **argv, const view_options *view,
                        operands *models);
 

@@ -44,6 +44,12 @@ ZT_API unsigned zt_show_inputs(zt_show show);
 ZT_API zt_status zt_show_paint(zt_show show, const zt_frame_desc *frame, const zt_images *images,
                                zt_error *error);
 
+/* Tints `images->color` with a colour for each cluster of the prepared meshes. It needs the frame's
+ * ids and instances. */
+ZT_API zt_status zt_tint_clusters(const zt_renderer *renderer, const zt_scene *scene,
+                                  const zt_frame_desc *frame, const zt_images *images,
+                                  zt_error *error);
+
 /* ---- Agreement ---- */
 
 /* Counts the pixels at which two renderings of one view disagree. They agree at a pixel if they

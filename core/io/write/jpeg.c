@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <turbojpeg.h>
 
-enum { QUALITY = 92 };
+enum { QUALITY = 92, DRAFT_QUALITY = 85 };
 
 /* Packed rows of four bytes a pixel, or NULL without memory. */
 static uint8_t *lay_over_white(const zt_image_file_desc *desc) {
@@ -33,13 +33,14 @@ zt_status zt_encode_jpeg(zt_output *output, const zt_image_file_desc *desc, zt_e
     tjhandle encoder = tjInitCompress();
     unsigned char *bytes = NULL;
     unsigned long size = 0;
-    /* Colour keeps its full resolution, which sharp rendered edges need. The arguments have been
-     * checked, so only memory can fail. */
+    /* Except in a draft, colour keeps its full resolution, which sharp rendered edges need. The
+     * arguments have been checked, so only memory can fail. */
     const bool done =
         pixels && encoder &&
         !tjCompress2(encoder, pixels, desc->width, in_place ? (int)desc->image.row_stride : 0,
-                     desc->height, TJPF_RGBX, &bytes, &size, TJSAMP_444, QUALITY,
-                     TJFLAG_ACCURATEDCT);
+                     desc->height, TJPF_RGBX, &bytes, &size, desc->draft ? TJSAMP_420 : TJSAMP_444,
+                     desc->draft ? DRAFT_QUALITY : QUALITY,
+                     desc->draft ? TJFLAG_FASTDCT : TJFLAG_ACCURATEDCT);
     zt_marker marker = {.output = output, .mark = ZT_MARK_JPEG};
     const zt_status status =
         done ? zt_marker_write(&marker, bytes, size, error) : zt_out_of_memory(error);

@@ -21,7 +21,7 @@ enum { MAX_LINKS = 40, BUFFER_BYTES = 1 << 16 };
 /* Inside this file, functions that return int return 0 or a value of errno. */
 struct zt_output {
     char path[PATH_MAX];
-    char destination[PATH_MAX]; /* empty for a stream: a pipe, a device or a descriptor */
+    char destination[PATH_MAX]; /* empty for a stream: a pipe, device, descriptor or memory */
     char hidden[PATH_MAX];      /* beside the destination */
     bool hidden_exists;
     int descriptor; /* the one that a path such as /dev/stdout stands for, or -1 */
@@ -173,6 +173,23 @@ zt_status zt_output_open(const char *path, zt_output **output, zt_error *error) 
         *output = NULL;
     }
     return report(path, failure, error);
+}
+
+zt_status zt_output_open_memory(const char *name, char **bytes, size_t *size, zt_output **output,
+                                zt_error *error) {
+    if (!name || !bytes || !size || !output)
+        return zt_fail(error, ZT_ERROR_ARGUMENT,
+                       "the name, the bytes, the size or the output is NULL");
+    *bytes = NULL;
+    *size = 0;
+    *output = zt_allocate_zeroed(1, sizeof **output);
+    if (*output && ((*output)->file = open_memstream(bytes, size))) {
+        (void)snprintf((*output)->path, PATH_MAX, "%s", name);
+        return ZT_OK;
+    }
+    zt_output_discard(*output);
+    *output = NULL;
+    return zt_out_of_memory(error);
 }
 
 const char *zt_output_path(const zt_output *output) { return output->path; }

@@ -23,6 +23,7 @@ typedef struct zt_image_file_desc {
     double depth_scale; /* 16-bit PNG steps to a unit of depth; default: 1000 */
     int threads; /* for PNG and EXR, whose bytes do not depend on it; default: all, or one for a
                     caller that is itself one of several OpenMP threads, as a batch's workers are */
+    bool draft;  /* a JPEG takes about half the time and bytes, and loses fine colour */
 } zt_image_file_desc;
 
 struct zt_output;

@@ -16,6 +16,11 @@ typedef struct zt_output zt_output;
 /* Opening and discarding has no effect, even on a pipe, so it tests a path before slow work. */
 ZT_API zt_status zt_output_open(const char *path, zt_output **output, zt_error *error);
 
+/* An output to memory. `name` stands for its path, so that its extension chooses an image's format.
+ * Once it is committed or discarded, `*bytes` holds `*size` bytes, which the caller frees. */
+ZT_API zt_status zt_output_open_memory(const char *name, char **bytes, size_t *size,
+                                       zt_output **output, zt_error *error);
+
 /* Buffered. A failure is remembered: later writes and the commit report it too. */
 ZT_API zt_status zt_output_write(zt_output *output, const void *bytes, size_t size,
                                  zt_error *error);
@@ -26,7 +31,7 @@ ZT_API zt_status zt_output_flush(zt_output *output, zt_error *error);
 /* The path as it was given. */
 ZT_API const char *zt_output_path(const zt_output *output);
 
-/* The absolute path, free of links, that the file will have; NULL for a pipe or a device. */
+/* The absolute path, free of links, that the file will have; NULL if it is no such file. */
 ZT_API const char *zt_output_destination(const zt_output *output);
 
 /* Puts the file in place, and frees `output` whether or not that works. */

@@ -36,10 +36,8 @@ const sum = values => values.reduce((a, b) => a + b, 0);
 const greatest = (items, of) => items.reduce((a, b) => (of(b) > of(a) ? b : a), items[0]);
 /** @type {(part: number, whole: number) => number} */
 const ratio = (part, whole) => (whole > 0 ? part / whole : 0);
-/** @type {(value: number) => string} */
-const whole = value => Math.round(value).toLocaleString('en-US');
-/** @type {(value: number) => string} */
-const brief = value => value.toLocaleString('en-US', {maximumSignificantDigits: 3});
+const whole = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0}).format;
+const brief = new Intl.NumberFormat('en-US', {maximumSignificantDigits: 3}).format;
 /** @type {(part: number, all: number) => string} */
 const percent = (part, all) => `${(100 * ratio(part, all)).toFixed(1)}%`;
 /** @type {(part: number, all?: number) => string} */
@@ -118,6 +116,12 @@ function heat(fraction) {
   return `rgb(${RAMP[low].map((c, i) => Math.round(c + (RAMP[low + 1][i] - c) * (at - low)))})`;
 }
 
+/** @type {(least: number, most: number, unit: string) => Element[]} */
+const heatLegend = (least, most, unit) => [
+  html('div', {class: 'ramp', style: `background: linear-gradient(90deg, ${RAMP.map(c => `rgb(${c})`)})`}),
+  html('div', {class: 'legend ends'}, [least, (least + most) / 2, most].map(value =>
+    html('span', {}, brief(value) + unit)))];
+
 /**
  * Lays the cells over the picture, coloured by their values from `least` to `most`.
  * @param {{width: number, height: number, href: string}} picture
@@ -134,10 +138,7 @@ function heatMap(picture, cells, least, most, unit) {
     svg('svg', {class: 'map', viewBox: `0 0 ${width} ${height}`},
         svg('image', {href, width, height}),
         svg('g', {opacity: 0.8, 'shape-rendering': 'crispEdges'}, boxes)),
-    html('div', {class: 'ramp',
-                 style: `background: linear-gradient(90deg, ${RAMP.map(c => `rgb(${c})`)})`}),
-    html('div', {class: 'legend ends'}, [least, (least + most) / 2, most].map(value =>
-      html('span', {}, brief(value) + unit)))];
+    ...heatLegend(least, most, unit)];
 }
 
 document.addEventListener('mousemove', event => {

@@ -1,0 +1,20 @@
+# ztile_embed_page(TARGET HEADER files...) compiles a page's files into a program, with those of this
+# folder. The header has a string named after each file, and PAGE_FILES, which pairs them with their
+# names.
+function(ztile_embed_page target header)
+  set(strings "")
+  set(pairs "")
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  file(GLOB shared ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.js ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.css)
+  foreach(path IN LISTS ARGN shared)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} bytes HEX)
+    string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+    cmake_path(GET path FILENAME name)
+    string(MAKE_C_IDENTIFIER ${name} identifier)
+    string(APPEND strings "static const unsigned char ${identifier}[] = {${bytes}0};\n")
+    string(APPEND pairs "{\"${name}\", ${identifier}}, ")
+  endforeach()
+  file(CONFIGURE OUTPUT embedded/${header} CONTENT "${strings}#define PAGE_FILES ${pairs}\n")
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
