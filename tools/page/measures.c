@@ -1,10 +1,17 @@
-/* The funnel and the map of overdraw. */
+/* Times by stage, the funnel and the map of overdraw. */
 #include "page/measures.h"
 
 #include "shared/json.h"
 #include "shared/pixels.h"
 
 enum { MOST_CELLS = 16384 };
+
+json_t *by_stage(const double stage_ms[ZT_STAGE_COUNT]) {
+    json_t *stages = json_object();
+    for (zt_stage stage = 0; stage < ZT_STAGE_COUNT; stage++)
+        stages = with_member(stages, zt_stage_name(stage), json_real(stage_ms[stage]));
+    return stages;
+}
 
 json_t *describe_funnel(const zt_funnel *funnel, int row_count) {
     static const char *const roles[] = {"total", "loss", "gain"};

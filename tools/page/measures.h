@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <ztile/profile.h>
 
+json_t *by_stage(const double stage_ms[ZT_STAGE_COUNT]);
 json_t *describe_funnel(const zt_funnel *funnel, int row_count);
 
 /* Fragments are counted by tile, so overdraw takes the smallest tiles that a page can hold. */

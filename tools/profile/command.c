@@ -24,8 +24,7 @@ static const option_spec output_options[] = {
 static const option_spec frame_options[] = {
     {"images", "color|depth", "what a frame makes: colour, or depth and ids (default: color)",
      OPTION_CHOICE, AT(setup.images)},
-    {"method", "zbuffer|backface|painter|raycast|priority", "(default: zbuffer)", OPTION_CHOICE,
-     AT(setup.method)},
+    {"method", METHOD_CHOICES, "(default: zbuffer)", OPTION_CHOICE, AT(setup.method)},
     {"frames", "N", "each time is the best of this many (default: 1 to 50)", OPTION_INT,
      AT(setup.frames), .least = 1, .most = 10000},
     {0}};

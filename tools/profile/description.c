@@ -15,13 +15,6 @@ static json_t *count_of(uint64_t count) { return json_integer((json_int_t)count)
 static json_t *real_if(bool known, double value) { return known ? json_real(value) : json_null(); }
 static json_t *text_if_any(const char *text) { return *text ? json_string(text) : json_null(); }
 
-static json_t *by_stage(const double stage_ms[ZT_STAGE_COUNT]) {
-    json_t *stages = json_object();
-    for (zt_stage stage = 0; stage < ZT_STAGE_COUNT; stage++)
-        stages = with_member(stages, zt_stage_name(stage), json_real(stage_ms[stage]));
-    return stages;
-}
-
 /* ---- Views, advice, limits and the other build ---- */
 
 static json_t *describe_views(const camera_path *path, const survey *times) {

@@ -14,8 +14,7 @@ enum { MOST_REPEATS = 1000000 };
 static const option_spec output_options[] = {
     {"output", "IMAGE", "the picture: .png, .jpg, .bmp or .tga", OPTION_PATH,
      AT(patterns[IMAGE_COLOR])},
-    {"show", "color|depth|normals|ids|wireframe", "what the picture shows (default: color)",
-     OPTION_CHOICE, AT(show)},
+    {"show", SHOW_CHOICES, "what the picture shows (default: color)", OPTION_CHOICE, AT(show)},
     {"depth", "FILE", "along the view axis, or 0: .npy, .exr or 16-bit .png", OPTION_PATH,
      AT(patterns[IMAGE_DEPTH])},
     {"depth-scale", "S", "PNG steps to a unit of depth (default: 1000)", OPTION_BETWEEN,
@@ -37,8 +36,7 @@ static const option_spec output_options[] = {
     {0}};
 
 static const option_spec frame_options[] = {
-    {"method", "zbuffer|backface|painter|raycast|priority", "hidden surfaces (default: zbuffer)",
-     OPTION_CHOICE, AT(method)},
+    {"method", METHOD_CHOICES, "hidden surfaces (default: zbuffer)", OPTION_CHOICE, AT(method)},
     {"repeat", "N", "draw each frame N times, for timing", OPTION_INT, AT(repeat), 1, MOST_REPEATS},
     {0}};
 

@@ -17,6 +17,13 @@ static inline json_t *appended(json_t *list, json_t *item) {
     return NULL;
 }
 
+static inline json_t *json_numbers(const double *numbers, int count) {
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        list = appended(list, json_real(numbers[i]));
+    return list;
+}
+
 /* Takes over the document, which may be NULL. A failed write shows when the output is committed. */
 static inline int write_json(zt_output *output, json_t *document, size_t flags) {
     char *text = json_dumps(document, flags);

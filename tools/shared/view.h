@@ -9,6 +9,10 @@
 #include <ztile/inspect.h>
 #include <ztile/io/model.h>
 
+/* For an option_spec: the words for zt_show and zt_method, in their order. */
+#define SHOW_CHOICES "color|depth|normals|ids|wireframe"
+#define METHOD_CHOICES "zbuffer|backface|painter|raycast|priority"
+
 typedef enum front_end { PATH_AUTO, PATH_STREAM, PATH_PREPARED } front_end;
 typedef enum sample_choice { SAMPLES_1, SAMPLES_4, SAMPLES_8 } sample_choice;
 
