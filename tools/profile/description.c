@@ -3,14 +3,6 @@
 #include "page/measures.h"
 #include "profile/documents.h"
 
-/* As `appended`, for an object. */
-static json_t *with_member(json_t *object, const char *key, json_t *value) {
-    if (!json_object_set_new(object, key, value))
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static json_t *count_of(uint64_t count) { return json_integer((json_int_t)count); }
 static json_t *real_if(bool known, double value) { return known ? json_real(value) : json_null(); }
 static json_t *text_if_any(const char *text) { return *text ? json_string(text) : json_null(); }

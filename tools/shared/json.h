@@ -17,6 +17,14 @@ static inline json_t *appended(json_t *list, json_t *item) {
     return NULL;
 }
 
+/* As `appended`, for an object. */
+static inline json_t *with_member(json_t *object, const char *key, json_t *value) {
+    if (!json_object_set_new(object, key, value))
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
 static inline json_t *json_numbers(const double *numbers, int count) {
     json_t *list = json_array();
     for (int i = 0; i < count; i++)
