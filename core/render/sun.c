@@ -26,8 +26,8 @@ typedef struct box {
  * whether or not a mesh is prepared, and takes one pass over each that is streamed. */
 static box box_around(const zt_scene *scene, bool streams, int threads) {
     zt_support all = zt_empty_support;
-    for (const zt_scene_mesh *listed = scene->meshes; listed < scene->meshes + scene->mesh_places;
-         listed++) {
+    for (size_t place = 0; place < scene->mesh_places; place++) {
+        const zt_scene_mesh *listed = &scene->meshes[place];
         if (!listed->mesh || !listed->visible_instances)
             continue;
         zt_mesh drawn = *listed->mesh;
