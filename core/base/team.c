@@ -3,6 +3,7 @@
 #include "base/team.h"
 
 #include "base/clock.h"
+#include "base/late_load.h"
 
 #include <omp.h>
 #include <pthread.h>
@@ -130,11 +131,18 @@ static int size_nested_team(int wanted) {
 
 /* ---- Forks ---- */
 
+/* A fork from before the library was loaded may have left the main thread with a pool whose threads
+ * are gone. That pool can be neither used nor dissolved. */
+static bool missed_a_fork;
+
+static bool may_have_dead_pool(void) { return missed_a_fork && gettid() == getpid(); }
+
 /* A forked child has none of libgomp's pooled threads and would wait for them for ever, so the pool
  * is dissolved first. LLVM's runtime (KMP) has fork handlers of its own. */
 static void before_fork(void) {
 #ifndef KMP_VERSION_MAJOR
-    (void)omp_pause_resource_all(omp_pause_soft);
+    if (!may_have_dead_pool())
+        (void)omp_pause_resource_all(omp_pause_soft);
 #endif
     (void)pthread_mutex_lock(&growing);
 }
@@ -145,19 +153,27 @@ static void after_fork(void) {
     (void)pthread_mutex_unlock(&growing);
 }
 
-static void watch_for_forks(void) { (void)pthread_atfork(before_fork, after_fork, after_fork); }
+/* From the start, since the pool may be made by another library that shares the runtime. */
+__attribute__((constructor)) static void watch_for_forks(void) {
+    missed_a_fork = zt_loaded_after_fork_with_openmp();
+    (void)pthread_atfork(before_fork, after_fork, after_fork);
+}
 
 /* ---- The region ---- */
 
 int zt_run_team(int threads, void (*member)(void *context, int thread), void *context) {
     const bool nested = omp_get_level() > 0;
+    if (!nested && threads > 1 && may_have_dead_pool()) {
+        /* A nested team makes threads of its own, and a team of one needs none. */
+#pragma omp parallel num_threads(1)
+        threads = zt_run_team(threads, member, context);
+        return threads;
+    }
     if (omp_get_active_level() >= omp_get_max_active_levels())
         threads = 1;
     const int pooled = threads == 1 || nested ? 1 : pooled_threads();
     bool locked = threads > pooled;
     if (locked) {
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-        (void)pthread_once(&once, watch_for_forks);
         (void)pthread_mutex_lock(&growing);
         threads = nested ? size_nested_team(threads) : grow_pool(pooled, threads);
         locked = !nested && threads > pooled;
