@@ -168,24 +168,25 @@ static zt_status judge_edges(void *context, size_t first, size_t end, zt_list *f
 
 zt_status zt_find_edges(const zt_drawing_state *state, zt_list *strokes) {
     const size_t triangles = state->scene->triangle_count;
-    size_t most_vertices = 0;
+    /* Only a guess: a damaged shape, or one prepared while its arrays changed, may have more. */
+    size_t likely_vertices = 0;
     for (size_t i = 0; i < state->scene->count; i++) {
         const zt_instance *instance = &state->scene->entries[i].instance;
         if (instance->hidden)
             continue;
         const zt_mesh_desc *mesh = &instance->mesh->desc;
         const size_t corners = 3 * mesh->triangle_count;
-        most_vertices += mesh->vertex_count < corners ? mesh->vertex_count : corners;
+        likely_vertices += mesh->vertex_count < corners ? mesh->vertex_count : corners;
     }
     welded_scene welded = {.state = state,
                            .faces = zt_allocate(triangles, sizeof(zt_edge_face)),
                            .welder = {.point_bytes = sizeof(zt_vector)},
                            .vertices = zt_allocate(3 * triangles, sizeof(uint32_t)),
-                           .first_edge = zt_allocate(most_vertices, sizeof(uint32_t)),
+                           .first_edge = zt_allocate(3 * triangles, sizeof(uint32_t)),
                            .next_edge = zt_allocate(3 * triangles, sizeof(uint32_t))};
     zt_status status = ZT_ERROR_MEMORY;
     if (welded.faces && welded.vertices && welded.first_edge && welded.next_edge &&
-        zt_welder_reserve(&welded.welder, most_vertices + 3 * (size_t)WELDED_AT_ONCE))
+        zt_welder_reserve(&welded.welder, likely_vertices + 3 * (size_t)WELDED_AT_ONCE))
         status = zt_collect(state->threads, triangles, find_faces, &welded, 0, NULL);
     if (!status)
         status = weld(&welded);

@@ -95,9 +95,9 @@ LANE_INLINE void load_corners(corner_source source, size_t index_stride, stream_
 }
 
 /* Indices of 32 bits that have something between them, as in a PLY file, are read where they lie.
- * Each triangle's are loaded as 16 bytes, so another triangle must follow the last. */
+ * Each triangle's are loaded as 16 bytes, which copy_batch allows for. */
 LANE_INLINE bool fetch_spaced(const zt_run *run, uint32_t done, stream_vector *vector) {
-    if (run->index_stride <= PACKED || run->short_indices || run->count - done <= LANES)
+    if (run->index_stride <= PACKED || run->short_indices || run->count - done < LANES)
         return false;
     const char *indices = indices_of(run, run->first + done), *rows[LANES];
     UNROLLED_FOR (size_t lane = 0; lane < LANES; lane++)
@@ -227,6 +227,29 @@ static bool transform_vertices_once(zt_view view, zt_instance_transform transfor
 
 /* ---- Any number of lanes ---- */
 
+enum { WIDEST_COPIED = 32 }; /* bytes from one triangle's indices to the next */
+
+/* Indices are checked in lanes and then read again singly, and another of the caller's threads may
+ * write to them in between. So a batch is fetched as a run of its own, from a copy of them. */
+LANE_INLINE zt_run copy_batch(zt_run run, uint32_t first, uint32_t count,
+                              char copy[(BATCH + 1) * WIDEST_COPIED]) {
+    const char *indices = indices_of(&run, (size_t)run.first + first);
+    const size_t own_bytes = run.short_indices ? PACKED / 2 : PACKED;
+    if (run.index_stride <= WIDEST_COPIED) {
+        const size_t bytes = (count - 1) * run.index_stride + own_bytes;
+        memcpy(copy, indices, bytes);
+        memset(copy + bytes, 0, sizeof(uint32_t)); /* which fetch_spaced loads and ignores */
+    } else {
+        for (size_t i = 0; i < count; i++)
+            memcpy(copy + i * own_bytes, indices + i * run.index_stride, own_bytes);
+        run.index_stride = own_bytes;
+    }
+    run.indices = copy;
+    run.first = 0;
+    run.count = count;
+    return run;
+}
+
 void PER_ISA(fetch_batch)(const zt_view *view, const zt_instance_transform *transform,
                           const zt_run *run, uint32_t first, stream_batch *batch) {
     const uint32_t count = run->count - first < BATCH ? run->count - first : BATCH;
@@ -237,8 +260,10 @@ void PER_ISA(fetch_batch)(const zt_view *view, const zt_instance_transform *tran
         batch->shared_vertices = transform_vertices_once(*view, *transform, *run, first, batch);
         return;
     }
-    for (uint32_t i = 0; i < vectors; i++)
-        fetch_triangles(run, first + i * LANES, &batch->vector[i]);
+    _Alignas(64) char copy[(BATCH + 1) * WIDEST_COPIED];
+    const zt_run source = run->indices ? copy_batch(*run, first, count, copy) : *run;
+    for (uint32_t i = 0, start = run->indices ? 0 : first; i < vectors; i++)
+        fetch_triangles(&source, start + i * LANES, &batch->vector[i]);
     if (view->perspective)
         transform_batch(*view, true, *transform, *run, first, vectors, batch->vector);
     else
