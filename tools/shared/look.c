@@ -3,6 +3,8 @@
 
 #include "shared/messages.h"
 
+#include <ztile/defaults.h>
+
 #define AT(field) .offset = offsetof(look_options, field)
 
 const option_spec lighting_options[] = {
@@ -32,8 +34,9 @@ int check_look_options(const look_options *look) {
 
 zt_effects_desc describe_effects(const look_options *look, zt_show show) {
     const bool is_data = !(zt_show_inputs(show) & ZT_IMAGE_COLOR);
+    const zt_effects_desc usual = zt_default_effects(&(zt_frame_desc){.lighting = look->lighting});
     const bool wanted = look->ambient_occlusion == SWITCH_UNSET
-                            ? look->lighting != ZT_LIGHTING_NONE && show == ZT_SHOW_COLOR
+                            ? usual.ambient_occlusion && show == ZT_SHOW_COLOR
                             : look->ambient_occlusion == SWITCH_ON;
     return (zt_effects_desc){.ambient_occlusion = wanted && !is_data,
                              .edges = look->edges && !is_data};

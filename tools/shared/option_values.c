@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <ztile/defaults.h>
 
 /* Where the finite number at the start of `text` ends, or NULL. */
 static const char *read_number(const char *text, double *number) {
@@ -155,43 +156,8 @@ static int parse_size(const option_spec *spec, const char *text, int size[2]) {
     return 0;
 }
 
-static bool read_hex_color(const char *digits, uint8_t color[4]) {
-    const size_t length = strlen(digits);
-    if (strspn(digits, "0123456789abcdefABCDEF") != length ||
-        (length != 3 && length != 6 && length != 8))
-        return false;
-    const size_t step = length == 3 ? 1 : 2;
-    for (size_t i = 0; i * step < length; i++) {
-        const char pair[] = {digits[i * step], digits[i * step + step - 1], '\0'};
-        color[i] = (uint8_t)strtoul(pair, NULL, 16);
-    }
-    return true;
-}
-
-static bool read_decimal_color(const char *text, uint8_t color[4]) {
-    double channels[3];
-    if (text[strspn(text, "0123456789, ")] || !read_list(text, channels, 3))
-        return false;
-    for (int i = 0; i < 3; i++) {
-        if (channels[i] > 255)
-            return false;
-        color[i] = (uint8_t)channels[i];
-    }
-    return true;
-}
-
 static int parse_color(const option_spec *spec, const char *text, uint8_t color[4]) {
-    /* As in CSS. */
-    static const char *const names[][2] = {
-        {"transparent", "00000000"}, {"black", "000"}, {"white", "fff"},    {"gray", "808080"},
-        {"grey", "808080"},          {"red", "f00"},   {"green", "008000"}, {"blue", "00f"},
-        {"yellow", "ff0"},           {"cyan", "0ff"},  {"magenta", "f0f"}};
-    const char *digits = text + (text[0] == '#');
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (!strcasecmp(text, names[i][0]))
-            digits = names[i][1];
-    color[3] = 255;
-    const bool read = read_hex_color(digits, color) || read_decimal_color(text, color);
+    const bool read = !zt_parse_color(text, color, NULL);
     if (spec->kind == OPTION_OPAQUE_COLOR && !(read && color[3] == 255))
         return usage_error("--%s takes an opaque colour: a name such as white, #RRGGBB, or R,G,B "
                            "from 0 to 255, not '%s'",

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <ztile/defaults.h>
 #include <ztile/io/cameras.h>
 
 #define AT(field) .offset = offsetof(view_options, field)
@@ -86,13 +87,18 @@ const option_spec cache_options[] = {
     {"no-cache", NULL, "read the models themselves", OPTION_FLAG, AT(no_cache)},
     {0}};
 
+static const int sample_counts[] = {[SAMPLES_1] = 1, [SAMPLES_4] = 4, [SAMPLES_8] = 8};
+
 view_options default_view_options(void) {
-    return (view_options){.cull = ZT_CULL_MATERIAL,
-                          .named_view = -1,
-                          .look.ambient_occlusion = SWITCH_UNSET,
-                          .applied_transform = -1,
-                          .samples = SAMPLES_4,
-                          .background = {0x2b, 0x30, 0x3a, 0xff}};
+    const zt_frame_desc frame = zt_default_frame();
+    view_options view = {.cull = frame.cull,
+                         .named_view = -1,
+                         .look.ambient_occlusion = SWITCH_UNSET,
+                         .applied_transform = -1};
+    while (sample_counts[view.samples] < frame.samples)
+        view.samples++;
+    memcpy(view.background, frame.background, sizeof view.background);
+    return view;
 }
 
 bool sets_camera(const view_options *view) {
@@ -186,7 +192,6 @@ int fit_cameras(const zt_scene *scene, const zt_framing_desc *desc, zt_camera *c
 }
 
 zt_frame_desc describe_frame(const view_options *view, const zt_camera *camera) {
-    static const int sample_counts[] = {[SAMPLES_1] = 1, [SAMPLES_4] = 4, [SAMPLES_8] = 8};
     zt_frame_desc frame = {.camera = *camera,
                            .cull = view->cull,
                            .front_face = view->front_face,
