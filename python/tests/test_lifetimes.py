@@ -1,0 +1,198 @@
+"""Misuse of memory and threads that must not crash. Each runs in an interpreter of its own."""
+
+import textwrap
+
+import pytest
+
+START = """
+import gc, threading, ztile
+from ztile import Camera, Mesh, Scene, render
+
+source = ztile.generate("surface", 5000)
+vertices, faces = source.vertices.copy(), source.faces.copy()
+camera = Camera.look_at((0, 0, 4), size=(96, 64))
+wanted = render(source, camera)
+
+def draws_well(scene):
+    return np.array_equal(render(scene, camera).color, wanted.color)
+
+def use_in_every_way(scene):
+    outputs = ("color", "ids", "barycentrics")
+    for method in "zbuffer", "painter", "backface", "raycast":
+        images = render(scene, camera, outputs, method=method, path="stream")
+    images.interpolate(np.ones(len(vertices)))
+    scene[0].mesh.compute_normals()
+    render(scene, camera, ("color", "positions"), method="priority", path="stream")
+    ztile.draw(scene, camera), scene.bounds
+
+def together(*functions, rounds):
+    '''Repeats the first function, and the others for as long as that takes.'''
+    done, errors = threading.Event(), []
+    def repeat(function):
+        try:
+            while not done.is_set():
+                function()
+        except Exception as error:
+            errors.append(error)
+    threads = [threading.Thread(target=repeat, args=(one,)) for one in functions[1:]]
+    for thread in threads:
+        thread.start()
+    try:
+        for _ in range(rounds):
+            functions[0]()
+    finally:
+        done.set()
+    for thread in threads:
+        thread.join()
+    assert not errors, errors
+"""
+
+
+@pytest.fixture
+def check(script):
+    def run(code):
+        assert script(START + textwrap.dedent(code) + "\nprint('done')") == "done"
+
+    return run
+
+
+def test_what_is_in_use_outlives_its_names(check):
+    check("""
+        scene = Scene(Mesh(vertices.copy(), faces.copy()))
+        gc.collect()
+        assert draws_well(scene)
+        instance, images = scene[0], render(scene, camera, ("ids", "barycentrics"))
+        view = ztile.generate("surface", 5000).vertices
+        del scene
+        instance.remove()
+        del instance
+        gc.collect()
+        assert np.array_equal(view, vertices)
+        assert images.interpolate(view).any()
+        material = ztile.Material(texture=np.ones((64, 64)))
+        mesh = Mesh(vertices, faces, uvs=vertices[:, :2], material=material)
+        before = render(mesh, camera).color
+        vars(material).clear(), vars(mesh).clear(), gc.collect()
+        assert np.array_equal(render(mesh, camera).color, before)
+    """)
+
+
+def test_borrowed_memory_cannot_be_resized_or_closed(check):
+    check("""
+        import mmap
+        grown = bytearray(vertices.tobytes())
+        mapped = mmap.mmap(-1, len(grown))
+        mapped.write(grown)
+        for memory, free in [
+            (vertices, lambda: vertices.resize((10**6, 3), refcheck=False)),
+            (grown, grown.clear),
+            (mapped, mapped.close),
+        ]:
+            scene = Scene(Mesh(np.ndarray(source.vertices.shape, "f4", memory)[:], faces))
+            try:
+                free()
+                raise AssertionError(f"{type(memory)} was freed")
+            except (ValueError, BufferError):
+                pass
+            assert draws_well(scene)
+            del scene
+            gc.collect()
+            free()
+    """)
+
+
+def test_a_model_may_be_overwritten_once_it_is_loaded(check, tmp_path):
+    check(f"""
+        path = {str(tmp_path / "ball.ply")!r}
+        source.save(path)
+        scene = ztile.load(path)
+        open(path, "w").close()
+        assert draws_well(scene)
+    """)
+
+
+def test_arrays_that_are_spoiled_after_the_mesh_was_made(check):
+    check("""
+        for prepared in False, True:
+            for bad in -1, 2**31 - 1, -(2**31):
+                vertices[:], faces[:] = source.vertices, source.faces
+                scene = Scene(Mesh(vertices, faces))
+                render(scene, camera, path="prepared" if prepared else "auto")
+                faces[1::7, 1] = bad
+                vertices[1::11] = np.nan, np.inf, 1e38
+                use_in_every_way(scene)
+    """)
+
+
+def test_arrays_that_another_thread_keeps_changing(check):
+    check("""
+        random = np.random.default_rng(1)
+        wild_faces = np.where(random.random(faces.shape) < 0.02, -5, faces[::-1])
+        wild_vertices = np.where(random.random(vertices.shape) < 0.02, np.nan, vertices[::-1])
+        scene = Scene(Mesh(vertices, faces))
+        def spoil():
+            faces[:], vertices[:] = wild_faces, wild_vertices
+            faces[:], vertices[:] = source.faces, source.vertices
+        together(lambda: use_in_every_way(scene), spoil, rounds=5)
+    """)
+
+
+def test_threads_edit_a_scene_while_others_draw_it(check):
+    check("""
+        scene = Scene(Mesh(vertices, faces))
+        behind = np.diag([0.1, 0.1, 0.1, 1])
+        def edit():
+            added = [scene.add(Mesh(vertices.copy(), faces[:900].copy()), behind) for _ in range(3)]
+            added[0].visible, added[1].color, added[2].transform = False, "red", behind
+            scene.prepare()
+            for instance in added:
+                instance.remove()
+        def draw():
+            assert draws_well(scene)
+        def draw_batch():
+            assert (render(scene, [camera] * 3, "depth").depth == wanted.depth).all()
+        together(draw, edit, edit, draw_batch, rounds=40)
+    """)
+
+
+def test_a_mesh_is_prepared_again_while_other_scenes_draw_it(check):
+    check("""
+        mesh = Mesh(vertices, faces)
+        def renew():
+            mesh.update()
+            Scene(mesh).prepare()
+            mesh.compute_normals()
+        def draw():
+            assert draws_well(Scene(mesh))
+        together(draw, renew, draw, rounds=40)
+    """)
+
+
+def test_other_threads_run_during_a_frame(check):
+    check("""
+        import sys, time
+        sys.setswitchinterval(1000)  # so the GIL changes hands only where it is released
+        scene, ticks = Scene(source), []
+        depth = np.zeros((2000, 64, 96), np.float32)
+        def watch():
+            while not depth[-1].any():
+                ticks.append(depth[0].any())
+                time.sleep(0.001)
+        thread = threading.Thread(target=watch)
+        thread.start()
+        render(scene, [camera] * len(depth), out={"depth": depth}, threads=1)
+        thread.join()
+        assert any(ticks)
+    """)
+
+
+def test_the_interpreter_may_end_while_a_thread_draws(check):
+    check("""
+        scene, started = Scene(source), threading.Event()
+        def draw():
+            while True:
+                render(scene, [camera] * 4)
+                started.set()
+        threading.Thread(target=draw, daemon=True).start()
+        started.wait()
+    """)

@@ -1,0 +1,151 @@
+"""Editing scenes, and preparing them."""
+
+import copy
+import pickle
+import weakref
+
+import numpy as np
+import pytest
+import ztile
+from ztile import Camera, Mesh, Scene, render
+
+CENTRE = (24, 32)
+
+
+def test_hidden_and_removed_instances_leave_the_others_their_numbers(square, camera, shift):
+    scene, mesh = Scene(), Mesh(*square)
+    near, middle, far = (scene.add(mesh, shift(0, 0, z)) for z in (1, 0, -1))
+
+    def seen():
+        images = render(scene, camera, ("instances", "depth"))
+        return images.instances[CENTRE], pytest.approx(images.depth[CENTRE])
+
+    assert seen() == (0, 3)
+    near.visible = False
+    assert seen() == (1, 4)
+    middle.remove()
+    assert seen() == (far.number, 5)
+    near.visible = True
+    near.transform = shift(0, 0, 2)
+    assert seen() == (0, 2)
+    assert list(scene) == [near, far]
+    assert scene[-1] == far
+    assert scene.triangle_count == 4
+    assert scene.bounds.tolist() == [[-1, -1, -1], [1, 1, 2]]
+    with pytest.raises(ValueError, match="removed"):
+        middle.visible = True
+    with pytest.raises(IndexError):
+        scene[3]
+
+
+def test_colours_replace_and_tints_multiply(square, camera):
+    scene = Scene()
+    instance = scene.add(Mesh(*square, colors=[(255, 255, 0)] * 4), color="blue")
+
+    def seen():
+        return render(scene, camera, lighting="none").color[CENTRE].tolist()
+
+    assert seen() == [0, 0, 255, 255]
+    instance.tint = (0.0, 1.0, 1.0)
+    assert (instance.color, instance.tint) == (None, (0, 255, 255))
+    assert seen() == [0, 255, 0, 255]
+    instance.tint = None
+    assert seen() == [255, 255, 0, 255]
+
+
+def test_a_removed_instance_lets_its_mesh_go(square):
+    scene = Scene(Mesh(*square))
+    mesh = weakref.ref(scene[0].mesh)
+    assert mesh()
+    scene[0].remove()
+    assert not mesh()
+
+
+def test_a_loop_of_frames_prepares_in_the_end_and_a_batch_at_once(ball, camera):
+    scene = Scene(Mesh(*ball))
+    first = render(scene, camera, "depth").depth
+    assert not scene[0].mesh.prepared
+    for _ in range(100):
+        last = render(scene, camera, "depth").depth
+    assert scene[0].mesh.prepared
+    assert np.array_equal(first, last)
+
+    scene = Scene(Mesh(*ball))
+    render(scene, [camera] * 100, "depth", path="stream")
+    assert not scene[0].mesh.prepared
+    render(scene, [camera] * 100, "depth")
+    assert scene[0].mesh.prepared
+
+
+@pytest.mark.parametrize("prepared", [False, True])
+def test_a_deformation_reaches_the_shape_and_the_normals(ball, camera, prepared):
+    vertices, faces = ball
+    scene = Scene(Mesh(vertices, faces))
+    render(scene, camera, path="prepared" if prepared else "auto")
+    vertices[:, 0] *= 0.5
+    images, wanted = render(scene, camera), render(Mesh(vertices.copy(), faces), camera)
+    assert np.array_equal(images.depth, wanted.depth)
+    assert np.array_equal(images.color, wanted.color)
+    render(scene, [camera] * 100, "depth")
+    assert scene[0].mesh.prepared == prepared
+
+
+def test_update_reports_a_change_to_one_vertex(ball):
+    vertices, faces = ball
+    scene = Scene(Mesh(vertices, faces))
+    scene.prepare()
+    vertices[1] = (0, 0, 9)
+    scene[0].mesh.update()
+    assert scene.bounds[1, 2] == 9
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_a_scene_survives_pickling(data, square, ball, camera, shift, duplicate):
+    scene = ztile.load(data / "lantern.obj")
+    scene.add(Mesh(*square)).remove()
+    scene.add(Mesh(*square), shift(0, 0, 3)).visible = False
+    uvs = square[0][square[1], :2]
+    scene.add(Mesh(*square, uvs=uvs, texture=np.eye(2)), shift(-2, 0, 0)).tint = "red"
+    scene.add(Mesh(*square, face_colors=[(9, 9, 200), (0, 99, 0)]), shift(2, 0, -1))
+    scene.add(Mesh(*ball), shift(0, -1, 0)).mesh.compute_normals(crease=0)
+    scene.add(ztile.generate("thin", 50))
+    scene.up_axis = "-X"
+    outputs = ("color", "instances")
+    before = render(scene, camera, outputs, lighting="world")
+    after = duplicate(render(duplicate(scene), duplicate(camera), outputs, lighting="world"))
+    assert np.array_equal(before.color, after.color)
+    assert np.array_equal(before.instances, after.instances)
+
+
+def test_a_cache_is_written_into_a_folder_and_used(data, tmp_path, camera):
+    folder = tmp_path / "caches"
+    assert ztile.write_cache(data / "knot.ply", folder).startswith(str(folder))
+    cached = ztile.load(data / "knot.ply", cache=folder)
+    assert cached[0].mesh.prepared
+    wanted = render(ztile.load(data / "knot.ply"), camera)
+    assert np.array_equal(render(cached, camera).color, wanted.color)
+
+
+def test_a_missing_texture_is_a_warning(tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl m\nmap_Kd absent.png\n")
+    corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n"
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl\nusemtl m\n{corners}f 1/1 2/1 3/1\n")
+    with pytest.warns(UserWarning, match=r"absent\.png"):
+        assert ztile.load(tmp_path / "a.obj").triangle_count == 1
+
+
+def test_assimp_reads_the_other_formats(tmp_path):
+    (tmp_path / "triangle.raw").write_text("0 0 0 1 0 0 0 1 0\n")
+    assert ztile.load(tmp_path / "triangle.raw").triangle_count == 1
+
+
+def test_drawings_give_their_lines_and_polygons(square):
+    scene = Scene(Mesh(*square))
+    camera = Camera.look_at((0, 0, 4), size=(40, 40), ortho=4)
+    drawing = ztile.draw(scene, camera)
+    (outline,) = drawing.visible
+    assert {*map(tuple, outline)} == {(10, 10), (10, 30), (30, 10), (30, 30)}
+    assert np.array_equal(outline[0], outline[-1])
+    assert drawing.hidden == []
+    assert "<svg" in drawing._repr_svg_()
+    assert sorted(one.triangle for one in ztile.draw(scene, camera, "facets").polygons) == [0, 1]
