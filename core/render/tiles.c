@@ -12,7 +12,9 @@ bool zt_reserve_workspaces(zt_frame *frame) {
     for (int thread = 0; thread < frame->renderer->desc.threads; thread++) {
         zt_workspace *workspace = &frame->renderer->workspaces[thread];
         workspace->cleared = (zt_rectangle){0};
-        if (!zt_scratch_reserve(&workspace->samples, (positions + frame->blends) * ZT_TILE_SAMPLES,
+        /* Where an image's rows are not aligned, the resolve reads a vector past a row's end. */
+        if (!zt_scratch_reserve(&workspace->samples,
+                                (positions + frame->blends) * ZT_TILE_SAMPLES + ZT_MOST_LANES,
                                 sizeof(int64_t)) ||
             !zt_scratch_reserve(&workspace->id_plane, 2 * ZT_TILE_PIXELS, sizeof(int32_t)) ||
             (renumbers && !zt_scratch_reserve(&workspace->id_pages, positions * ZT_TILE_PIXELS,

@@ -7,7 +7,7 @@ static const zt_effects_desc both = {.ambient_occlusion = true, .edges = true};
 /* Checks that each instruction set, on its own number of threads, gives the scalar picture. The
  * renderers' memory is full of rubbish at first. Returns whether the effects changed anything. */
 static bool assert_same_everywhere(const zt_frame_desc *frame, const picture *drawn) {
-    const size_t bytes = 4 * drawn->pixels;
+    const size_t bytes = 4 * (size_t)frame->camera.width * (size_t)frame->camera.height;
     void *expected = malloc(bytes);
     zt_images images = drawn->images;
     images.color.pixels = malloc(bytes);
@@ -214,7 +214,7 @@ static void a_missing_image_is_named(void **state) {
     assert_int_equal(zt_apply_effects(renderer, &frame, &none, &images, NULL), ZT_OK);
     zt_image *const needed[] = {&images.color, &images.depth, &images.normals};
     static const char *const names[] = {"colour", "depth", "normal"};
-    for (size_t i = 0; i < COUNT_OF(needed); i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         zt_error error;
         assert_int_equal(zt_apply_effects(renderer, &frame, &both, &images, &error),
                          ZT_ERROR_ARGUMENT);
