@@ -81,6 +81,13 @@ void zt_mesh_to_camera(const zt_frame_constants *constants, size_t instance, dou
 void zt_apply_intrinsics(const zt_frame_constants *constants, const double to_camera[12],
                          double to_view[12]);
 
+static inline void zt_mesh_to_view(const zt_frame_constants *constants, size_t instance,
+                                   double to_view[12]) {
+    double to_camera[12];
+    zt_mesh_to_camera(constants, instance, to_camera);
+    zt_apply_intrinsics(constants, to_camera, to_view);
+}
+
 /* Sets all but the ids and the windings, for anything that has a matrix to the world. The bounds on
  * rounding are zero. */
 void zt_place_matrix(const zt_frame_constants *constants, const double to_world[12],

@@ -3,6 +3,7 @@
 #ifndef ZT_SIMD_LARGE_H
 #define ZT_SIMD_LARGE_H
 
+#include "simd/affine.h"
 #include "simd/frame.h"
 #include "simd/outcomes.h"
 
@@ -69,7 +70,16 @@ typedef struct zt_z_plane {
 
 /* From three corners in view space, which may be behind the eye. It is not finite if the triangle
  * is seen exactly edge-on. */
-zt_z_plane zt_z_plane_through(const double corners[9], bool perspective);
+static inline zt_z_plane zt_z_plane_through(const double corners[9], bool perspective) {
+    /* The plane is normal . (x, y, depth) = offset. Under perspective, dividing that by depth and
+     * by offset leaves 1 / depth as a linear function of the screen position (x, y) / depth. */
+    double normal[3];
+    zt_triangle_normal(corners, corners + 3, corners + 6, normal);
+    const double offset = zt_dot3(normal, corners);
+    if (perspective)
+        return (zt_z_plane){normal[2] / offset, normal[0] / offset, normal[1] / offset};
+    return (zt_z_plane){offset / normal[2], -normal[0] / normal[2], -normal[1] / normal[2]};
+}
 
 /* ---- plain/clip.c ---- */
 

@@ -68,17 +68,6 @@ static float narrow(double value) {
     return (float)zt_clamp(value, -ZT_STEEPEST_SLOPE, ZT_STEEPEST_SLOPE);
 }
 
-zt_z_plane zt_z_plane_through(const double corners[9], bool perspective) {
-    /* The plane is normal . (x, y, depth) = offset. Under perspective, dividing that by depth and
-     * by offset leaves 1 / depth as a linear function of the screen position (x, y) / depth. */
-    double normal[3];
-    zt_triangle_normal(corners, corners + 3, corners + 6, normal);
-    const double offset = zt_dot3(normal, corners);
-    if (perspective)
-        return (zt_z_plane){normal[2] / offset, normal[0] / offset, normal[1] / offset};
-    return (zt_z_plane){offset / normal[2], -normal[0] / normal[2], -normal[1] / normal[2]};
-}
-
 void zt_set_up_clipped(const zt_frame_constants *constants, const zt_scissor *image,
                        const zt_instance_transform *transform,
                        const zt_projected_triangle *projected, zt_triangle_fan *fan) {

@@ -31,6 +31,8 @@ zt_run zt_run_of_copies(const float *positions, uint32_t first, uint32_t count,
 /* For zt_bin_stream. */
 zt_run_binner zt_ranking_binner(const zt_ordering *ordering);
 
+/* ---- depths.c ---- */
+
 /* Puts the key of the depth that each sample's triangle has there in place of its rank. */
 void zt_ranks_to_depths(const zt_ordering *ordering, const zt_tile *tile, const zt_id_plane *ids);
 
