@@ -10,10 +10,14 @@ _Static_assert(CLUSTER_BATCH *ZT_CLUSTER_VERTICES <= 256, "a byte numbers the ba
 
 /* The clusters of a batch, one after another, each taking 32 places in every array. */
 typedef struct cluster_batch {
-    _Alignas(64) int64_t vertices[BATCH_TRIANGLES]; /* each a position and its screen z */
-    vpair positions[CLUSTER_BATCH][PAIR_VECTORS];   /* the same positions, side by side */
-    uint8_t corners[3][BATCH_TRIANGLES];            /* numbers in `vertices` */
+    _Alignas(64) vpair positions[CLUSTER_BATCH][PAIR_VECTORS];
+#if ZT_LANES == 16
+    vint screen_z[CLUSTER_BATCH][PAIR_VECTORS];
+#else
+    int64_t vertices[BATCH_TRIANGLES];   /* each a position again, and its screen z */
+    uint8_t corners[3][BATCH_TRIANGLES]; /* numbers in `vertices` */
     uint32_t ids[BATCH_TRIANGLES + 1];
+#endif
     zt_cluster clusters[CLUSTER_BATCH];
 } cluster_batch;
 
@@ -46,8 +50,12 @@ LANE_INLINE void transform_clusters(const zt_tile_context *context, bool perspec
             const screen_points p = to_screen(&view, &transform, points[i][first / LANES]);
             const vpair position = wrap_pairs(subtract_pairs(make_pairs(p.x, p.y), shift));
             batch->positions[i][first / LANES] = position;
+#if ZT_LANES == 16
+            batch->screen_z[i][first / LANES] = as_positive(p.screen_z);
+#else
             store_double_words(batch->vertices + i * ZT_CLUSTER_VERTICES + first,
                                pair_bits(position), as_positive(p.screen_z));
+#endif
         }
 }
 
@@ -79,31 +87,52 @@ LANE_INLINE uint32_t sampled_triangles(const zt_cluster *cluster, const vpair *p
     return ~between_samples;
 }
 
-/* Lists the triangles that are left, by their places in the batch, and returns how many there are.
- */
-LANE_INLINE int list_sampled(const zt_tile_context *context, cluster_batch *batch, int count,
-                             int32_t *list) {
-    uint32_t sampled[CLUSTER_BATCH] = {0};
+/* A bit for each triangle of each cluster that has a sample of some plane in its box. */
+LANE_INLINE void find_sampled(const zt_tile_context *context, const cluster_batch *batch, int count,
+                              uint32_t sampled[CLUSTER_BATCH]) {
     for (int plane = 0; plane < context->plane_count; plane++) {
         const pair_scissor scissor = scissor_of_plane(context, plane);
         for (int i = 0; i < count; i++)
-            sampled[i] |= sampled_triangles(&batch->clusters[i], batch->positions[i], &scissor);
+            sampled[i] |= sampled_triangles(&batch->clusters[i], batch->positions[i], &scissor) &
+                          first_bits(batch->clusters[i].triangle_count);
     }
+}
+
+/* fetch_sampled gathers those triangles into full vectors, and returns how many there are. */
+#if ZT_LANES == 16
+
+/* Two registers hold a whole cluster, so one instruction looks up a corner of 16 triangles. It is
+ * quicker to do that for all of them than to fetch the chosen ones singly. */
+LANE_INLINE int fetch_sampled(cluster_batch *batch, int count, const uint32_t *sampled,
+                              const zt_instance_transform *transform, compact_triangles *fetched) {
+    int32_t words[7][BATCH_TRIANGLES + LANES];
     int listed = 0;
-    for (int i = 0; i < count; i++) {
-        const zt_cluster cluster = batch->clusters[i];
-        const int start = i * ZT_CLUSTER_TRIANGLES;
-        listed =
-            list_triangles(list, listed, sampled[i] & first_bits(cluster.triangle_count), start);
-        UNROLLED_FOR (int first = 0; first < loop_end(cluster.triangle_count); first += BYTE_LANES)
-            UNROLLED_FOR (int k = 0; k < 3; k++)
-                store_byte_lanes(batch->corners[k] + start + first,
-                                 corner_numbers(&cluster, k, first) + (uint8_t)start);
-        UNROLLED_FOR (int first = 0; first < loop_end(cluster.triangle_count); first += LANES)
-            store_ints(batch->ids + start + first, load_ints(cluster.ids + first));
+    for (int i = 0; i < count; i++)
+        UNROLLED_FOR (int first = 0; first < ZT_CLUSTER_TRIANGLES; first += LANES) {
+            const zt_cluster *cluster = &batch->clusters[i];
+            const unsigned lanes = sampled[i] >> first & ALL_LANES;
+            UNROLLED_FOR (int k = 0; k < 3; k++) {
+                const vint corners =
+                    load_bytes(cluster->corners + k * cluster->triangle_count + first);
+                store_packed(words[k] + listed, packer(lanes),
+                             look_up_32(batch->positions[i], corners));
+                store_packed(words[3 + k] + listed, packer(lanes),
+                             look_up_32(batch->screen_z[i], corners));
+            }
+            store_packed(words[6] + listed, packer(lanes), load_ints(cluster->ids + first));
+            listed += count_bits(lanes);
+        }
+    for (int at = 0; at < listed; at += LANES, fetched++) {
+        UNROLLED_FOR (int k = 0; k < 3; k++) {
+            fetched->corners[k] = bits_pair(load_ints(words[k] + at));
+            fetched->screen_z[k] = load_floats(words[3 + k] + at);
+        }
+        fetched->packed_ids = pack_ids(transform, load_ints(words[6] + at));
     }
     return listed;
 }
+
+#else
 
 LANE_INLINE compact_triangles fetch_triangles(const cluster_batch *batch, const int32_t *list,
                                               const zt_instance_transform *transform) {
@@ -122,6 +151,29 @@ LANE_INLINE compact_triangles fetch_triangles(const cluster_batch *batch, const 
     t.packed_ids = pack_ids(transform, load_words(from));
     return t;
 }
+
+LANE_INLINE int fetch_sampled(cluster_batch *batch, int count, const uint32_t *sampled,
+                              const zt_instance_transform *transform, compact_triangles *fetched) {
+    int32_t list[BATCH_TRIANGLES + LANES]; /* of places in the batch */
+    int listed = 0;
+    for (int i = 0; i < count; i++) {
+        const zt_cluster cluster = batch->clusters[i];
+        const int start = i * ZT_CLUSTER_TRIANGLES;
+        listed = list_triangles(list, listed, sampled[i], start);
+        UNROLLED_FOR (int first = 0; first < loop_end(cluster.triangle_count); first += BYTE_LANES)
+            UNROLLED_FOR (int k = 0; k < 3; k++)
+                store_byte_lanes(batch->corners[k] + start + first,
+                                 corner_numbers(&cluster, k, first) + (uint8_t)start);
+        UNROLLED_FOR (int first = 0; first < loop_end(cluster.triangle_count); first += LANES)
+            store_ints(batch->ids + start + first, load_ints(cluster.ids + first));
+    }
+    store_ints(list + listed, ints(0)); /* so that the last vector fetches something */
+    for (int at = 0; at < listed; at += LANES)
+        *fetched++ = fetch_triangles(batch, list + at, transform);
+    return listed;
+}
+
+#endif
 
 /* Every listed triangle is compact and has a sample in its box, unless the shape is damaged. What
  * follows relies on both to stay within the tile. */
@@ -146,17 +198,15 @@ void PER_ISA(draw_compact_clusters)(zt_tile_context *context,
     else
         transform_clusters(context, false, *transform, hierarchy, offsets, count, known, &batch);
 
-    int32_t list[BATCH_TRIANGLES + LANES];
-    const int listed = list_sampled(context, &batch, count, list);
-    store_ints(list + listed, ints(0)); /* so that the last vector fetches something */
+    uint32_t sampled[CLUSTER_BATCH] = {0};
+    compact_triangles fetched[BATCH_TRIANGLES / LANES];
+    find_sampled(context, &batch, count, sampled);
+    const int listed = fetch_sampled(&batch, count, sampled, transform, fetched);
 
     zt_counts *const counts = context->culler.counts;
     const pair_scissor scissor = scissor_of_all_planes(context);
-    compact_triangles fetched[BATCH_TRIANGLES / LANES];
     size_classes classes[BATCH_TRIANGLES / LANES];
     const int vectors = (listed + LANES - 1) / LANES;
-    for (int i = 0; i < vectors; i++)
-        fetched[i] = fetch_triangles(&batch, list + i * LANES, transform);
     for (int i = 0; i < vectors; i++) {
         const pair_boxes bounds = bounds_of(fetched[i].corners);
         const vmask wanted = first_lanes(listed - i * LANES) & is_sound(&scissor, bounds);

@@ -72,6 +72,8 @@ LANE_INLINE int list_samples(small_triangles *t, const pair_scissor *scissor, vp
     const vpair first_sample = add_pairs(shift_pairs_left(box.first, ZT_SUBPIXEL_BITS), offset);
     UNROLLED_FOR (int k = 0; k < 2; k++)
         t->at_first[k] = dot_pairs(t->setups.normals[k], first_sample) + t->setups.constants[k];
+    /* Lanes past the queue's end may hold anything, and so must start beyond any step's reach. */
+    t->at_first[0] = select_ints(present, t->at_first[0], ints(INT32_MIN / 2));
     t->first_offset = dot_pairs(box.first, pairs(1, ZT_TILE_STRIDE)) + CENTRE_OFFSET;
     const vpair size = select_pairs(present, subtract_pairs(box.end, box.first), pairs(0, 0));
     int side = SMALL_SIDE;

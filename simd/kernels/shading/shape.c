@@ -1,7 +1,10 @@
 /* Reads the corners of a prepared mesh's triangles from its clusters. */
 #include "simd/shape.h"
 
+#include "simd/kernels/raster/entries.h"
 #include "simd/kernels/shading/work.h"
+
+enum { PREFETCH_AHEAD = 8 }; /* triangles */
 
 /* A triangle's index in its cluster, or at least the cluster's size if it is not there. Whatever
  * follows the ids may match too, but only after the true match. */
@@ -15,7 +18,12 @@ LANE_INLINE int index_in_cluster(const zt_cluster *cluster, uint32_t triangle) {
 void PER_ISA(read_shape)(const zt_hierarchy *shape, const uint32_t *triangles, int count,
                          float (*positions)[9]) {
     const uint32_t *locations = zt_triangle_locations(shape);
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch(&locations[triangles[i]]);
     for (int i = 0; i < count; i++) {
+        if (i + PREFETCH_AHEAD < count)
+            prefetch_lines(zt_cluster_memory(shape, locations[triangles[i + PREFETCH_AHEAD]]),
+                           CLUSTER_LINES);
         /* With one lane, a search that stops at the match is quicker. */
         const uint32_t offset = locations[triangles[i]];
         if (offset && LANES > 1) {
