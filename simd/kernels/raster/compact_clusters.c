@@ -19,7 +19,14 @@ typedef struct cluster_batch {
     uint32_t ids[BATCH_TRIANGLES + 1];
 #endif
     zt_cluster clusters[CLUSTER_BATCH];
+    const uint8_t *upcoming[CLUSTER_BATCH]; /* the memory of the next batch's clusters */
 } cluster_batch;
+
+/* A core can wait for only so many cache lines, and further prefetches stall it. So each of three
+ * steps asks for a third of the next batch, and memory is kept busy throughout. */
+LANE_INLINE void prefetch_third(const cluster_batch *batch, int cluster, int third) {
+    prefetch_lines(batch->upcoming[cluster] + third * (CLUSTER_LINES / 3) * 64, CLUSTER_LINES / 3);
+}
 
 /* The bits of a screen z. Those from a damaged shape are made a positive number too, since samples
  * are compared as floating-point numbers and must not be NaN. */
@@ -34,17 +41,20 @@ LANE_INLINE void transform_clusters(const zt_tile_context *context, bool perspec
                                     cluster_batch *batch) {
     const zt_view view = {.perspective = perspective};
     const vpair shift = tile_shift(context);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         batch->clusters[i] = zt_cluster_at(hierarchy, offsets[i]);
+        batch->upcoming[i] =
+            zt_cluster_memory(hierarchy, offsets[count + i < known ? count + i : i]);
+    }
     view_points points[CLUSTER_BATCH][PAIR_VECTORS];
     for (int i = 0; i < count; i++) {
-        if (count + i < known)
-            prefetch_lines(zt_cluster_memory(hierarchy, offsets[count + i]), CLUSTER_LINES);
+        prefetch_third(batch, i, 0);
         const zt_cluster cluster = batch->clusters[i];
         UNROLLED_FOR (int first = 0; first < loop_end(cluster.vertex_count); first += LANES)
             points[i][first / LANES] = transform_vertices(&transform, &cluster, first);
     }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        prefetch_third(batch, i, 1);
         UNROLLED_FOR (int first = 0; first < loop_end(batch->clusters[i].vertex_count);
                       first += LANES) {
             const screen_points p = to_screen(&view, &transform, points[i][first / LANES]);
@@ -57,6 +67,7 @@ LANE_INLINE void transform_clusters(const zt_tile_context *context, bool perspec
                                pair_bits(position), as_positive(p.screen_z));
 #endif
         }
+    }
 }
 
 /* The triangles whose box holds a sample of one plane.
@@ -92,9 +103,11 @@ LANE_INLINE void find_sampled(const zt_tile_context *context, const cluster_batc
                               uint32_t sampled[CLUSTER_BATCH]) {
     for (int plane = 0; plane < context->plane_count; plane++) {
         const pair_scissor scissor = scissor_of_plane(context, plane);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count; i++) {
+            prefetch_third(batch, i, 2);
             sampled[i] |= sampled_triangles(&batch->clusters[i], batch->positions[i], &scissor) &
                           first_bits(batch->clusters[i].triangle_count);
+        }
     }
 }
 
