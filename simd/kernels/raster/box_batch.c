@@ -2,6 +2,8 @@
 #include "simd/kernels/raster/hiz.h"
 #include "simd/kernels/raster/walk.h"
 
+enum { NODES_AHEAD = 4 }; /* leaf parents that are on their way from memory */
+
 enum { PROBE_HEIGHT = LANES > 1 ? 4 : 1 };
 
 /* Whether something this near could show in a box's corner, of a block's width and a few rows. That
@@ -88,7 +90,7 @@ static void sort_out_boxes(walk *w) {
         w->cluster_count += count_bits(lanes ^ nodes);
         batch->leaf_parent_count += count_bits(nodes);
     }
-    for (int i = first_leaf_parent; i < batch->leaf_parent_count; i++)
+    for (int i = first_leaf_parent; i < batch->leaf_parent_count && i < NODES_AHEAD; i++)
         prefetch_lines(zt_node_at(w->hierarchy, batch->leaf_parents[i]), NODE_LINES);
     batch->count = 0;
     PER_ISA(draw_listed_clusters)(w, first_cluster, false);
@@ -102,6 +104,9 @@ LANE_INLINE void open_leaf_parents(walk *w, bool perspective) {
     culler.view.perspective = perspective;
     int done = 0;
     for (; done < batch->leaf_parent_count && batch->count < BOX_BATCH; done++) {
+        if (done + NODES_AHEAD < batch->leaf_parent_count)
+            prefetch_lines(zt_node_at(w->hierarchy, batch->leaf_parents[done + NODES_AHEAD]),
+                           NODE_LINES);
         const zt_node *node = zt_node_at(w->hierarchy, batch->leaf_parents[done]);
         for (int first = 0; first < zt_child_count(node); first += LANES) {
             const screen_boxes boxes = project_children(&culler, &transform, node, first);
