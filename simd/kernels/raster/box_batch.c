@@ -6,25 +6,42 @@ enum { NODES_AHEAD = 4 }; /* leaf parents that are on their way from memory */
 
 enum { PROBE_HEIGHT = LANES > 1 ? 4 : 1 };
 
-/* Whether something this near could show in a box's corner, of a block's width and a few rows. That
- * settles most boxes, and takes no branch. */
-LANE_INLINE bool corner_may_show(const int64_t *samples, int last_left, zt_rectangle box,
+/* The top-left corner of each box, of a block's width and a few rows. Its samples settle most
+ * boxes, and testing them takes no branch. */
+typedef struct corners {
+    int32_t rows[PROBE_HEIGHT][BOX_ROOM]; /* offsets among the samples; a box's last row repeats */
+    int32_t lanes[BOX_ROOM];              /* a bit for each of a block's that is in the box */
+} corners;
+
+/* The lanes of a block's first so many columns. They come in fours, of two columns and two rows. */
+LANE_INLINE vint first_columns(vint count) {
+    const vint whole = (count >> 1) * 4;
+    return ((ints(1) << whole) - 1) | (count & 1) * 5 << whole;
+}
+
+LANE_INLINE void find_corners(const box_batch *batch, int i, int last_left, corners *found) {
+    const vpair first = bits_pair(load_ints(batch->firsts + i));
+    const vpair end = bits_pair(load_ints(batch->ends + i));
+    const vint left = min_ints(pair_x(first), ints(last_left));
+    vint row = pair_y(first) * ZT_TILE_STRIDE + left;
+    const vint last_row = (pair_y(end) - 1) * ZT_TILE_STRIDE + left;
+    UNROLLED_FOR (int k = 0; k < PROBE_HEIGHT; k++, row += ZT_TILE_STRIDE)
+        store_ints(found->rows[k] + i, min_ints(row, last_row));
+    const vint most = ints(BLOCK_WIDTH);
+    store_ints(found->lanes + i, first_columns(min_unsigned(pair_x(end) - left, most)) &
+                                     ~first_columns(min_unsigned(pair_x(first) - left, most)) &
+                                     ALL_LANES);
+}
+
+/* Whether something this near could show in a box's corner. */
+LANE_INLINE bool corner_may_show(const int64_t *samples, const corners *found, int i,
                                  int32_t nearest_key) {
-    /* The lanes of a block's first so many columns. */
-    static const uint16_t columns[9] = {0, 0x5, 0xF, 0x5F, 0xFF, 0x5FF, 0xFFF, 0x5FFF, 0xFFFF};
-    const int left = box.left < last_left ? box.left : last_left,
-              last_row = box.bottom - box.top - 1;
-    const int64_t *corner = samples + box.top * ZT_TILE_STRIDE + left;
     vint farthest = ints(INT32_MAX);
-    UNROLLED_FOR (int row = 0; row < PROBE_HEIGHT; row += BLOCK_HEIGHT) {
-        const int upper = row < last_row ? row : last_row,
-                  lower = row + 1 < last_row ? row + 1 : last_row;
-        farthest = min_ints(farthest, block_keys(corner + upper * ZT_TILE_STRIDE,
-                                                 (lower - upper) * ZT_TILE_STRIDE));
+    UNROLLED_FOR (int k = 0; k < PROBE_HEIGHT; k += BLOCK_HEIGHT) {
+        const ptrdiff_t upper = found->rows[k][i], lower = found->rows[k + BLOCK_HEIGHT - 1][i];
+        farthest = min_ints(farthest, block_keys(samples + upper, lower - upper));
     }
-    const int right = box.right - left < BLOCK_WIDTH ? box.right - left : BLOCK_WIDTH;
-    return ~mask_bits(less_ints(ints(nearest_key), farthest)) & columns[right] &
-           ~columns[box.left - left] & ALL_LANES;
+    return ~mask_bits(less_ints(ints(nearest_key), farthest)) & (unsigned)found->lanes[i];
 }
 
 LANE_INLINE zt_rectangle box_at(const box_batch *batch, int i) {
@@ -38,10 +55,9 @@ LANE_INLINE uint64_t boxes_that_may_show(const zt_tile_context *context, const b
     /* Another thread may be drawing what lies further right. */
     const int last_left = ((tile->region.right + BLOCK_WIDTH - 1) & -BLOCK_WIDTH) - BLOCK_WIDTH;
     uint64_t shown = 0, larger = 0;
-    for (int i = batch->count; i--;)
-        shown = 2 * shown +
-                corner_may_show(tile->samples, last_left, box_at(batch, i), batch->nearest_keys[i]);
+    corners found;
     for (int i = 0; i < batch->count; i += LANES) {
+        find_corners(batch, i, last_left, &found);
         const vpair size = subtract_pairs(bits_pair(load_ints(batch->ends + i)),
                                           bits_pair(load_ints(batch->firsts + i)));
         larger |=
@@ -49,6 +65,8 @@ LANE_INLINE uint64_t boxes_that_may_show(const zt_tile_context *context, const b
                                         both_less(size, pairs(BLOCK_WIDTH + 1, PROBE_HEIGHT + 1))))
             << i;
     }
+    for (int i = batch->count; i--;)
+        shown = 2 * shown + corner_may_show(tile->samples, &found, i, batch->nearest_keys[i]);
     /* That corner was the whole of the smaller boxes, in the first plane. */
     for (int plane = 0; plane < context->plane_count; plane++) {
         const uint64_t unsettled = plane ? ((uint64_t)1 << batch->count) - 1 : larger;

@@ -179,9 +179,8 @@ LANE_INLINE depth_ranges meet_clusters(const float pivot[3], const ray_block *bl
     return ranges;
 }
 
-void PER_ISA(test_sample_rays)(walk *w) {
+LANE_INLINE void test_rays(walk *w, bool counting) {
     ray_batch *batch = &w->rays;
-    const bool counting = w->context->culler.counts != NULL;
     unsigned shown[BLOCK_ROOM], met[BLOCK_ROOM];
     for (int i = 0; i < batch->node_count; i++) {
         prefetch_lines(batch->nodes[i], NODE_LINES);
@@ -199,7 +198,7 @@ void PER_ISA(test_sample_rays)(walk *w) {
                                                       lane, node, first, batch->margins[owner]);
             lanes |= mask_bits(less_equal_floats(ranges.enter, min_floats(ranges.leave, farthest)))
                      << first;
-            if (RARELY(counting))
+            if (counting)
                 met[owner] |= mask_bits(less_equal_floats(ranges.enter, ranges.leave)) << first;
         }
         shown[owner] |= lanes;
@@ -213,11 +212,18 @@ void PER_ISA(test_sample_rays)(walk *w) {
                          load_ints(node->child + first));
             w->cluster_count += count_bits(lanes);
         }
-        if (RARELY(counting)) {
+        if (counting) {
             count_children(w, node, met[i] & ~shown[i], ZT_OUTCOME_BOX_HIDDEN);
             count_children(w, node, ~met[i], ZT_OUTCOME_BOX_NO_SAMPLE);
         }
     }
     batch->block_count = batch->ray_count = batch->node_count = 0;
     PER_ISA(draw_listed_clusters)(w, first_cluster, false);
+}
+
+void PER_ISA(test_sample_rays)(walk *w) {
+    if (RARELY(w->context->culler.counts))
+        test_rays(w, true);
+    else
+        test_rays(w, false);
 }
