@@ -25,7 +25,7 @@ bool zt_worth_preparing(const zt_scene *scene, const zt_frame_desc *frame, size_
     const double pixels = (double)frame->camera.width * frame->camera.height;
     const double positions = frame->samples > 1 ? frame->samples : 1;
     /* Each further sample position costs both front ends, but streaming more. */
-    const double saving = (triangles - pixels / pixels_per_triangle) * saved * (1 + positions) / 2;
+    const double saving = (triangles - pixels / pixels_per_triangle) * saved * (5 + positions) / 6;
     /* A sun draws the scene again for its survey, and for each of about two shadow maps. */
     const double drawings = (double)frame_count * (zt_has_sun(frame) ? 3 : 1);
     return drawings * saving > to_prepare * triangles_to_prepare(scene);

@@ -17,7 +17,7 @@ static _Thread_local const message_listener *own_listener;
 
 void listen_to_messages(const message_listener *listener) { own_listener = listener; }
 
-void print_message(const char *line) {
+void print_line(const char *line) {
     end_progress();
     (void)fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
 }
@@ -32,7 +32,7 @@ void say(const char *format, ...) {
     if (own_listener)
         own_listener->hear(own_listener->context, line);
     else
-        print_message(line);
+        print_line(line);
 }
 
 int flush_standard_output(void) {

@@ -52,6 +52,6 @@ typedef struct message_listener {
 void listen_to_messages(const message_listener *listener);
 
 /* Prints a line as `say` does when nobody listens. */
-void print_message(const char *line);
+void print_line(const char *line);
 
 #endif
