@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ztile VERSION 0.1.0 LANGUAGES C
+project(ztile VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A multithreaded, tile-based SIMD software rasterizer")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -7,7 +7,7 @@ if(ZTILE_GIT_URL)
   FetchContent_Declare(ztile GIT_REPOSITORY ${ZTILE_GIT_URL} GIT_TAG ${ZTILE_GIT_TAG})
   FetchContent_MakeAvailable(ztile)
 else()
-  find_package(ztile 0.1 REQUIRED)
+  find_package(ztile 0.2 REQUIRED)
 endif()
 
 foreach(example draw toon)
