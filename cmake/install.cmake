@@ -34,7 +34,7 @@ else()
   install(DIRECTORY core/include/ztile TYPE INCLUDE REGEX "/io(\\.h)?$" EXCLUDE)
 endif()
 
-foreach(target ztile-mpi ztile_bench)
+foreach(target ztile-view ztile-mpi ztile_bench)
   if(TARGET ${target})
     # It may have failed to build, which tools/setup.sh allows.
     install(TARGETS ${target} OPTIONAL)

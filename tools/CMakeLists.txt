@@ -11,7 +11,7 @@ add_library(ztile_render_command STATIC ${render_sources})
 target_link_libraries(ztile_render_command PUBLIC ztile_command_line PkgConfig::JANSSON)
 
 file(GLOB command_sources CONFIGURE_DEPENDS ztile.c compare/*.c draw/*.c generate/*.c info/*.c
-     page/*.c prepare/*.c profile/*.c)
+     page/*.c prepare/*.c profile/*.c view/launch.c)
 add_executable(ztile_command ${command_sources})
 set_target_properties(ztile_command PROPERTIES OUTPUT_NAME ztile)
 target_include_directories(ztile_command SYSTEM PRIVATE ${STB_INCLUDE_DIR})
@@ -19,6 +19,12 @@ target_link_libraries(ztile_command PRIVATE ztile_render_command)
 include(page/embed.cmake)
 ztile_embed_page(ztile_command report_files.h profile/report.html profile/report.css profile/data.js
                  profile/decisions.js profile/report.js)
+
+option(ZTILE_VIEW "Build ztile-view, which is `ztile view`, if libmicrohttpd is installed" ON)
+ztile_can_build("ztile-view" ZTILE_VIEW MODULES libmicrohttpd)
+if(can_build)
+  add_subdirectory(view)
+endif()
 
 option(ZTILE_MPI "Build ztile-mpi, if MPI is installed" ON)
 if(ZTILE_MPI)

@@ -5,6 +5,7 @@
 #define TOOLS_COMMANDS_H
 
 int render_command(int argc, char **argv);
+int view_command(int argc, char **argv);
 int compare_command(int argc, char **argv);
 int draw_command(int argc, char **argv);
 int profile_command(int argc, char **argv);

@@ -10,7 +10,7 @@ cd "$(dirname "$0")/.."
 
 drawing=(build-essential cmake pkg-config libsimde-dev libassimp-dev libfast-float-dev
   libjansson-dev libspng-dev libstb-dev libturbojpeg0-dev zlib1g-dev libdraco-dev libmeshoptimizer-dev
-  libwebp-dev libzip-dev libexpat1-dev)
+  libwebp-dev libzip-dev libexpat1-dev libmicrohttpd-dev)
 
 apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
 ((EUID == 0)) || apt=(sudo "${apt[@]}")

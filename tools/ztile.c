@@ -11,6 +11,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"render", "draw models to colour, depth and id images", render_command},
+    {"view", "move about models in a browser, and watch where the time goes", view_command},
     {"compare", "draw with all five hidden-surface methods, side by side", compare_command},
     {"draw", "make a vector drawing with hidden lines removed", draw_command},
     {"profile", "say where a frame's time goes", profile_command},
