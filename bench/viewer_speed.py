@@ -34,7 +34,9 @@ SPONZA: list[View] = [
     ((-11, 6, 1), (8, 4, -3)),
     ((-9, 1.5, -4.5), (10, 2, -4.5)),
 ]
-AROUND: list[View] = [((x, 0.5, z), (0, 0, 0)) for x, z in [(0, 2.2), (2.2, 0), (0, -2.2), (-2.2, 0)]]
+AROUND: list[View] = [
+    ((x, 0.5, z), (0, 0, 0)) for x, z in [(0, 2.2), (2.2, 0), (0, -2.2), (-2.2, 0)]
+]
 
 
 def write_subdivided(source: Path, destination: Path) -> None:
@@ -108,7 +110,9 @@ def main() -> None:
         sys.exit(__doc__)
     ztile, meshes = sys.argv[1], Path(sys.argv[2])
     options = DRAFT | dict(argument.split("=", 1) for argument in sys.argv[3:])
-    print("| scene | frames a second | ms a frame | drawing | effects | encoding | kB | ms of CPU |")
+    print(
+        "| scene | frames a second | ms a frame | drawing | effects | encoding | kB | ms of CPU |"
+    )
     time_scene(ztile, meshes / "sponza.ply", SPONZA, options | {"fov": "60"})
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "dragon14m.ply")

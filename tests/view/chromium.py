@@ -68,7 +68,9 @@ class Tab:
     def __init__(self, browser, url, width=800, height=440, density=1, touch=False):
         self.browser = browser
         self.target = browser.call("Target.createTarget", url="about:blank", newWindow=True)
-        self.session = browser.call("Target.attachToTarget", **self.target, flatten=True)["sessionId"]
+        self.session = browser.call("Target.attachToTarget", **self.target, flatten=True)[
+            "sessionId"
+        ]
         self.clock = 1e9  # Events carry their own times, so a busy machine cannot split a gesture.
         for domain in "Runtime", "Log", "Network":
             self.call(f"{domain}.enable")
@@ -89,7 +91,9 @@ class Tab:
         return [event["params"] for event in own if event["method"] == method]
 
     def evaluate(self, script):
-        answer = self.call("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
@@ -137,7 +141,9 @@ class Tab:
 
     def wheel(self, point, down, across=0, modifiers=0):
         x, y = point
-        self.dispatch("Mouse", "mouseWheel", 1, x=x, y=y, deltaX=across, deltaY=down, modifiers=modifiers)
+        self.dispatch(
+            "Mouse", "mouseWheel", 1, x=x, y=y, deltaX=across, deltaY=down, modifiers=modifiers
+        )
 
     def touch(self, *hands, after_seconds=1):
         """Each hand is a list of the places of its fingers."""

@@ -25,7 +25,9 @@ def vector(text):
 class Page(Tab):
     def frames(self):
         """The options of each frame that the page has asked for."""
-        urls = (urlsplit(sent["request"]["url"]) for sent in self.events("Network.requestWillBeSent"))
+        urls = (
+            urlsplit(sent["request"]["url"]) for sent in self.events("Network.requestWillBeSent")
+        )
         return [dict(parse_qsl(url.query, True)) for url in urls if url.path.endswith("/frame")]
 
     def rest(self):
@@ -102,7 +104,9 @@ class InChromium(ScratchTest):
             page.wheel(cursor, -10, modifiers=CTRL)  # a trackpad's pinch
             self.assertIn(projection, page.rest())
             self.assert_near(page.position(cursor), before)
-            self.assertLess(math.dist(page.position(page.at()), before), 0.8 * math.dist(beside, before))
+            self.assertLess(
+                math.dist(page.position(page.at()), before), 0.8 * math.dist(beside, before)
+            )
             page.drag(cursor, page.at(20, 0), page.at(-10, 20), button="right")
             page.drag(page.at(-10, 20), page.at(10, 10), modifiers=SHIFT)
             page.wheel(page.at(), 10, across=10, modifiers=SHIFT)
@@ -114,14 +118,18 @@ class InChromium(ScratchTest):
         page = self.open_square(width=390, height=600, touch=True)
         page.touch([page.at(30, 30)])
         page.until_text("#pick", "Triangle\n0")
-        page.touch([page.at(-20), page.at(20)], [page.at(-30), page.at(30)], [page.at(-40), page.at(40)])
+        page.touch(
+            [page.at(-20), page.at(20)], [page.at(-30), page.at(30)], [page.at(-40), page.at(40)]
+        )
         self.assert_near(vector(page.rest()["eye"]), [0, 0, 2.5], 0.1)
         page.touch([page.at(-40), page.at(40)], [page.at(-40, 60), page.at(40, 60)])
         self.assertGreater(vector(page.rest()["eye"])[1], 0.1)
         page.touch([page.at()], [page.at(40)], [page.at(80)])
         self.assertLess(vector(page.rest()["eye"])[0], -0.5)
         page.click("[data-panel=laboratory]")
-        self.assertEqual(page.evaluate("[document.body.scrollWidth, panel.offsetWidth]"), [390, 390])
+        self.assertEqual(
+            page.evaluate("[document.body.scrollWidth, panel.offsetWidth]"), [390, 390]
+        )
 
     def test_a_double_click_sets_the_pivot(self):
         page = self.open_square()
@@ -143,7 +151,9 @@ class InChromium(ScratchTest):
         for key, direction in ("Digit2", [0, 0, -1]), ("Digit5", [0, 1, 0]), ("Digit4", [1, 0, 0]):
             page.press(key)
             camera = page.rest()
-            arm = [a - b for a, b in zip(vector(camera["eye"]), vector(camera["target"]), strict=True)]
+            arm = [
+                a - b for a, b in zip(vector(camera["eye"]), vector(camera["target"]), strict=True)
+            ]
             self.assert_near([value / math.hypot(*arm) for value in arm], direction, 1e-5)
 
     def test_the_saved_picture_is_the_one_shown_and_the_copied_command_draws_it(self):
@@ -156,21 +166,29 @@ class InChromium(ScratchTest):
         page.drag(page.at(), page.at(31, 17))
         rested = page.rest()
         self.assertLessEqual({"edges", "lighting", "sun", "color"}, rested.keys())
-        self.browser.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+        self.browser.call(
+            "Browser.grantPermissions",
+            permissions=["clipboardReadWrite", "clipboardSanitizedWrite"],
+        )
         page.click("#save")
         saved = self.downloaded("knot-view.png")
         page.click("#copy")
         page.until_text("#notice", "Copied")
-        self.assertTrue(saved == self.run_elsewhere(page.evaluate("navigator.clipboard.readText()")))
-        self.assertTrue(page.evaluate(f"""(async () => {{
-          const bytes = Uint8Array.from(atob('{base64.b64encode(saved).decode()}'), c => c.charCodeAt(0));
+        self.assertTrue(
+            saved == self.run_elsewhere(page.evaluate("navigator.clipboard.readText()"))
+        )
+        self.assertTrue(
+            page.evaluate(f"""(async () => {{
+          const text = atob('{base64.b64encode(saved).decode()}');
+          const bytes = Uint8Array.from(text, letter => letter.charCodeAt(0));
           const [a, b] = [picture, await createImageBitmap(new Blob([bytes]))].map(image => {{
             const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
             context.drawImage(image, 0, 0);
             return context.getImageData(0, 0, image.width, image.height).data;
           }});
           return a.length === b.length && a.every((value, i) => value === b[i]);
-        }})()"""))
+        }})()""")
+        )
         # The sun cannot go with this, and must not make the picture fail.
         self.assertNotIn("sun", page.choose("lighting", "none"))
         self.assertEqual(page.choose("show", "normals")["show"], "normals")
@@ -219,7 +237,8 @@ class InChromium(ScratchTest):
         before = len(page.frames())
         # All of these arrive before any answer can.
         page.evaluate("""for (let i = 0; i < 200; i++)
-            picture.dispatchEvent(new WheelEvent('wheel', {deltaY: 1, clientX: 400, clientY: 240}))""")
+            picture.dispatchEvent(new WheelEvent('wheel',
+                                                 {deltaY: 1, clientX: 400, clientY: 240}))""")
         self.assertGreater(vector(page.rest()["eye"])[2], 6.9)
         self.assertLessEqual(len(page.frames()) - before, 5)
         requests = len(page.events("Network.requestWillBeSent"))

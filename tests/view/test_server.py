@@ -87,7 +87,9 @@ class Guards(ScratchTest):
     def test_it_listens_on_loopback_alone(self):
         files = Path(f"/proc/{self.viewer.process.pid}/fd").iterdir()
         own = {os.readlink(file) for file in files if file.exists()}
-        tables = [table for table in map(Path, ["/proc/net/tcp", "/proc/net/tcp6"]) if table.exists()]
+        tables = [
+            table for table in map(Path, ["/proc/net/tcp", "/proc/net/tcp6"]) if table.exists()
+        ]
         rows = [line.split() for table in tables for line in table.read_text().splitlines()]
         listening = [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in own]
         self.assertEqual(listening, [f"0100007F:{self.viewer.port:04X}"])
@@ -111,7 +113,12 @@ class Guards(ScratchTest):
 
     def test_nothing_is_served_from_disk_or_written_to_it(self):
         Path("secret.html").write_text("secret")
-        for name in "secret.html", "../secret.html", "%2e%2e/secret.html", os.getcwd() + "/secret.html":
+        for name in (
+            "secret.html",
+            "../secret.html",
+            "%2e%2e/secret.html",
+            os.getcwd() + "/secret.html",
+        ):
             self.assertEqual(self.status(self.viewer.prefix + name), 404)
         for name in "output", "cameras", "assets", "cache", "bin-budget", "orbit":
             self.assertEqual(self.status(self.viewer.path("frame", {name: "1"})), 400)
@@ -160,7 +167,9 @@ class Guards(ScratchTest):
 class Drawing(ScratchTest):
     def assert_command_gives_picture(self, viewer, options):
         command = viewer.ask("command", options)["command"]
-        self.assertTrue(viewer.ask("frame", options)["image"] == self.run_elsewhere(command), command)
+        self.assertTrue(
+            viewer.ask("frame", options)["image"] == self.run_elsewhere(command), command
+        )
 
     def test_the_command_draws_the_very_bytes_under_each_setting(self):
         viewer = self.view(KNOT)
@@ -196,7 +205,9 @@ class Drawing(ScratchTest):
         Path("square.obj").write_text(SQUARE)
         viewer = self.view("square.obj", "--transform", "1,0,0,2,0,1,0,0,0,0,1,1", "square.obj")
         camera = {**SMALL, "eye": "0,0,5", "target": "0,0,0", "ortho": 6}  # 8 pixels to a unit
-        hits = [viewer.ask("pick", {**camera, "pixel": at})["hit"] for at in ["26,20", "52,26", "1,1"]]
+        hits = [
+            viewer.ask("pick", {**camera, "pixel": at})["hit"] for at in ["26,20", "52,26", "1,1"]
+        ]
         self.assertEqual(
             hits,
             [
@@ -234,7 +245,9 @@ class Drawing(ScratchTest):
         old = self.start_endless_frame(viewer, {"channel": 1, "serial": 5})
         tiny = {"size": "8x8", "samples": 1}
         self.assertTrue(viewer.ask("frame", {**tiny, "channel": 2, "serial": 9})["image"])
-        self.assertEqual(viewer.get(viewer.path("frame", {**tiny, "channel": 1, "serial": 4}))[0], 204)
+        self.assertEqual(
+            viewer.get(viewer.path("frame", {**tiny, "channel": 1, "serial": 4}))[0], 204
+        )
         self.assertFalse(sleeps(viewer) and sleeps(viewer))
         self.assertTrue(viewer.ask("frame", {**tiny, "channel": 1, "serial": 6})["image"])
         self.assertEqual(old.getresponse().status, 204)

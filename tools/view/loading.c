@@ -20,7 +20,7 @@ static struct {
 static void hear_message(void *context, const char *line) {
     (void)context;
     static const char warning[] = "warning: ";
-    print_message(line);
+    print_line(line);
     (void)pthread_mutex_lock(&news.lock);
     if (strncmp(line, warning, strlen(warning)) != 0) {
         (void)snprintf(news.error, sizeof news.error, "%s", line);

@@ -18,11 +18,11 @@ typedef struct workspace {
     zt_scene *colored; /* the same meshes in `color`, since the loaded scene is everyone's */
     uint8_t color[3];
 
-    _Atomic uint64_t newest; /* the greatest serial that its channel has had */
-    /* Under the pool's lock. */
-    uint64_t channel;
-    int users; /* drawing or waiting */
+    /* The rest is changed under the pool's lock. */
     bool drawing;
+    int users;               /* drawing or waiting */
+    _Atomic uint64_t newest; /* the greatest serial that its channel has had */
+    uint64_t channel;
     double used_ms; /* 0 if never */
 } workspace;
 
