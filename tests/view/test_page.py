@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from chromium import CTRL, SHIFT, Chromium, Tab
 from running import KNOT, SQUARE, ScratchTest, until
+from tunnel import Tunnel
 
 ODD_NAME = '<img id="odd" src=x>&amp;.obj'
 FACING = ["--eye", "0,0,5", "--target", "0,0,0", "--fov", "40"]
@@ -61,8 +62,8 @@ class InChromium(ScratchTest):
         cls.browser = Chromium()
         cls.addClassCleanup(cls.browser.close)
 
-    def open(self, viewer, **settings):
-        page = Page(self.browser, viewer.url, **settings)
+    def open(self, viewer, url=None, **settings):
+        page = Page(self.browser, url or viewer.url, **settings)
         self.addCleanup(page.close)
         self.addCleanup(lambda: self.assertEqual(page.events("Runtime.exceptionThrown"), []))
         self.browser.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=os.getcwd())
@@ -155,6 +156,26 @@ class InChromium(ScratchTest):
                 a - b for a, b in zip(vector(camera["eye"]), vector(camera["target"]), strict=True)
             ]
             self.assert_near([value / math.hypot(*arm) for value in arm], direction, 1e-5)
+
+    def test_a_held_key_and_the_turntable_keep_moving_until_they_are_stopped(self):
+        page = self.open_square()
+
+        def count_cameras():
+            return len({frame["eye"] for frame in page.frames()})
+
+        page.dispatch("Key", "rawKeyDown", code="KeyS")
+        until(lambda: count_cameras() > 4)
+        page.dispatch("Key", "keyUp", code="KeyS")
+        x, y, distance = vector(page.rest()["eye"])
+        self.assertEqual((x, y), (0, 0))
+        before = count_cameras()
+        page.click("[name=Spin]")
+        until(lambda: count_cameras() > before + 4)
+        page.click("[name=Spin]")
+        x, y, z = vector(page.rest()["eye"])
+        # The pivot has flown along, and is still 5 ahead.
+        self.assertNotEqual(x, 0)
+        self.assert_near([math.hypot(x, z - (distance - 5)), y], [5, 0], 1e-3)
 
     def test_the_saved_picture_is_the_one_shown_and_the_copied_command_draws_it(self):
         page = self.open(self.view(KNOT, "--edges"))
@@ -273,6 +294,20 @@ class InChromium(ScratchTest):
             self.assertTrue(sent["request"]["url"].startswith((viewer.url, "data:")))
         viewer.end()
         page.until_text("#curtain", "connection to ztile is lost")
+
+    def test_it_works_through_another_port_and_carries_on_after_a_break(self):
+        viewer = self.view(KNOT)
+        tunnel = Tunnel(viewer.port)
+        self.addCleanup(tunnel.close)
+        page = self.open(viewer, url=f"http://127.0.0.1:{tunnel.port}{viewer.prefix}")
+        before = page.rest()
+        tunnel.cut()
+        page.until_text("#curtain", "connection to ztile is lost")
+        tunnel.mend()
+        until(lambda: not page.text("#curtain"))
+        page.drag(page.at(), page.at(50))
+        self.assertNotEqual(page.rest()["eye"], before["eye"])
+        self.assertNotIn("ztile", page.text("#notice"))
 
     def test_a_model_that_cannot_be_read_is_explained_in_the_page(self):
         os.mkfifo("bad.ply")

@@ -13,7 +13,7 @@ from running import KNOT, SQUARE, ScratchTest, until
 SMALL = {"size": "64x48"}
 # A frame that takes minutes, and so ends in a test only by being cancelled.
 ENDLESS = {"size": "4000x4000", "samples": 8, "isa": "scalar", "threads": 1, "no-hiz": ""}
-ENDLESS |= {"eye": "0,0,1", "target": "0,0,0", "fov": 5}
+ENDLESS |= {"eye": "0,0,1", "target": "0,0,0", "fov": 5, "tile-size": 16}
 LAYERS = SQUARE + "f 1 2 3\nf 1 3 4\n" * 20000
 
 

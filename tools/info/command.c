@@ -1,9 +1,8 @@
 /* ztile info: what a model holds, or what this machine offers. */
 #include "commands.h"
-#include "shared/messages.h"
+#include "shared/json.h"
 #include "shared/models.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 typedef struct info_job {
@@ -38,10 +37,6 @@ static json_t *describe_machine(void) {
                      zt_default_threads());
 }
 
-static json_t *describe_point(const double point[3]) {
-    return json_pack("[f, f, f]", point[0], point[1], point[2]);
-}
-
 static json_t *describe_model(const loaded_scene *loaded) {
     const zt_scene *scene = loaded->scene;
     const size_t instances = zt_scene_instance_count(scene);
@@ -55,8 +50,8 @@ static json_t *describe_model(const loaded_scene *loaded) {
                      (json_int_t)instances, "up", zt_up_axis_name(loaded->up_axis), "bounds",
                      bounds.min[0] > bounds.max[0]
                          ? json_null()
-                         : json_pack("{s:o, s:o}", "min", describe_point(bounds.min), "max",
-                                     describe_point(bounds.max)));
+                         : json_pack("{s:o, s:o}", "min", json_numbers(bounds.min, 3), "max",
+                                     json_numbers(bounds.max, 3)));
 }
 
 static void print_value(json_t *value) {

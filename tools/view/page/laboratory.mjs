@@ -119,12 +119,12 @@ export class Laboratory {
     const {clientWidth: width, clientHeight: height} = element('history');
     const context = clearCanvas('history', width, height, devicePixelRatio);
     const style = getComputedStyle(document.body), frames = this.#frames;
-    // One stray frame may pass the top, so that it does not flatten the rest.
+    // One stray frame may be cut off, so that it does not flatten the rest.
     const [longest, second = longest] = frames.map(workOf).sort((a, b) => b - a);
     const most = 1.1 * Math.max(second, workOf(frames[frames.length - 1])), bottom = height - 6;
     const pitch = (width - AXIS_WIDTH) / BARS, top = 14;
     /** @param {number} ms */
-    const at = ms => bottom - ratio(ms, most) * (bottom - top);
+    const at = ms => bottom - Math.min(ratio(ms, most), 1) * (bottom - top);
     context.font = `11px ${style.fontFamily}`;
     context.textAlign = 'right';
     for (const ms of ticks(most, 4)) {

@@ -6,7 +6,7 @@ import {add, clamp, scale} from './camera.mjs';
 /**
  * @typedef {object} Listener
  * @property {() => void} moved
- * @property {(spot: Spot) => Promise<?import('./server.mjs').Hit>} probe what is seen there
+ * @property {(spot: Spot) => Promise<import('./server.mjs').Hit | null | undefined>} probe what is seen there
  * @property {(spot: Spot) => void} clicked
  * @property {(spot: Spot) => void} doubleClicked
  */

@@ -10,10 +10,11 @@ import {ask, channels} from './server.mjs';
  * @typedef {object} Director
  * @property {(draft: boolean) => Options} describe the picture that is wanted now
  * @property {(frame: Frame, draft: boolean) => void} shown
+ * @property {() => void} delayed hears that a frame is taking long
  * @property {(error: unknown) => void} failed
  */
 
-const REST_MS = 150;
+const REST_MS = 150, LONG_MS = 600;
 const MOST_DRAFTS = 3;
 
 export class Screen {
@@ -102,6 +103,7 @@ export class Screen {
    */
   async #request(draft) {
     const serial = ++this.#serial, sentMs = performance.now(), {signal} = this.#connections;
+    const delay = setTimeout(this.director.delayed, LONG_MS);
     try {
       const frame = await ask(
         'frame', {...this.director.describe(draft), draft, serial, channel: channels.screen}, signal);
@@ -111,6 +113,8 @@ export class Screen {
       if (signal.aborted) return {};
       this.director.failed(error);
       return null;
+    } finally {
+      clearTimeout(delay);
     }
   }
 

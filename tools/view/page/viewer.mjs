@@ -16,6 +16,12 @@ const MOST_SIDE = 16384;
 
 const canvas = /** @type {HTMLCanvasElement} */ (element('picture'));
 
+/** @param {string} text */
+function showSpeed(text) {
+  element('speed').hidden = !text;
+  element('speed').textContent = text;
+}
+
 class Viewer {
   /** The panel that is open, if any. */
   panel = '';
@@ -41,15 +47,20 @@ class Viewer {
       this.laboratory.noteSwitch(what);
       this.screen.restart(this.settings.own.overlay === 'tiles' ? TILE_FRAMES : 1);
     });
-    this.screen = new Screen(canvas, {describe: draft => this.describe(draft),
-                                      shown: (frame, draft) => this.shown(frame, draft), failed: complain});
+    this.screen = new Screen(canvas, {
+      describe: draft => this.describe(draft), shown: (frame, draft) => this.shown(frame, draft),
+      delayed: () => showSpeed('drawing…'),
+      failed: error => {
+        showSpeed('');
+        complain(error);
+      }});
   }
 
   async start() {
     await this.fit(this.firstCamera);
     const navigation = new Navigation(canvas, this.camera, {
       moved: () => this.moved(), probe: spot => this.probe(spot).catch(() => null),
-      clicked: spot => this.probe(spot).then(hit => this.showPick(hit), complain),
+      clicked: spot => this.probe(spot).then(hit => hit === undefined || this.showPick(hit), complain),
       doubleClicked: spot => this.setPivot(spot).catch(complain)});
     this.addViewButtons(navigation);
     this.addHeaderButtons();
@@ -94,10 +105,11 @@ class Viewer {
     if (!draft) this.laboratory.writeFigures();
     else if (this.panel === 'laboratory') this.laboratory.add(frame, width, height);
     const times = this.draftsMs = draft ? [...this.draftsMs.filter(ms => ms > now - 1000), now] : [];
-    element('speed').hidden = false;
-    element('speed').textContent = times.length > 1
+    showSpeed(times.length > 1
       ? `${whole(1000 * (times.length - 1) / (now - times[0]))} frames a second`
-      : `${width}×${height} in ${brief(frame.draw_ms + frame.effects_ms)} ms`;
+      : `${width}×${height} in ${brief(frame.draw_ms + frame.effects_ms)} ms`);
+    // A draft of a transparent picture lies over white, so the full picture does too.
+    canvas.style.background = this.settings.given.background ? '#fff' : '';
     this.mark('pivot', draft ? this.camera.pivot : null);
     this.mark('picked', this.picked);
   }
@@ -136,13 +148,16 @@ class Viewer {
     this.fit({view, up: this.firstCamera.up, ...orthographic ? {ortho: 'fit'} : {fov: fovDegrees}});
   }
 
-  /** @param {Spot} spot */
+  /**
+   * Gives null where nothing is seen, and undefined if a later probe has taken its place.
+   * @param {Spot} spot
+   */
   async probe({x, y}) {
     const [width, height] = this.size(false);
     const pixel = [width / 2 + x * height, height / 2 - y * height];
     const answer = await ask('pick', {...this.picture, pixel: written(pixel, 2), channel: channels.pointer,
                                       serial: ++this.probes});
-    return answer?.hit ?? null;
+    return answer?.hit;
   }
 
   /** @param {?import('./server.mjs').Hit} hit */
@@ -162,6 +177,7 @@ class Viewer {
   /** @param {Spot} spot */
   async setPivot(spot) {
     const hit = await this.probe(spot);
+    if (hit === undefined) return;
     this.showPick(hit);
     if (!hit) return tell('Double-click on the model to set the pivot.');
     this.framing = null;
@@ -174,6 +190,7 @@ class Viewer {
   togglePanel(name) {
     this.panel = this.panel === name ? '' : name;
     element('panel').hidden = !this.panel;
+    element('panel').scrollTop = 0;
     element('overlay').hidden = true;
     for (const tab of element('tabs').children) {
       const own = tab.getAttribute('data-panel') ?? '';
