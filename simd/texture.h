@@ -5,11 +5,11 @@
  * texel's neighbours without a test for the edge. That suits a texture that repeats. The other wrap
  * modes never give the border any weight, so textures that wrap differently can share their texels.
  *
- * A texel is a 32-bit word, with red in the lowest bits. It holds the square roots of linear light,
- * which spend their bits much as sRGB does but take only one multiplication to decode.
+ * A texel is a 32-bit word, with red in the lowest bits.
  *
- *   solid texture    11 bits of red, 11 of green and 10 of blue
- *   any other        8 bits each of red, green, blue and straight alpha
+ *   solid texture    11 bits of red, 11 of green and 10 of blue, as square roots of linear light,
+ *                    which tell all sRGB codes apart and take one multiplication to decode
+ *   any other        the sRGB codes themselves, and 8 bits of straight alpha
  *
  * Alpha is filtered in 16 bits. The 8 in mip level 0 are all that the image had. In the others
  * they are the lower half, and a fifth byte after the word holds the upper half. */
@@ -47,10 +47,8 @@ struct zt_texture {
  * are mostly powers of two, so without the padding a column would crowd into a few cache sets. */
 #define ZT_MIP_PITCH(width) ((width) + 2 + ((width) >> 6))
 
-/* Where in a texel's word a colour channel starts, and the value that stands for full light. */
-static inline int zt_channel_shift(bool solid, int channel) { return (solid ? 11 : 8) * channel; }
-static inline int32_t zt_channel_one(bool solid, int channel) {
-    return !solid ? 255 : channel == 2 ? 1023 : 2047;
-}
+/* Where in a solid texel a colour channel starts, and the value that stands for full light. */
+static inline int zt_channel_shift(int channel) { return 11 * channel; }
+static inline int32_t zt_channel_one(int channel) { return channel == 2 ? 1023 : 2047; }
 
 #endif

@@ -196,7 +196,7 @@ void zt_mesh_destroy(zt_mesh *mesh) {
 }
 
 /* Raise it with any change to simd/clusters.h or simd/texture.h that moves a byte. */
-uint32_t zt_block_layout(void) { return 1; }
+uint32_t zt_block_layout(void) { return 2; }
 
 zt_block zt_mesh_shape(const zt_mesh *mesh) {
     return (zt_block){mesh->hierarchy, zt_mesh_prepared_bytes(mesh)};

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,37 +86,61 @@ static uint8_t *texel_at(const level *in, int x, int y) {
     return in->first + y * in->row_bytes + x * in->texel_bytes;
 }
 
-/* Light is the square of a channel as it is stored, and alpha runs to ZT_ALPHA_ONE. */
+/* Takes the channels of a texture with alpha to light and back. Light is scaled as a solid texel's
+ * red is, and its square root leads to the nearest code. */
+enum { FULL_ROOT = 2047 };
+
+typedef struct srgb_tables {
+    uint32_t light[256];
+    uint8_t codes[FULL_ROOT + 1];
+} srgb_tables;
+
+static srgb_tables srgb;
+
+static void make_srgb_tables(void) {
+    for (int code = 0; code < 256; code++)
+        srgb.light[code] = (uint32_t)(zt_decode_srgb((uint8_t)code) * FULL_ROOT * FULL_ROOT + 0.5);
+    for (uint32_t root = 0, code = 0; root <= FULL_ROOT; root++) {
+        while (code < 255 && 2 * root * root >= srgb.light[code] + srgb.light[code + 1])
+            code++;
+        srgb.codes[root] = (uint8_t)code;
+    }
+}
+
+/* Light is the square of a solid texel's channel, and alpha runs to ZT_ALPHA_ONE. */
 typedef struct texel {
     uint32_t light[3], alpha;
 } texel;
 
-static inline texel read_texel(const level *from, int x, int y) {
-    const uint8_t *bytes = texel_at(from, x, y);
+static inline uint32_t solid_root(const uint8_t *bytes, int channel) {
     uint32_t word;
     memcpy(&word, bytes, sizeof word);
+    return word >> zt_channel_shift(channel) & (uint32_t)zt_channel_one(channel);
+}
+
+static inline texel read_texel(const level *from, int x, int y) {
+    const uint8_t *bytes = texel_at(from, x, y);
     texel found = {.alpha =
                        from->solid ? ZT_ALPHA_ONE : bytes[3] + 256U * bytes[from->texel_bytes - 1]};
-    for (int c = 0; c < 3; c++) {
-        const uint32_t root =
-            word >> zt_channel_shift(from->solid, c) & (uint32_t)zt_channel_one(from->solid, c);
-        found.light[c] = root * root;
-    }
+    for (int c = 0; c < 3; c++)
+        found.light[c] =
+            from->solid ? solid_root(bytes, c) * solid_root(bytes, c) : srgb.light[bytes[c]];
     return found;
 }
 
 void zt_texel_light(const zt_texture *texture, int x, int y, double light[3]) {
     const level finest = level_of(texture, 0);
-    const texel found = read_texel(&finest, x, y);
+    const uint8_t *bytes = texel_at(&finest, x, y);
     for (int c = 0; c < 3; c++) {
-        const double one = zt_channel_one(texture->solid, c);
-        light[c] = found.light[c] / (one * one);
+        const double root = (double)solid_root(bytes, c) / zt_channel_one(c);
+        light[c] = texture->solid ? root * root : zt_decode_srgb(bytes[c]);
     }
 }
 
 /* A colour channel's bits, in their place in the word. `light` is scaled as a texel's is. */
 static uint32_t channel_bits(bool solid, int channel, double light) {
-    return (uint32_t)(sqrt(light) + 0.5) << zt_channel_shift(solid, channel);
+    const uint32_t root = (uint32_t)(sqrt(light) + 0.5);
+    return solid ? root << zt_channel_shift(channel) : (uint32_t)srgb.codes[root] << 8 * channel;
 }
 
 /* ---- Level 0 ---- */
@@ -140,20 +165,19 @@ static bool pixels_are_solid(level in) {
 }
 
 /* A pixel and its texel are the same size, so one takes the other's place. */
-static void encode_pixels(level in) {
+static void encode_solid_pixels(level in) {
     uint32_t bits[3][256];
     for (int code = 0; code < 256; code++) {
         const double light = zt_decode_srgb((uint8_t)code);
         for (int c = 0; c < 3; c++) {
-            const double one = zt_channel_one(in.solid, c);
-            bits[c][code] = channel_bits(in.solid, c, light * one * one);
+            const double one = zt_channel_one(c);
+            bits[c][code] = channel_bits(true, c, light * one * one);
         }
     }
     for (int y = 0; y < in.height; y++)
         for (int x = 0; x < in.width; x++) {
             uint8_t *pixel = texel_at(&in, x, y);
-            const uint32_t word = bits[0][pixel[0]] | bits[1][pixel[1]] | bits[2][pixel[2]] |
-                                  (in.solid ? 0 : (uint32_t)pixel[3] << 24);
+            const uint32_t word = bits[0][pixel[0]] | bits[1][pixel[1]] | bits[2][pixel[2]];
             memcpy(pixel, &word, sizeof word);
         }
 }
@@ -229,12 +253,14 @@ static void fill_levels(zt_texture *texture) {
     memset(texture->texels + lay_out(texture) - sizeof(texel_store) - ZT_TEXEL_LOAD_BYTES, 0,
            ZT_TEXEL_LOAD_BYTES);
     const zt_float_mode mode = zt_enter_float_mode();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&once, make_srgb_tables);
     for (int number = 0; number <= texture->last_mip_level; number++) {
         const level made = level_of(texture, number);
         if (number)
             halve(level_of(texture, number - 1), made);
-        else
-            encode_pixels(made);
+        else if (made.solid)
+            encode_solid_pixels(made);
         fill_border(made);
     }
     zt_restore_float_mode(mode);

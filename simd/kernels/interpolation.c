@@ -20,7 +20,7 @@ LANE_INLINE void find_pixels(const zt_kernel_mesh *mesh, const zt_corner_array *
     uint32_t triangles[LANES];
     p->count = run->count - first < LANES ? run->count - first : LANES;
     UNROLLED_FOR (int lane = 0; lane < LANES; lane++) {
-        const size_t at = (size_t)(first + (lane < p->count ? lane : p->count - 1));
+        const size_t at = (size_t)first + (size_t)(lane < p->count ? lane : p->count - 1);
         memcpy(&triangles[lane], run->triangles + 4 * at, 4);
         memcpy(&p->weights[0][lane], run->barycentrics + 12 * at + 4, 4);
         memcpy(&p->weights[1][lane], run->barycentrics + 12 * at + 8, 4);

@@ -79,18 +79,12 @@ static void fill_codes(uint8_t codes[256][4], bool with_alpha) {
             codes[i][c] = c < 3 || with_alpha ? (uint8_t)(i + 85 * c) : 255;
 }
 
-static void check_unlit_row(world *w, uint8_t codes[256][4], int most_wrong) {
+static void check_unlit_row(world *w, uint8_t codes[256][4]) {
     w->frame.lighting = ZT_LIGHTING_NONE;
     for (w->frame.samples = 0; w->frame.samples <= 8; w->frame.samples += 4) {
         picture p = draw_colors(w, NULL);
-        for (int c = 0; c < 3; c++) {
-            int wrong = 0;
-            for (int i = 0; i < 256; i++) {
-                assert_in_range(abs(p.color[i][c] - codes[i][c]), 0, 1);
-                wrong += p.color[i][c] != codes[i][c];
-            }
-            assert_in_range(wrong, 0, most_wrong);
-        }
+        for (int i = 0; i < 256; i++)
+            assert_memory_equal(p.color[i], codes[i], 3);
         release_picture(&p);
     }
     release_world(w);
@@ -113,7 +107,7 @@ static void without_lighting_vertex_colours_keep_their_bytes(void **state) {
     const zt_mesh_desc desc = {
         .positions = positions, .vertex_count = 3 * 256, .colors.values = corner_codes};
     add_instance(&w, borrow_mesh(&w, desc), NULL);
-    check_unlit_row(&w, codes, 0);
+    check_unlit_row(&w, codes);
 }
 
 static void without_lighting_texels_keep_their_bytes(void **state) {
@@ -127,8 +121,7 @@ static void without_lighting_texels_keep_their_bytes(void **state) {
         const zt_material material = {.texture = texture};
         world w = flat_world(256, 1);
         add_card(&w, &material, 0, 0, 256, 256, 1);
-        /* A texture with alpha has too few bits to tell all the codes apart. */
-        check_unlit_row(&w, codes, with_alpha ? 18 : 0);
+        check_unlit_row(&w, codes);
         zt_texture_destroy(texture);
     }
 }

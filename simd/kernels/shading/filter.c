@@ -131,13 +131,24 @@ LANE_INLINE void prefetch_texels(const struct zt_texture *texture, const lookup 
 /* Whether a texture has alpha, and whether any lane uses it. Each kind is compiled separately. */
 typedef enum filter_kind { SOLID, ALPHA_IGNORED, ALPHA_COUNTS } filter_kind;
 
-/* Green and blue are masked where they stand, which saves shifts and only scales their sums by a
- * power of two. A solid texel's blue is shifted, since it reaches the sign bit. */
-LANE_INLINE vfloat channel_of(vint word, filter_kind kind, int channel) {
-    const int shift = zt_channel_shift(kind == SOLID, channel);
-    return to_floats(kind == SOLID && channel == 2
-                         ? shift_right_unsigned(word, shift)
-                         : word & zt_channel_one(kind == SOLID, channel) << shift);
+/* The light of a solid texel's channel, on a scale of its own. Green is masked where it stands,
+ * which saves a shift and only scales its sums by a power of two. Blue reaches the sign bit, so is
+ * shifted. */
+LANE_INLINE vfloat solid_light(vint word, int channel) {
+    const int shift = zt_channel_shift(channel);
+    const vfloat root = to_floats(channel == 2 ? shift_right_unsigned(word, shift)
+                                               : word & zt_channel_one(channel) << shift);
+    return root * root;
+}
+
+/* The cubic is a minimax fit to the curved part of sRGB that ends at full light. It is within a
+ * third of a code, so every code survives being decoded and encoded. */
+LANE_INLINE vfloat srgb_light(vint word, int channel) {
+    const vfloat code = to_floats(word >> 8 * channel & 0xFF);
+    const vfloat curve =
+        0.001692f + code * (0.01133829f / 255 + code * (0.66859272f / (255 * 255) +
+                                                        code * (0.31837698f / (255 * 255 * 255))));
+    return select_floats(less_floats(code, floats(11)), code * (1 / (255 * 12.92f)), curve);
 }
 
 /* In the lanes `with_alpha`, a texel's colour is weighted by its 16-bit alpha plus 1. So almost no
@@ -149,10 +160,8 @@ LANE_INLINE void add_texel(filter_sums *sums, vint word, vint alpha, vfloat weig
         sums->alpha += cover;
         weight += select_floats(with_alpha, cover, floats(0));
     }
-    UNROLLED_FOR (int c = 0; c < 3; c++) {
-        const vfloat root = channel_of(word, kind, c);
-        sums->color[c] += weight * (root * root);
-    }
+    UNROLLED_FOR (int c = 0; c < 3; c++)
+        sums->color[c] += weight * (kind == SOLID ? solid_light(word, c) : srgb_light(word, c));
 }
 
 /* The weights of the 2x2 texels in the first or the second mip level, by row and column. */
@@ -215,10 +224,8 @@ LANE_INLINE void filter(const struct zt_texture *texture, const lookup *l, filte
         color[3] = finish_alpha(sums.alpha);
         share = select_floats(with_alpha, 1 / (sums.alpha + 1), share);
     }
-    UNROLLED_FOR (int c = 0; c < 3; c++) {
-        const vfloat white = channel_of(ints(-1), kind, c);
-        color[c] = sums.color[c] * (share * (1 / (white * white)));
-    }
+    UNROLLED_FOR (int c = 0; c < 3; c++)
+        color[c] = sums.color[c] * (kind == SOLID ? 1 / solid_light(ints(-1), c) : share);
 }
 
 /* The same sums as `filter` makes for alpha. Eight bytes from the first texel's alpha on hold the
