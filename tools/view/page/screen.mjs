@@ -137,7 +137,7 @@ export class Screen {
    * @param {boolean} draft
    */
   async #show(frame, serial, draft) {
-    const bitmap = await createImageBitmap(frame.image, {colorSpaceConversion: 'none'});
+    const bitmap = await createImageBitmap(frame.image);
     if (serial < this.#shownSerial) return bitmap.close();
     this.#shownSerial = serial;
     const {canvas} = this;
