@@ -155,29 +155,37 @@ static zt_status from_opengl(const double v[16], const double p[16], int width, 
     const bool perspective = p[11] != 0;
     const double w = perspective ? -p[11] : p[15];
     if (!all_finite(p, 16) || p[1] != 0 || p[2] != 0 || p[3] != 0 || p[4] != 0 || p[6] != 0 ||
-        p[7] != 0 || !(w > 0 && p[0] > 0 && p[5] > 0) ||
+        p[7] != 0 || !(w > 0 && p[0] != 0 && p[5] != 0) ||
         (perspective ? p[12] != 0 || p[13] != 0 || p[15] != 0 : p[8] != 0 || p[9] != 0))
-        return zt_fail(error, ZT_ERROR_ARGUMENT,
-                       "the projection is not one that glFrustum or glOrtho makes for an upright "
-                       "image: is it transposed?");
+        return zt_fail(
+            error, ZT_ERROR_ARGUMENT,
+            "the projection is not one that glFrustum or glOrtho makes: is it transposed?");
     zt_camera made = {.width = width,
                       .height = height,
                       .projection = perspective ? ZT_PERSPECTIVE : ZT_ORTHOGRAPHIC,
-                      .fx = 0.5 * width * p[0] / w,
-                      .fy = 0.5 * height * p[5] / w,
+                      .fx = 0.5 * width * fabs(p[0]) / w,
+                      .fy = 0.5 * height * fabs(p[5]) / w,
                       .cx = 0.5 * width * (1 + (p[12] - p[8]) / w),
                       .cy = 0.5 * height * (1 - (p[13] - p[9]) / w),
                       .near_distance = (p[14] + p[15]) / (p[10] + p[11])};
     /* Rounding leaves a far plane that is meant to be at infinity on either side of it. */
     const bool endless = perspective && p[10] >= p[11];
     made.far_distance = endless ? 0 : (p[14] - p[15]) / (p[10] - p[11]);
-    if (!(made.near_distance >= 0 &&
+    if (!((made.near_distance >= 0 || !perspective) &&
           (endless ? p[10] < 0 : made.far_distance > made.near_distance)))
         return zt_fail(error, ZT_ERROR_ARGUMENT,
                        "the projection's near plane is behind the eye, or its depth is reversed");
+    /* Focal lengths are positive, so a projection that mirrors the image does that in the pose. */
+    const double signs[3] = {copysign(1, p[0]), -copysign(1, p[5]), -1};
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
-            made.pose[4 * row + column] = (row ? -1 : 1) * v[4 * column + row];
+            made.pose[4 * row + column] = signs[row] * v[4 * column + row];
+    /* Depths are positive too. With parallel rays the eye can step back, and see the same. */
+    if (made.near_distance < 0) {
+        made.pose[11] -= made.near_distance;
+        made.far_distance -= made.near_distance;
+        made.near_distance = 0;
+    }
     return keep_if_valid(&made, camera, error);
 }
 

@@ -1,6 +1,6 @@
 /* A camera from OpenGL's matrices puts points where OpenGL's own arithmetic does. */
+#include "tests/support/picture.h"
 #include "tests/support/random.h"
-#include "tests/support/world.h"
 
 #include <math.h>
 #include <ztile/geometry.h>
@@ -33,7 +33,11 @@ static void points_land_where_opengl_puts_them(void **state) {
         random_transform(&seed, (zt_vector){1, 1, 1}, (zt_vector){0.3, -0.2, -9}, rows);
         for (int i = 0; i < 12; i++)
             view[i % 4 * 4 + i / 4] = rows[i];
-        const double *projection = round % 2 ? ortho : frustum;
+        /* Swapping left with right, or bottom with top, negates a row. */
+        double projection[16];
+        for (int i = 0; i < 16; i++)
+            projection[i] =
+                (round % 2 ? ortho : frustum)[i] * (i % 4 < 2 && round >> (1 + i % 4) & 1 ? -1 : 1);
         zt_camera camera;
         assert_int_equal(zt_camera_from_opengl(view, projection, WIDTH, HEIGHT, &camera, NULL),
                          ZT_OK);
@@ -57,6 +61,26 @@ static void the_far_plane_may_be_at_infinity(void **state) {
     assert_true(camera.near_distance == 0.25 && camera.far_distance == 0);
 }
 
+/* The usual projection for drawing in pixels, glOrtho(0, WIDTH, HEIGHT, 0, -1, 1). */
+static void an_orthographic_view_may_begin_behind_the_eye(void **state) {
+    (void)state;
+    const double in_pixels[16] = {
+        [0] = 2.0 / WIDTH, [5] = -2.0 / HEIGHT, [10] = -1, [12] = -1, [13] = 1, [15] = 1};
+    world w = flat_world(WIDTH, HEIGHT);
+    assert_int_equal(
+        zt_camera_from_opengl(identity, in_pixels, WIDTH, HEIGHT, &w.frame.camera, NULL), ZT_OK);
+    const zt_material plain = {0};
+    add_card(&w, &plain, 10, 20, 30, 25, 0.5);
+    add_card(&w, &plain, 0, 0, WIDTH, HEIGHT, 1.01);
+    add_card(&w, &plain, 0, 0, WIDTH, HEIGHT, -1.01);
+    picture p = {0};
+    redraw(&p, &w, NULL);
+    assert_int_equal(covered_pixels(&p), 20 * 5);
+    assert_true(fabs(p.depth[20 * WIDTH + 10] - 0.5) < 1e-6);
+    release_picture(&p);
+    release_world(&w);
+}
+
 static void expect_refusal(const double view[16], const double projection[16], const char *words) {
     zt_camera camera;
     zt_error error;
@@ -73,8 +97,10 @@ static void matrices_that_opengl_would_not_make_are_refused(void **state) {
     expect_refusal(identity, transposed, "transposed");
     expect_refusal((double[16]){[0] = 1, [3] = 4, [5] = 1, [10] = 1, [15] = 1}, frustum,
                    "view matrix");
-    expect_refusal(identity, identity, "behind the eye");
+    expect_refusal(identity, identity, "reversed");
     expect_refusal(identity, (double[16]){[0] = 1, [5] = 1, [11] = -1, [14] = 0.1}, "reversed");
+    expect_refusal(identity, (double[16]){[0] = 1, [5] = 1, [10] = -1, [11] = -1, [14] = 0.5},
+                   "behind the eye");
     expect_refusal(identity, (double[16]){[0] = NAN}, "glFrustum");
 }
 
@@ -82,6 +108,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_land_where_opengl_puts_them),
         cmocka_unit_test(the_far_plane_may_be_at_infinity),
+        cmocka_unit_test(an_orthographic_view_may_begin_behind_the_eye),
         cmocka_unit_test(matrices_that_opengl_would_not_make_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

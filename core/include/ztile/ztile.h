@@ -307,7 +307,9 @@ ZT_API zt_status zt_camera_look_at(const zt_view_desc *view, zt_camera *camera, 
 
 /* The camera that sees what OpenGL would, in a viewport of this size, though row 0 is at the top.
  * The matrices are in OpenGL's column-major order, and clip space has z from -w to w. The
- * projection is one that glFrustum or glOrtho could make, or has its far plane at infinity. */
+ * projection is one that glFrustum or glOrtho could make, or has its far plane at infinity, and its
+ * depth is not reversed. If glOrtho's near plane is behind the eye, depths count from that plane.
+ */
 ZT_API zt_status zt_camera_from_opengl(const double view[16], const double projection[16],
                                        int width, int height, zt_camera *camera, zt_error *error);
 
