@@ -1,12 +1,14 @@
-/* Hiding, showing and removing instances. A scene built afresh from those that are visible tells
- * what the edited one must give. */
+/* Hiding, showing, colouring and removing instances. A scene built afresh from those that are
+ * visible tells what the edited one must give. */
 #include "scene/scene.h"
 #include "tests/support/picture.h"
 #include "tests/support/random.h"
 
 #include <ztile/drawing.h>
+#include <ztile/effects.h>
+#include <ztile/framing.h>
 
-enum { SIZE = 64, KINDS = 12, MOST_INSTANCES = 1024 };
+enum { SIZE = 64, KINDS = 12, MOST_INSTANCES = 1024, BOXES = 256 };
 
 typedef struct editor {
     world w;
@@ -45,7 +47,9 @@ static void remove_one(editor *e, size_t instance) {
 static void edit(editor *e) {
     const size_t number = (size_t)random_below(&e->seed, (int)zt_scene_instance_count(e->w.scene));
     const zt_instance *instance = zt_scene_instance(e->w.scene, number);
-    const int choice = random_below(&e->seed, 10);
+    const int choice = random_below(&e->seed, 12);
+    double transform[12];
+    random_transform(&e->seed, (zt_vector){0.5, 0.4, 0.3}, random_vector(&e->seed, 3), transform);
     if (choice < 2)
         add_one(e);
     else if (!instance->mesh)
@@ -54,6 +58,12 @@ static void edit(editor *e) {
         remove_one(e, number);
     else if (choice < 6)
         assert_int_equal(zt_mesh_prepare(instance->mesh, NULL, NULL), ZT_OK);
+    else if (choice < 7)
+        assert_int_equal(zt_scene_move(e->w.scene, number, transform, NULL), ZT_OK);
+    else if (choice < 8)
+        assert_int_equal(zt_scene_set_color(e->w.scene, number, (zt_coloring)(number % 3),
+                                            (uint8_t[3]){40, 200, (uint8_t)number}, NULL),
+                         ZT_OK);
     else
         assert_int_equal(zt_scene_set_visible(e->w.scene, number, instance->hidden, NULL), ZT_OK);
 }
@@ -67,6 +77,10 @@ static world rebuild(const world *edited, int32_t *numbers) {
         if (!instance->hidden) {
             *numbers++ = i;
             add_instance(&fresh, instance->mesh, instance->transform);
+            assert_int_equal(zt_scene_set_color(fresh.scene,
+                                                zt_scene_instance_count(fresh.scene) - 1,
+                                                instance->coloring, instance->color, NULL),
+                             ZT_OK);
         }
     return fresh;
 }
@@ -87,6 +101,44 @@ static size_t count_points(const world *w) {
     return points;
 }
 
+/* What the rest of the library makes of a scene. */
+typedef struct findings {
+    double framing_pose[12];
+    uint64_t triangles, visible_samples;
+    zt_triangle_sizes sizes;
+    zt_empty_cause cause;
+    bool could_be_visible[BOXES];
+    uint8_t with_effects[SIZE * SIZE][4];
+} findings;
+
+static void examine(zt_renderer *renderer, const world *w, findings *found) {
+    memset(found, 0, sizeof *found);
+    zt_camera framed;
+    assert_int_equal(zt_camera_fit(w->scene, NULL, &framed, 1, NULL), ZT_OK);
+    memcpy(found->framing_pose, framed.pose, sizeof framed.pose);
+    assert_int_equal(zt_measure_triangle_sizes(w->scene, &w->frame.camera, &found->sizes, NULL),
+                     ZT_OK);
+    assert_int_equal(zt_explain_empty_view(w->scene, &w->frame, &found->cause, NULL), ZT_OK);
+
+    world measured = *w;
+    measured.frame.measure = ZT_MEASURE_ALL;
+    measured.frame.occlusion_queries = true;
+    picture p = draw(renderer, &measured, true);
+    const zt_effects_desc effects = {.ambient_occlusion = true, .edges = true, .scene = w->scene};
+    assert_int_equal(zt_apply_effects(renderer, &measured.frame, &effects, &p.images, NULL), ZT_OK);
+    memcpy(found->with_effects, p.color, sizeof found->with_effects);
+    release_picture(&p);
+    found->triangles = zt_renderer_profile(renderer)->counters[ZT_COUNT_TRIANGLES];
+    found->visible_samples = zt_renderer_profile(renderer)->counters[ZT_COUNT_SAMPLES_VISIBLE];
+    zt_bounds boxes[BOXES];
+    uint64_t seed = 1;
+    for (int i = 0; i < BOXES; i++) {
+        const zt_vector at = random_vector(&seed, 3);
+        boxes[i] = (zt_bounds){{at.x, at.y, at.z}, {at.x + 0.01, at.y + 0.01, at.z + 0.01}};
+    }
+    assert_int_equal(zt_query_boxes(renderer, boxes, BOXES, found->could_be_visible, NULL), ZT_OK);
+}
+
 static size_t check_against_fresh(zt_renderer *renderer, const world *edited) {
     int32_t numbers[MOST_INSTANCES];
     world fresh = rebuild(edited, numbers);
@@ -100,6 +152,10 @@ static size_t check_against_fresh(zt_renderer *renderer, const world *edited) {
     assert_true(draws_the_same(renderer, edited, &expected));
     if (edited->frame.method == ZT_METHOD_PRIORITY)
         assert_int_equal(count_points(edited), count_points(&fresh));
+    findings found[2];
+    examine(renderer, edited, &found[0]);
+    examine(renderer, &fresh, &found[1]);
+    assert_memory_equal(&found[0], &found[1], sizeof *found);
     const size_t covered = covered_pixels(&expected);
     release_picture(&expected);
     release_world(&fresh);
@@ -123,6 +179,7 @@ static void an_edited_scene_draws_as_one_built_afresh(void **state) {
                 step % 2 ? ZT_METHOD_ZBUFFER : (zt_method)(step / 2 % ZT_METHOD_COUNT);
             e.w.frame.stream = step % 7 == 0;
             e.w.frame.samples = step % 3 ? 1 : 4;
+            e.w.frame.sun[0] = e.w.frame.sun[1] = step % 4 == 1 || step % 9 == 0;
             covered += check_against_fresh(renderer, &e.w);
         }
         for (size_t i = 0; i < zt_scene_instance_count(e.w.scene); i++)
