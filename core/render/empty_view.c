@@ -33,14 +33,17 @@ bool zt_images_are_empty(const zt_frame_desc *frame, const zt_images *images) {
     uint32_t background;
     memcpy(&background, frame->background, sizeof background);
     return (images->color.pixels || images->depth.pixels || images->ids.pixels ||
-            images->instances.pixels || images->normals.pixels || images->barycentrics.pixels) &&
+            images->instances.pixels || images->normals.pixels || images->barycentrics.pixels ||
+            images->base_colors.pixels || images->positions.pixels) &&
            /* A fully transparent pixel has no colour to compare. */
            holds_only(images->color, camera, 1, background, background & alpha ? all : alpha) &&
            holds_only(images->depth, camera, 1, 0, all) &&
            holds_only(images->ids, camera, 1, all, all) &&
            holds_only(images->instances, camera, 1, all, all) &&
            holds_only(images->normals, camera, 3, 0, all) &&
-           holds_only(images->barycentrics, camera, 3, 0, all);
+           holds_only(images->barycentrics, camera, 3, 0, all) &&
+           holds_only(images->base_colors, camera, 1, 0, all) &&
+           holds_only(images->positions, camera, 3, 0, all);
 }
 
 /* ---- Causes ---- */

@@ -48,7 +48,9 @@ static void every_kind_of_image_can_be_empty(void **state) {
                                           "--ids a.npy",
                                           "--instances a.npy",
                                           "--normals a.npy",
-                                          "--barycentrics a.npy"};
+                                          "--barycentrics a.npy",
+                                          "--base-colors a.png",
+                                          "--positions a.npy"};
     for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
         const char *const line = "ztile render m.obj --ortho 4.8" SMALL;
         assert_null(

@@ -64,8 +64,8 @@ ZT_API zt_status zt_images_compare(const zt_scene *scene, const zt_camera *camer
 /* ---- Empty views ---- */
 
 /* Whether the images that zt_render gave for `frame` hold only background. It looks at colour,
- * depth, ids, instances, normals and barycentrics, and stops at the first pixel that shows
- * something. With none of those images it is false. */
+ * depth, ids, instances, normals, barycentrics, base colours and positions, and stops at the first
+ * pixel that shows something. With none of those images it is false. */
 ZT_API bool zt_images_are_empty(const zt_frame_desc *frame, const zt_images *images);
 
 /* In the order in which a triangle meets them. A scene's cause is the last that any of its
