@@ -52,6 +52,15 @@ static void texture_memory_limits_only_the_textures_in_use(void **state) {
         run(0, "ztile %s upload/m.obj --texture-memory 1" SMALL, without_color[i]);
 }
 
+static void uvs_are_drawn_without_the_textures(void **state) {
+    (void)state;
+    write_model("map_Kd -s 2 3 t.png", "upload/t.png");
+    run(0, "ztile render upload/m.obj --uvs alone.npy --texture-memory 1" SMALL);
+    run(0, "ztile render upload/m.obj --uvs with.npy -o a.png" SMALL);
+    run(0, "ztile render cube.obj --uvs none.npy" SMALL);
+    run(0, "cmp alone.npy with.npy && ! cmp alone.npy none.npy");
+}
+
 static void texture_memory_is_shared_by_all_the_models(void **state) {
     (void)state;
     write_model("map_Kd t.png", "upload/t.png");
@@ -100,6 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(assets_widen_a_models_reach),
         scratch_test(texture_memory_limits_only_the_textures_in_use),
+        scratch_test(uvs_are_drawn_without_the_textures),
         scratch_test(texture_memory_is_shared_by_all_the_models),
         scratch_test(a_normal_image_has_the_files_normals_without_colour_too),
         scratch_test(a_file_that_a_model_names_is_spared_though_never_opened)};

@@ -36,15 +36,17 @@ static void watch_mention(void *context, const char *path) {
 scene_needs needs_for(const view_options *view, unsigned images) {
     const bool lit = images & ZT_IMAGE_COLOR && view->look.lighting != ZT_LIGHTING_NONE;
     /* Flat shading needs no normals, since it takes them from the positions. */
-    return (scene_needs){
-        .appearance = images & (ZT_IMAGE_COLOR | ZT_IMAGE_BASE_COLORS | ZT_IMAGE_UVS),
-        .normals = (lit || images & ZT_IMAGE_NORMALS) && view->shading == ZT_SHADING_SMOOTH};
+    return (scene_needs){.appearance = images & (ZT_IMAGE_COLOR | ZT_IMAGE_BASE_COLORS),
+                         .uvs = images & ZT_IMAGE_UVS,
+                         .normals = (lit || images & ZT_IMAGE_NORMALS) &&
+                                    view->shading == ZT_SHADING_SMOOTH};
 }
 
 zt_load_desc describe_drawn_loading(const view_options *view, scene_needs needs) {
     zt_load_desc desc = describe_loading(view);
     desc.no_appearance = !needs.appearance;
     desc.keep_normals = needs.normals;
+    desc.keep_uvs = needs.uvs;
     desc.map = true;
     desc.use_cache = !view->no_cache && view->path == PATH_AUTO;
     return desc;

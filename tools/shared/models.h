@@ -9,6 +9,7 @@
 typedef struct scene_needs {
     bool appearance; /* colours and textures */
     bool normals;    /* the file's own, or computed ones for meshes that have none */
+    bool uvs;        /* which also come with the appearance */
 } scene_needs;
 
 typedef struct loaded_scene {

@@ -127,7 +127,7 @@ static zt_status make_meshes(const building *job) {
     if (!descs)
         return zt_out_of_memory(reader->error);
     zt_status status = ZT_OK;
-    if (!reader->desc.no_appearance)
+    if (zt_reader_wants_uvs(reader)) /* which 3MF keeps together with the colours */
         status = zt_3mf_describe_appearance(job->document, job->shown, job->shown_count, descs);
     for (size_t i = 0; i < job->shown_count && !status; i++)
         status = make_mesh(reader, &job->shown[i]->object, &descs[i]);

@@ -153,7 +153,7 @@ static void read_triangle(zt_xml *xml) {
             zt_xml_fail(xml, ZT_ERROR_FORMAT,
                         "vertex index %u is out of range: there are %zu vertices", corners[i],
                         object->vertex_count);
-    if (xml->attribute_count > 3 && !document_of(xml)->reader->desc.no_appearance)
+    if (xml->attribute_count > 3 && zt_reader_wants_uvs(document_of(xml)->reader))
         read_triangle_properties(xml, object);
     object->triangle_count++;
 }
@@ -257,7 +257,7 @@ zt_status zt_3mf_read_part(zt_3mf_document *document, const zt_zip_member *membe
         return ZT_OK;
     *part = (zt_3mf_part){.document = document, .member = member, .millimetres = 1};
     const zt_xml_rule *const tables[] = {
-        rules, reader->desc.no_appearance ? NULL : zt_3mf_group_rules, NULL};
+        rules, zt_reader_wants_uvs(reader) ? zt_3mf_group_rules : NULL, NULL};
     const zt_status status = zt_xml_read(reader, &document->zip, member, tables, part);
     if (status || !part->resource_count)
         return status;

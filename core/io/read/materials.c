@@ -25,7 +25,7 @@ bool zt_needs_uvs(const zt_reader *reader, const zt_material *materials, size_t 
     for (size_t i = 0; i < count; i++)
         if (materials[i].texture)
             return true;
-    return !reader->desc.no_appearance;
+    return zt_reader_wants_uvs(reader);
 }
 
 bool zt_needs_colors(const zt_reader *reader, const zt_material *materials, size_t count) {

@@ -28,6 +28,10 @@ static inline bool zt_reader_wants_normals(const zt_reader *reader) {
     return !reader->desc.no_appearance || reader->desc.keep_normals;
 }
 
+static inline bool zt_reader_wants_uvs(const zt_reader *reader) {
+    return !reader->desc.no_appearance || reader->desc.keep_uvs;
+}
+
 /* Hands the file to the model, for meshes that point into it. Only a load with `map` may do so. */
 zt_status zt_reader_keep_file(zt_reader *reader);
 

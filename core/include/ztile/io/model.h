@@ -45,6 +45,7 @@ typedef struct zt_load_desc {
      */
     size_t *texture_bytes_in_use;
     bool keep_normals; /* reads the file's normals in spite of `no_appearance` */
+    bool keep_uvs;     /* and its uvs */
 
     /* Lets meshes use the file's arrays where they lie, if its layout allows, so that they take no
      * private memory. The file stays mapped, and if it is shortened the process gets SIGBUS. */
