@@ -2,9 +2,11 @@
 
     python bench/python_speed.py dragon.ply build/bin/ztile-bench
 
-It needs `pip install open3d pyrender`, and a model that lies within a unit of the origin. As in
-ztile-bench, a frame starts with a camera and ends with depth and ids in arrays, and a time is the
-mean over the views of the best of several frames. A peer's depths are checked against ztile's.
+It needs `pip install open3d pyrender`, Debian's libusb-1.0-0 for Open3D, and a model that lies
+within a unit of the origin.
+
+As in ztile-bench, a frame starts with a camera and ends with depth and ids in arrays, and a time is
+the mean over the views of the best of several frames. A peer's depths are checked against ztile's.
 """
 
 import argparse

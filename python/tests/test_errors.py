@@ -42,6 +42,7 @@ MISTAKES = [
     (lambda: SCENE.add(Mesh(V), np.ones((4, 4))), ValueError, "transposed"),
     (lambda: SCENE.add(Mesh(V), np.full((3, 4), np.nan)), ValueError, "not finite"),
     (lambda: SCENE.add(Mesh(V), color="mauve"), ValueError, "mauve"),
+    (lambda: SCENE.add(Mesh(V), color="#ff000080"), ValueError, "opaque"),
     (lambda: Camera.look_at((0, 0, 0)), ValueError, "apart from the target"),
     (lambda: Camera.look_at((1, 0, 0), size=(0, 5)), ValueError, "size"),
     (lambda: Camera.look_at((1, 0, 0), size=(99999, 5)), ValueError, "limit of 16384"),

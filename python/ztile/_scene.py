@@ -22,6 +22,13 @@ UpAxis = Literal["+Y", "+Z", "+X", "-Y", "-Z", "-X"]
 _UNCOLORED, _REPLACED, _TINTED = range(3)  # zt_coloring
 
 
+def _opaque(color: Color) -> bytes:
+    channels = color_bytes(color, "color")
+    if channels[3] != 255:
+        raise ValueError(f"an instance's colour is opaque, unlike {color!r}; a Material can blend")
+    return channels[:3]
+
+
 class Instance:
     """A mesh at its place in a scene. `Scene.add` makes one."""
 
@@ -72,7 +79,7 @@ class Instance:
 
     def _paint(self, coloring: int, color: Color | None) -> None:
         if color is not None:
-            self._scene._set_color(self._number, coloring, *color_bytes(color, "color")[:3])
+            self._scene._set_color(self._number, coloring, *_opaque(color))
         elif self._color(coloring):
             self._scene._set_color(self._number, _UNCOLORED, 0, 0, 0)
 
@@ -154,7 +161,7 @@ class Scene(_core.Scene):
             if not _trimesh.is_mesh(mesh):
                 raise TypeError(f"a scene takes a Mesh or a Trimesh, not {type(mesh).__name__}")
             mesh = Mesh(mesh)
-        rgb = None if color is None else color_bytes(color, "color")[:3]
+        rgb = None if color is None else _opaque(color)
         number = self._add(mesh, None if transform is None else affine(transform, "transform"))
         if rgb:
             self._set_color(number, _REPLACED, *rgb)
@@ -186,7 +193,7 @@ class Scene(_core.Scene):
             threads: by default, all.
         """
         placement = None if transform is None else affine(transform, "transform")
-        rgb = None if color is None else color_bytes(color, "color")[:3]
+        rgb = None if color is None else _opaque(color)
         loading = describe_loading(appearance, assets, texture_memory, cache)
         model = Model(input_path(path), loading, threads)
         pass_on_warnings(model.warnings, stacklevel=2)

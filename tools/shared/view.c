@@ -95,8 +95,9 @@ view_options default_view_options(void) {
                          .named_view = -1,
                          .look.ambient_occlusion = SWITCH_UNSET,
                          .applied_transform = -1};
-    while (sample_counts[view.samples] < frame.samples)
-        view.samples++;
+    for (sample_choice choice = SAMPLES_1; choice <= SAMPLES_8; choice++)
+        if (sample_counts[choice] == frame.samples)
+            view.samples = choice;
     memcpy(view.background, frame.background, sizeof view.background);
     return view;
 }
