@@ -130,8 +130,9 @@ def test_a_missing_texture_is_a_warning(tmp_path):
     (tmp_path / "a.mtl").write_text("newmtl m\nmap_Kd absent.png\n")
     corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n"
     (tmp_path / "a.obj").write_text(f"mtllib a.mtl\nusemtl m\n{corners}f 1/1 2/1 3/1\n")
-    with pytest.warns(UserWarning, match=r"absent\.png"):
+    with pytest.warns(UserWarning, match=r"absent\.png") as caught:
         assert ztile.load(tmp_path / "a.obj").triangle_count == 1
+    assert caught[0].filename == __file__
 
 
 def test_assimp_reads_the_other_formats(tmp_path):

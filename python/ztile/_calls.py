@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 import warnings
 from collections.abc import Callable
@@ -46,6 +47,10 @@ def input_path(path: Path) -> bytes:
     return os.fsencode(path)
 
 
-def pass_on_warnings(log: bytes, stacklevel: int) -> None:
+def pass_on_warnings(log: bytes) -> None:
+    """Warns at the user's own line."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
     for message in log.split(b"\0")[:-1]:
-        warnings.warn(message.decode(errors="replace"), stacklevel=stacklevel + 1)
+        warnings.warn(message.decode(errors="replace"), stacklevel=level)

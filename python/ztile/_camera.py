@@ -277,7 +277,7 @@ def load_cameras(
         _APPLIED_TRANSFORMS[applied_transform],
     )
     views, log = interruptibly(lambda _: _core.load_cameras(*arguments))
-    pass_on_warnings(log, stacklevel=2)
+    pass_on_warnings(log)
     cameras = []
     for packed, name in views:
         numbers = list(_NUMBERS.unpack(packed))

@@ -97,5 +97,5 @@ def write_cache(
         lambda threads: _core.write_cache(model, loading, threads, count(memory, "memory")),
         count(threads, "threads"),
     )
-    pass_on_warnings(log, stacklevel=2)
+    pass_on_warnings(log)
     return written

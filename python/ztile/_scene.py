@@ -196,7 +196,7 @@ class Scene(_core.Scene):
         rgb = None if color is None else _opaque(color)
         loading = describe_loading(appearance, assets, texture_memory, cache)
         model = Model(input_path(path), loading, threads)
-        pass_on_warnings(model.warnings, stacklevel=2)
+        pass_on_warnings(model.warnings)
         meshes = tuple(model.mesh(number) for number in range(model.mesh_count))
         numbers = range(*self._add_model(model.handle, meshes, placement))
         if numbers.start == 0:
