@@ -58,6 +58,10 @@ static int draw_in_turn(request *asked, int (*work)(drawing *job)) {
     const view_options *view = &asked->query.view;
     drawing job = {.asked = asked, .renderer = view->renderer};
     job.renderer.bin_bytes = asked->viewer->view.renderer.bin_bytes;
+    /* Left to choose, a renderer gives up threads to the browser beside it. That makes it slower
+     * here, and would belie the laboratory's switch. */
+    if (!job.renderer.threads)
+        job.renderer.threads = zt_default_threads();
     zt_camera camera;
     int status = place_camera(asked, &camera);
     if (!status)
