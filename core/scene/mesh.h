@@ -89,8 +89,8 @@ static inline void zt_mesh_triangle(const zt_mesh *mesh, bool streams, size_t tr
         zt_triangle_floats(&mesh->desc, triangle, positions);
 }
 
-/* prepare.c. Gives the mesh a shape in place of any that it has. `own` is the same, or NULL if the
- * shape is borrowed. */
+/* prepare.c. Gives the mesh a shape, or none, in place of any that it has. `own` is the same, or
+ * NULL if the shape is borrowed. */
 void zt_give_hierarchy(zt_mesh *mesh, const zt_hierarchy *hierarchy, zt_hierarchy *own);
 
 /* kernel_mesh.c. Brings `arrays` up to date with `desc`, but for what it notes of the materials. */

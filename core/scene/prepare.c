@@ -127,6 +127,11 @@ zt_status zt_mesh_prepare(zt_mesh *mesh, const zt_prepare_desc *desc, zt_error *
     return status;
 }
 
+void zt_mesh_unprepare(zt_mesh *mesh) {
+    if (mesh && mesh->hierarchy)
+        zt_give_hierarchy(mesh, NULL, NULL);
+}
+
 size_t zt_mesh_prepared_bytes(const zt_mesh *mesh) {
     return mesh && mesh->hierarchy ? mesh->hierarchy->bytes : 0;
 }

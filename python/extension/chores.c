@@ -6,7 +6,7 @@ static int chores_of(const mesh_object *mesh) {
     const int preparing = CHORE_PREPARE_ALL | (mesh->deforms ? 0 : CHORE_PREPARE) |
                           (mesh->watched ? CHORE_FREEZE : 0);
     return (mesh->stale_shape ? CHORE_REFRESH : 0) | (mesh->needs_normals ? CHORE_NORMALS : 0) |
-           (mesh->prepared ? 0 : preparing);
+           (mesh->prepared && !mesh->stale_shape ? 0 : preparing);
 }
 
 int find_chores(scene_object *scene) {
@@ -32,12 +32,11 @@ PyObject *scene_list_chores(scene_object *scene, PyObject *unused) {
 static zt_status redo_mesh(const mesh_object *mesh, int chores, const zt_prepare_desc *desc,
                            zt_error *error) {
     const bool had_normals = zt_mesh_describe(mesh->mesh)->normals.values;
-    zt_status status = ZT_OK;
     if (chores & CHORE_REFRESH)
-        status = zt_mesh_prepare(mesh->mesh, desc, error);
-    if (!status && chores & CHORE_NORMALS && had_normals)
-        status = zt_mesh_compute_normals(mesh->mesh, mesh->crease_degrees, desc->threads, error);
-    return status;
+        zt_mesh_unprepare(mesh->mesh);
+    return chores & CHORE_NORMALS && had_normals
+               ? zt_mesh_compute_normals(mesh->mesh, mesh->crease_degrees, desc->threads, error)
+               : ZT_OK;
 }
 
 /* Runs without the GIL. The meshes that need each chore are gathered in a scene of their own. */
@@ -67,9 +66,9 @@ static zt_status run_chores(mesh_object *const *meshes, size_t count, int chores
 /* Work that fails or is cancelled may still have prepared some meshes, whose shapes can then go
  * stale. The rest is simply tried again. */
 static void note_chores(mesh_object *mesh, int finished) {
-    mesh->stale_shape &= !(finished & CHORE_REFRESH);
     mesh->needs_normals &= !(finished & CHORE_NORMALS);
     mesh->prepared = zt_mesh_prepared_bytes(mesh->mesh) > 0;
+    mesh->stale_shape &= mesh->prepared && !(finished & CHORE_REFRESH);
 }
 
 PyObject *scene_do_chores(scene_object *scene, PyObject *arguments) {

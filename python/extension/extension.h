@@ -153,7 +153,7 @@ PyObject *distinct_meshes(scene_object *scene);
 /* ---- chores.c: what must be done to meshes before they are used ---- */
 
 enum {
-    CHORE_REFRESH = 1, /* preparing again what has changed */
+    CHORE_REFRESH = 1, /* dropping the prepared shapes of what has changed */
     CHORE_NORMALS = 2,
     CHORE_PREPARE = 4, /* the meshes that do not deform */
     CHORE_PREPARE_ALL = 8,

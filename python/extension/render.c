@@ -239,13 +239,18 @@ static void choose_effects(render_job *job, int ambient_occlusion, bool edges) {
 static int due_chores(const render_job *job, int allowed) {
     const zt_images images = images_of_view(job->stacks, 0);
     const bool shades = images.color.pixels || images.sample_colors.pixels || images.normals.pixels;
-    int chores = find_chores(job->scene) & allowed;
+    const int found = find_chores(job->scene);
+    int chores = found & allowed;
     if (!shades || job->frame.shading != ZT_SHADING_SMOOTH)
         chores &= ~CHORE_NORMALS;
     if (chores & CHORE_PREPARE &&
         !zt_worth_preparing(job->scene->scene, &job->frame,
                             job->scene->streamed_frames + job->view_count))
         chores &= ~CHORE_PREPARE;
+    /* A mesh that deforms has to repay its preparing within one call. */
+    if (allowed & CHORE_PREPARE && found & CHORE_PREPARE_ALL && !(found & CHORE_REFRESH) &&
+        zt_worth_preparing(job->scene->scene, &job->frame, job->view_count))
+        chores |= CHORE_PREPARE_ALL;
     return chores;
 }
 

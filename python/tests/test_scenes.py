@@ -86,8 +86,11 @@ def test_a_deformation_reaches_the_shape_and_the_normals(ball, camera, prepared)
     images, wanted = render(scene, camera), render(Mesh(vertices.copy(), faces), camera)
     assert np.array_equal(images.depth, wanted.depth)
     assert np.array_equal(images.color, wanted.color)
-    render(scene, [camera] * 100, "depth")
-    assert scene[0].mesh.prepared == prepared
+    for _ in range(100):
+        render(scene, camera, "depth")
+    assert not scene[0].mesh.prepared
+    assert np.array_equal(render(scene, [camera] * 200, "depth").depth[0], wanted.depth)
+    assert scene[0].mesh.prepared
 
 
 def test_update_reports_a_change_to_one_vertex(ball):

@@ -56,6 +56,8 @@ static void edit(editor *e) {
         assert_int_equal(zt_scene_set_visible(e->w.scene, number, true, NULL), ZT_ERROR_ARGUMENT);
     else if (choice < 5)
         remove_one(e, number);
+    else if (choice < 6 && zt_mesh_prepared_bytes(instance->mesh) && number % 2)
+        zt_mesh_unprepare(instance->mesh);
     else if (choice < 6)
         assert_int_equal(zt_mesh_prepare(instance->mesh, NULL, NULL), ZT_OK);
     else if (choice < 7)

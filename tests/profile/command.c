@@ -130,7 +130,7 @@ static void write_instances(const char *path, int count) {
 static void depth_is_timed_on_the_front_end_that_render_would_take(void **state) {
     (void)state;
     bool samples_mattered = false;
-    for (int count = 3; count < 100; count *= 2) {
+    for (int count = 4; count < 100; count *= 2) {
         write_instances("m.gltf", count);
         const bool for_depth =
             strstr(run(0, "ztile render m.gltf --size 1x1 --depth d.npy"), "prepared");

@@ -205,6 +205,9 @@ ZT_API zt_status zt_mesh_compute_normals(zt_mesh *mesh, double crease_degrees, i
  */
 ZT_API zt_status zt_mesh_prepare(zt_mesh *mesh, const zt_prepare_desc *desc, zt_error *error);
 
+/* Frees the preparation, so that the mesh is streamed again and may deform. */
+ZT_API void zt_mesh_unprepare(zt_mesh *mesh);
+
 /* Memory that the preparation takes; 0 for a mesh that is streamed. */
 ZT_API size_t zt_mesh_prepared_bytes(const zt_mesh *mesh);
 

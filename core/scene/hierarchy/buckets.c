@@ -171,9 +171,12 @@ static void classify(const dealing *job, size_t first, size_t count, uint32_t *c
 static void classify_task(void *context, size_t share, int thread) {
     const dealing *job = context;
     const size_t start = share_start(job, share), end = share_start(job, share + 1);
-    for (size_t first = start; first < end; first += ZT_CENTROID_BATCH)
+    for (size_t first = start; first < end; first += ZT_CENTROID_BATCH) {
+        if ((first - start) % SHARE_TRIANGLES == 0 && zt_must_stop(&job->build->stop))
+            return;
         classify(job, first, end - first < ZT_CENTROID_BATCH ? end - first : ZT_CENTROID_BATCH,
                  share_cursors(job, share));
+    }
     zt_build_advance(job->build, end - start, thread);
 }
 
@@ -217,6 +220,8 @@ static void deal(dealing *job) {
     for (job->depth = 0; job->depth < build->bucket_depth; job->depth++)
         zt_parallel_for(sample_threads, (size_t)1 << job->depth, cut_task, job);
     zt_parallel_for(build->threads, job->share_count, classify_task, job);
+    if (build->stop.stopped)
+        return;
     lay_out_buckets(job);
     zt_parallel_for(build->threads, job->share_count, deal_task, job);
 }
@@ -246,5 +251,5 @@ bool zt_fill_buckets(zt_build *build) {
     free(job.cuts);
     zt_release_to(allocator, job.destinations);
     zt_release_to(allocator, job.cursors);
-    return allocated;
+    return allocated && !build->stop.stopped;
 }

@@ -100,12 +100,13 @@ static void empty_range(zt_range_index *part) {
     zt_tree_clear(&part->prepared);
 }
 
-/* A range with an instance that is no longer streamed is taken in afresh. */
+/* A range with an instance that is no longer streamed, or no longer prepared, is taken in afresh.
+ */
 static void note_new_hierarchy(const zt_scene *scene, const contents *held,
                                const zt_scene_mesh *used) {
     for (int32_t i = used->last_instance; i >= 0; i = scene->entries[i].previous_of_mesh) {
         zt_range_index *part = scene->entries[i].instance.mesh ? find_range(held, (size_t)i) : NULL;
-        if (part && held->positions[i] == not_in_tree) {
+        if (part && (held->positions[i] == not_in_tree || !used->mesh->hierarchy)) {
             empty_range(part);
         } else if (part) {
             part->prepared.tree.items[held->positions[i]].hierarchy = used->mesh->hierarchy;
