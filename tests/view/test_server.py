@@ -54,6 +54,23 @@ class Starting(ScratchTest):
         opened = until(lambda: Path("opened").exists() and Path("opened").read_text())
         self.assertEqual(opened, viewer.url + "\n")
 
+    @unittest.skipIf(os.geteuid(), "only root can act as another user")
+    def test_a_url_that_went_to_a_browser_is_of_no_use_to_other_users(self):
+        def status_for_nobody(viewer):
+            os.seteuid(65534)
+            try:
+                return viewer.get(viewer.prefix + "status")[0]
+            finally:
+                os.seteuid(0)
+
+        Path("browser").write_text("#!/bin/sh\n: >opened\n")
+        Path("browser").chmod(0o755)
+        viewer = self.start(KNOT, env={**os.environ, "BROWSER": "./browser"})
+        until(Path("opened").exists)
+        viewer.await_scene()
+        self.assertEqual(status_for_nobody(viewer), 403)
+        self.assertEqual(status_for_nobody(self.view(KNOT)), 200)
+
     def test_bad_input_ends_it_with_the_reason(self):
         for arguments, status, reason in [
             (["absent.ply"], 1, "ztile: absent.ply"),

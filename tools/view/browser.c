@@ -13,6 +13,9 @@ enum { PATIENCE_MS = 300, STEP_MS = 10 };
 typedef enum decision { UNDECIDED, OPEN, STAY_CLOSED } decision;
 
 static _Atomic decision decided = STAY_CLOSED;
+static atomic_int exposures;
+
+bool url_is_exposed(void) { return exposures > 0; }
 
 /* The first decision holds. */
 static bool decide(decision wish) {
@@ -32,8 +35,10 @@ static bool run_opener(char *program, char *url) {
     (void)posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     pid_t child;
     int status;
+    exposures++;
     const bool started = !posix_spawnp(&child, program, &files, &attributes,
                                        (char *[]){program, url, NULL}, environ);
+    exposures -= !started;
     (void)posix_spawnattr_destroy(&attributes);
     (void)posix_spawn_file_actions_destroy(&files);
     return started && waitpid(child, &status, 0) == child && !status;

@@ -29,6 +29,10 @@ bool has_hung_up(int socket, int wait_ms) {
     return poll(&watched, 1, wait_ms) > 0;
 }
 
+static int socket_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 /* ---- Guards ---- */
 
 /* The port may be any, since forwarding changes it. */
@@ -154,12 +158,10 @@ static enum MHD_Result follow_route(struct MHD_Connection *connection, viewer *r
                                     const route *way) {
     if (way->needs_scene && !run->ready)
         return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "the models are not loaded");
-    exchange own = {
-        .asked = {.viewer = run,
-                  .query.view = default_view_options(),
-                  .options = json_object(),
-                  .socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-                                ->connect_fd}};
+    exchange own = {.asked = {.viewer = run,
+                              .query.view = default_view_options(),
+                              .options = json_object(),
+                              .socket = socket_of(connection)}};
     const message_listener listener = {.hear = keep_message, .context = &own};
     listen_to_messages(&listener);
     (void)MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_argument, &own);
@@ -211,6 +213,10 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
             return refuse(
                 connection, MHD_HTTP_FORBIDDEN,
                 "Open the whole URL that ztile view printed. It changes with each run.\n");
+        if (url_is_exposed() && is_another_users(socket_of(connection)))
+            return refuse(
+                connection, MHD_HTTP_FORBIDDEN,
+                "The viewer serves other users only if it is started with --no-browser.\n");
         if (strcmp(method, "GET") != 0)
             return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "The viewer takes only GET.\n");
         /* A frame may take any time. */

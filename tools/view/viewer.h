@@ -85,5 +85,11 @@ bool has_hung_up(int socket, int wait_ms);
 void open_browser_soon(char *url);
 /* Gives whether a browser is being opened. */
 bool settle_browser(bool loaded);
+/* Whether the URL has been on a command line, where every user of the machine can read it. */
+bool url_is_exposed(void);
+
+/* peer.c. Whether a user other than this one or root made a connection. False if the system cannot
+ * tell, as when the other end is on the host of a virtual machine. */
+bool is_another_users(int connection);
 
 #endif

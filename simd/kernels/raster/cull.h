@@ -153,13 +153,11 @@ typedef struct screen_triangles {
     unsigned inside[3];
 } screen_triangles;
 
-LANE_INLINE void store_triangles(const screen_points p[3], screen_triangles *lanes) {
-    UNROLLED_FOR (int k = 0; k < 3; k++) {
-        store_ints(lanes->x[k], p[k].x);
-        store_ints(lanes->y[k], p[k].y);
-        store_floats(lanes->screen_z[k], p[k].screen_z);
-        lanes->inside[k] = mask_bits(p[k].inside);
-    }
+LANE_INLINE void store_corner(screen_points p, int k, screen_triangles *lanes) {
+    store_ints(lanes->x[k], p.x);
+    store_ints(lanes->y[k], p.y);
+    store_floats(lanes->screen_z[k], p.screen_z);
+    lanes->inside[k] = mask_bits(p.inside);
 }
 
 /* Loads all but `inside`, which stays in memory as bits. */

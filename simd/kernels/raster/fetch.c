@@ -120,10 +120,9 @@ LANE_INLINE void fetch_triangles(const zt_run *run, uint32_t done, stream_vector
 
 LANE_INLINE void transform_triangles(const zt_view *view, const zt_instance_transform *transform,
                                      stream_vector *vector) {
-    screen_points p[3];
     UNROLLED_FOR (int k = 0; k < 3; k++)
-        p[k] = to_screen(view, transform, corner_in_view(transform, vector, k));
-    store_triangles(p, &vector->triangles);
+        store_corner(to_screen(view, transform, corner_in_view(transform, vector, k)), k,
+                     &vector->triangles);
 }
 
 /* Asks for every other corner of the next batch, whose neighbours bring the rest, and for the
@@ -215,9 +214,8 @@ static bool transform_vertices_once(zt_view view, zt_instance_transform transfor
         stream_vector *vector = &batch->vector[i];
         const uint32_t *numbers = found.numbers + 3 * i;
         vector->wanted = ALL_LANES;
-        store_triangles(
-            (const screen_points[3]){points[numbers[0]], points[numbers[1]], points[numbers[2]]},
-            &vector->triangles);
+        UNROLLED_FOR (int k = 0; k < 3; k++)
+            store_corner(points[numbers[k]], k, &vector->triangles);
         /* Only clipping reads the positions again. */
         for (int k = 0; k < 3 && RARELY(!inside_lanes(vector)); k++)
             load_position(&run, found.indices[numbers[k]], vector->positions[k]);

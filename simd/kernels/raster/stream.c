@@ -115,12 +115,13 @@ LANE_INLINE void queue_for_bins(zt_binner *binner, const compact_triangles *t, p
         bin_whole_vectors(binner);
 }
 
-LANE_INLINE void cull_and_bin(zt_binner *binner, const zt_instance_transform *transform,
-                              uint32_t first_triangle, stream_vector *vector) {
-    const zt_culler *culler = &binner->culler;
+LANE_INLINE void cull_and_bin(zt_binner *binner, const zt_culler *culler,
+                              const zt_instance_transform *transform, uint32_t first_triangle,
+                              stream_vector *vector) {
     const unsigned wanted = vector->wanted, inside = wanted & inside_lanes(vector);
     const unsigned to_clip =
-        wanted != inside ? worth_clipping(&culler->view, transform, vector, wanted & ~inside) : 0;
+        wanted != inside ? worth_clipping(&binner->culler.view, transform, vector, wanted & ~inside)
+                         : 0;
     if (RARELY(culler->counts))
         count_outcome(culler->counts, ZT_OUTCOME_OUTSIDE, wanted & ~inside & ~to_clip);
     screen_points p[3];
@@ -136,10 +137,23 @@ LANE_INLINE void cull_and_bin(zt_binner *binner, const zt_instance_transform *tr
     vector->wanted = to_clip | kept.large;
 }
 
+/* The culler is a copy, so that the compiler need not read it again after each store. */
+LANE_INLINE void bin_batch(zt_binner *binner, zt_counts *counts,
+                           const zt_instance_transform *transform, uint32_t first_triangle,
+                           stream_batch *batch) {
+    zt_culler culler = binner->culler;
+    culler.counts = counts;
+    for (stream_vector *vector = batch->vector, *end = vector + batch->vectors; vector < end;
+         vector++, first_triangle += LANES)
+        cull_and_bin(binner, &culler, transform, first_triangle, vector);
+}
+
 void PER_ISA(bin_compact)(zt_binner *binner, const zt_instance_transform *transform,
                           const zt_run *run, stream_batch *batch) {
-    for (uint32_t i = 0; i < batch->vectors; i++)
-        cull_and_bin(binner, transform, run->first + batch->first + i * LANES, &batch->vector[i]);
+    if (RARELY(binner->culler.counts))
+        bin_batch(binner, binner->culler.counts, transform, run->first + batch->first, batch);
+    else
+        bin_batch(binner, NULL, transform, run->first + batch->first, batch);
 }
 
 unsigned PER_ISA(set_up_unclipped)(const zt_culler *culler, const zt_instance_transform *transform,
