@@ -37,8 +37,27 @@ LANE_INLINE vint round_to_ints(vfloat a) { return (vint)lrintf(a); } /* ties to 
 LANE_INLINE vint truncate_to_ints(vfloat a) { return (vint)a; }
 LANE_INLINE vfloat floor_floats(vfloat a) { return floorf(a); }
 LANE_INLINE vfloat sqrt_floats(vfloat a) { return sqrtf(a); }
-LANE_INLINE vfloat min_floats(vfloat a, vfloat b) { return a < b ? a : b; }
-LANE_INLINE vfloat max_floats(vfloat a, vfloat b) { return a > b ? a : b; }
+
+/* On x86 gcc compiles a minimum or maximum with a constant as a branch, which is often
+ * mispredicted. It uses the instruction if it cannot see the value. */
+LANE_INLINE float hide_constant(float value) {
+#if defined(__x86_64__) && !defined(__clang__)
+    if (__builtin_constant_p(value))
+        __asm__("" : "+x"(value));
+#endif
+    return value;
+}
+
+LANE_INLINE vfloat min_floats(vfloat a, vfloat b) {
+    b = hide_constant(b);
+    return a < b ? a : b;
+}
+
+LANE_INLINE vfloat max_floats(vfloat a, vfloat b) {
+    b = hide_constant(b);
+    return a > b ? a : b;
+}
+
 LANE_INLINE vint min_ints(vint a, vint b) { return a < b ? a : b; }
 LANE_INLINE vint max_ints(vint a, vint b) { return a > b ? a : b; }
 LANE_INLINE vint min_unsigned(vint a, vint b) { return (uint32_t)a < (uint32_t)b ? a : b; }

@@ -75,16 +75,16 @@ typedef struct walker {
     int x, y, dx, dy;
 } walker;
 
-static bool crack_leads(const edge_pass *pass, const walker *from, int dx, int dy) {
+static inline bool crack_leads(const edge_pass *pass, const walker *from, int dx, int dy) {
     const int x = from->x - (dx <= 0), y = from->y - (dy <= 0);
-    return x >= 0 && y >= 0 && x < pass->width && y < pass->height &&
+    return (unsigned)x < (unsigned)pass->width && (unsigned)y < (unsigned)pass->height &&
            cracks_of_row(pass, y)[x] & (dx ? ZT_CRACK_BELOW : ZT_CRACK_RIGHT);
 }
 
 typedef enum walk_result { WALKED, DEAD_END, FORK } walk_result;
 
 /* Goes along the next crack. Where chains meet, it goes straight on or not at all. */
-static walk_result walk(const edge_pass *pass, walker *at) {
+__attribute__((always_inline)) static inline walk_result walk(const edge_pass *pass, walker *at) {
     if (!crack_leads(pass, at, at->dx, at->dy)) {
         const int dx = -at->dy, dy = at->dx;
         const bool right = crack_leads(pass, at, dx, dy), left = crack_leads(pass, at, -dx, -dy);
@@ -181,6 +181,16 @@ static void draw_stroke(const edge_pass *pass, stroke line, zt_span rows, float 
     }
 }
 
+/* The first pixel of a row from `x` on that has a crack, or the row's width. */
+static int next_crack(const uint8_t *cracks, int x, int width) {
+    static const uint8_t none[8];
+    while (x + 8 <= width && !memcmp(cracks + x, none, sizeof none))
+        x += 8;
+    while (x < width && !cracks[x])
+        x++;
+    return x;
+}
+
 static void draw_band(void *context, size_t band, int thread) {
     const edge_pass *pass = context;
     const zt_effects_job *job = pass->job;
@@ -194,7 +204,7 @@ static void draw_band(void *context, size_t band, int thread) {
     const int end = zt_clamp_int(rows.end + apron, 0, pass->height);
     for (int y = zt_clamp_int(rows.first - apron, 0, end); y < end; y++) {
         const uint8_t *cracks = cracks_of_row(pass, y);
-        for (int x = 0; x < pass->width; x++)
+        for (int x = 0; (x = next_crack(cracks, x, pass->width)) < pass->width; x++)
             for (unsigned bits = cracks[x]; bits; bits &= bits - 1) {
                 const int down = (bits & ZT_CRACK_RIGHT) != 0;
                 const walker crack = {x + 1, y + 1, !down, down};

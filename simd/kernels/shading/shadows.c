@@ -144,6 +144,11 @@ LANE_INLINE void weigh_taps(vfloat fraction, vfloat weights[TAPS]) {
         weights[k] = bell[k + 1] + fraction * (bell[k] - bell[k + 1]);
 }
 
+/* And 0 elsewhere. With one lane, a choice between floats would be a branch. */
+LANE_INLINE vfloat only_where(vmask mask, vfloat value) {
+    return bits_float(float_bits(value) & select_ints(mask, ints(-1), ints(0)));
+}
+
 /* A texel's *height* is how far it lies in front of the receiver's plane, along the light. The
  * lifted point has the height `clearance`. */
 LANE_INLINE vfloat share_lit(const zt_sun *sun, const receiver *r, const place *at) {
@@ -171,9 +176,9 @@ LANE_INLINE vfloat share_lit(const zt_sun *sun, const receiver *r, const place *
             /* The key of nothing becomes a NaN, which is neither near nor in front. */
             const vfloat depth = bits_float(keys[k] ^ INT32_MAX);
             const vfloat height = (at->depth - depth) * at->per_texel + (rises[0][k] + row_rise);
-            far_in_row += select_floats(less_equal_floats(near, height), weights[0][k], floats(0));
-            near_in_row += select_floats(less_floats(abs_floats(height), near),
-                                         weights[0][k] * height, floats(0));
+            far_in_row += only_where(less_equal_floats(near, height), weights[0][k]);
+            near_in_row +=
+                only_where(less_floats(abs_floats(height), near), weights[0][k] * height);
         }
         far_share += weights[1][row] * far_in_row;
         near_sum += weights[1][row] * near_in_row;
