@@ -52,7 +52,7 @@ static void the_images_hold_the_surface_under_each_centre(void **state) {
     for (int i = 0; i < PIXELS; i++) {
         const int column = i % SIZE, line = i / SIZE;
         const double x = column + 0.5, y = line + 0.5;
-        const double seen = x > 10 && x < 40 && y > 20 && y < 60;
+        const bool seen = x > 10 && x < 40 && y > 20 && y < 60;
         assert_memory_equal(a.base_colors[i], seen ? "\xC8\x64\x32\xFF" : "\0\0\0", 4);
         assert_true(fabs(a.uvs[i][0] - seen * (x - 10) / 60) < 1e-6);
         assert_true(fabs(a.uvs[i][1] - seen * (y - 20) / 40) < 1e-6);
