@@ -57,7 +57,7 @@ static void the_images_hold_the_surface_under_each_centre(void **state) {
         assert_true(fabs(a.uvs[i][0] - seen * (x - 10) / 60) < 1e-6);
         assert_true(fabs(a.uvs[i][1] - seen * (y - 20) / 40) < 1e-6);
         assert_true(fabs(a.positions[i][0] - seen * x) + fabs(a.positions[i][1] - seen * y) +
-                        fabs(a.positions[i][2] - seen * 5) <
+                        fabs(a.positions[i][2] - seen * 5.0) <
                     1e-4);
     }
     release_world(&w);
