@@ -75,10 +75,6 @@ static float *take_plane(zt_parts *parts, const zt_cell_grid *grid) {
     return plane ? plane + ZT_GUARD_ROWS * row_length + grid->margin : NULL;
 }
 
-static size_t band_count(const zt_cell_grid *grid) {
-    return zt_task_count((size_t)grid->height, ZT_BAND_ROWS);
-}
-
 /* Fills in all of the pass but its taps. */
 static void lay_out(const zt_effects_job *job, zt_parts *parts, occlusion_pass *pass) {
     const zt_camera *camera = &job->frame->camera;
@@ -103,7 +99,7 @@ static void lay_out(const zt_effects_job *job, zt_parts *parts, occlusion_pass *
         grid->rays[axis] = take_plane(parts, grid);
     pass->job = job;
     pass->dark_columns = zt_take_part(parts, (size_t)grid->rows, sizeof(zt_span));
-    pass->borders = zt_take_part(parts, 2 * band_count(grid), (size_t)grid->width * 4);
+    pass->borders = zt_take_part(parts, 2 * zt_band_count(job), (size_t)grid->width * 4);
     /* A vector's room before the pixels, and after them what spread_cells writes. */
     pass->window_row_length =
         (zt_task_count((size_t)grid->width + (size_t)size, ZT_MOST_LANES) + 4) * ZT_MOST_LANES;
@@ -129,15 +125,11 @@ static void clear_cells(const zt_cell_grid *grid, ptrdiff_t first, int count) {
         memset(others[k] + first, 0, (size_t)count * sizeof(float));
 }
 
-static zt_span task_rows(size_t task, int rows) {
-    return (zt_span){(int)task * TASK_ROWS, (int)zt_task_end(task, TASK_ROWS, (size_t)rows)};
-}
-
 static void sample_rows(void *context, size_t task, int thread) {
     (void)thread;
     const occlusion_pass *pass = context;
     const zt_cell_grid *grid = &pass->grid;
-    const zt_span rows = task_rows(task, grid->rows);
+    const zt_span rows = zt_task_rows(task, TASK_ROWS, grid->rows);
     for (int row = rows.first; row < rows.end; row++) {
         for (int phase = 0; phase < ZT_PHASES; phase++) {
             const ptrdiff_t first = zt_cell_index(grid, phase, row);
@@ -153,7 +145,7 @@ static void sample_rows(void *context, size_t task, int thread) {
 static void measure_rows(void *context, size_t task, int thread) {
     (void)thread;
     const occlusion_pass *pass = context;
-    const zt_span rows = task_rows(task, pass->grid.rows);
+    const zt_span rows = zt_task_rows(task, TASK_ROWS, pass->grid.rows);
     for (int row = rows.first; row < rows.end; row++)
         pass->job->kernels->measure_cells(&pass->grid, row);
 }
@@ -161,7 +153,7 @@ static void measure_rows(void *context, size_t task, int thread) {
 static void smooth_rows(void *context, size_t task, int thread) {
     (void)thread;
     const occlusion_pass *pass = context;
-    const zt_span rows = task_rows(task, pass->grid.rows);
+    const zt_span rows = zt_task_rows(task, TASK_ROWS, pass->grid.rows);
     for (int row = rows.first; row < rows.end; row++)
         pass->dark_columns[row] = pass->job->kernels->smooth_cells(&pass->grid, row);
 }
@@ -262,8 +254,9 @@ static void save_borders(void *context, size_t band, int thread) {
 static void darken_band(void *context, size_t band, int thread) {
     const occlusion_pass *pass = context;
     const zt_effects_job *job = pass->job;
-    const int top = (int)band * ZT_BAND_ROWS, height = pass->grid.height;
-    const int bottom = (int)zt_task_end(band, ZT_BAND_ROWS, (size_t)height);
+    const int height = pass->grid.height;
+    const zt_span rows = zt_task_rows(band, ZT_BAND_ROWS, height);
+    const int top = rows.first, bottom = rows.end;
     const zt_span pixels = dark_pixels(pass, top, bottom);
     if (pixels.first >= pixels.end || zt_must_stop(job->stop))
         return;
@@ -293,6 +286,6 @@ void zt_apply_ambient_occlusion(const zt_effects_job *job, char *memory) {
     zt_parallel_for(job->threads, tasks, sample_rows, &pass);
     zt_parallel_for(job->threads, tasks, measure_rows, &pass);
     zt_parallel_for(job->threads, tasks, smooth_rows, &pass);
-    zt_parallel_for(job->threads, band_count(grid), save_borders, &pass);
-    zt_parallel_for(job->threads, band_count(grid), darken_band, &pass);
+    zt_parallel_for(job->threads, zt_band_count(job), save_borders, &pass);
+    zt_parallel_for(job->threads, zt_band_count(job), darken_band, &pass);
 }

@@ -48,16 +48,11 @@ static uint8_t *cracks_of_row(const edge_pass *pass, int y) {
     return pass->cracks + (size_t)y * (size_t)pass->width;
 }
 
-static zt_span band_rows(const edge_pass *pass, size_t band) {
-    return (zt_span){(int)band * ZT_BAND_ROWS,
-                     (int)zt_task_end(band, ZT_BAND_ROWS, (size_t)pass->height)};
-}
-
 static void find_cracks(void *context, size_t band, int thread) {
     (void)thread;
     const edge_pass *pass = context;
     const zt_effects_job *job = pass->job;
-    const zt_span own = band_rows(pass, band);
+    const zt_span own = zt_task_rows(band, ZT_BAND_ROWS, pass->height);
     for (int y = own.first; y < own.end && !zt_must_stop(job->stop); y++) {
         zt_crack_rows rows = {.width = pass->width, .pixel_width = job->pixel_width};
         for (int k = 0; k < 4; k++) {
@@ -196,7 +191,7 @@ static void draw_band(void *context, size_t band, int thread) {
     const zt_effects_job *job = pass->job;
     if (zt_must_stop(job->stop))
         return;
-    const zt_span rows = band_rows(pass, band);
+    const zt_span rows = zt_task_rows(band, ZT_BAND_ROWS, pass->height);
     float *coverage = pass->coverage + (size_t)thread * ZT_BAND_ROWS * pass->coverage_stride;
     memset(coverage, 0, ZT_BAND_ROWS * pass->coverage_stride * sizeof *coverage);
     /* A stroke's centre is within a pixel of its crack, so farther ones cannot reach the band. */
@@ -219,7 +214,7 @@ static void draw_band(void *context, size_t band, int thread) {
 
 void zt_apply_edges(const zt_effects_job *job, char *memory) {
     edge_pass pass = lay_out(job, &(zt_parts){memory, 0});
-    const size_t bands = zt_task_count((size_t)pass.height, ZT_BAND_ROWS);
+    const size_t bands = zt_band_count(job);
     zt_parallel_for(job->threads, bands, find_cracks, &pass);
     zt_parallel_for(job->threads, bands, draw_band, &pass);
 }

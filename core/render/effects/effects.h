@@ -4,6 +4,7 @@
 
 #include "base/cancellation.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "simd/effects.h"
 
 /* A task takes a band of this many rows of the picture. */
@@ -39,6 +40,15 @@ static inline void *zt_take_part(zt_parts *parts, size_t count, size_t size) {
 
 static inline int zt_clamp_int(int value, int least, int most) {
     return value < least ? least : value > most ? most : value;
+}
+
+/* The rows that a task takes, if each takes `size` of them and there are `rows` in all. */
+static inline zt_span zt_task_rows(size_t task, size_t size, int rows) {
+    return (zt_span){(int)(task * size), (int)zt_task_end(task, size, (size_t)rows)};
+}
+
+static inline size_t zt_band_count(const zt_effects_job *job) {
+    return zt_task_count((size_t)job->frame->camera.height, ZT_BAND_ROWS);
 }
 
 /* Row y of one of the job's images, or the nearest row that there is. */
