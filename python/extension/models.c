@@ -45,11 +45,11 @@ static PyObject *wrap_model(zt_model *model) {
 }
 
 /* The descriptor points into `tuple`. Its list of asset folders is the caller's to free. */
-static bool read_loading(PyObject *tuple, warning_log *log, zt_load_desc *desc) {
+static bool read_loading(PyObject *tuple, int threads, warning_log *log, zt_load_desc *desc) {
     PyObject *folders, *cache_folder;
     int appearance, use_cache;
     Py_ssize_t texture_bytes;
-    *desc = (zt_load_desc){.warn = log_warning, .context = log};
+    *desc = (zt_load_desc){.threads = threads, .warn = log_warning, .context = log};
     if (!PyArg_ParseTuple(tuple, "pO!npO", &appearance, &PyTuple_Type, &folders, &texture_bytes,
                           &use_cache, &cache_folder) ||
         (cache_folder != Py_None && !PyArg_Parse(cache_folder, "y", &desc->cache_folder)))
@@ -78,9 +78,8 @@ static PyObject *load_model(PyObject *module, PyObject *arguments) {
     warning_log log;
     zt_load_desc desc;
     if (!PyArg_ParseTuple(arguments, "yOi", &path, &loading, &threads) ||
-        !read_loading(loading, &log, &desc))
+        !read_loading(loading, threads, &log, &desc))
         return NULL;
-    desc.threads = threads;
     zt_error error;
     zt_model *model;
     PyThreadState *thread = PyEval_SaveThread();
@@ -100,9 +99,8 @@ static PyObject *write_cache(PyObject *module, PyObject *arguments) {
     warning_log log;
     zt_cache_desc desc;
     if (!PyArg_ParseTuple(arguments, "yOin", &path, &loading, &threads, &memory_bytes) ||
-        !read_loading(loading, &log, &desc.load))
+        !read_loading(loading, threads, &log, &desc.load))
         return NULL;
-    desc.load.threads = threads;
     desc.memory_bytes = (size_t)memory_bytes;
     zt_error error;
     zt_output *output;
