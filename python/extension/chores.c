@@ -4,26 +4,52 @@
 
 static int chores_of(const mesh_object *mesh) {
     const int preparing = CHORE_PREPARE_ALL | (mesh->deforms ? 0 : CHORE_PREPARE) |
-                          (mesh->watched ? CHORE_FREEZE : 0);
+                          (mesh->borrows_shape ? CHORE_FREEZE : 0);
     return (mesh->stale_shape ? CHORE_REFRESH : 0) | (mesh->needs_normals ? CHORE_NORMALS : 0) |
            (mesh->prepared && !mesh->stale_shape ? 0 : preparing);
 }
 
-int find_chores(scene_object *scene) {
-    int chores = 0;
+/* The chores that an edit would bring about. There are none while nothing has been made from the
+ * arrays, since a streamed frame reads them as they are. */
+static int chores_after_edit(const mesh_object *mesh) {
+    return (mesh->prepared && !mesh->stale_shape ? CHORE_REFRESH : 0) |
+           (mesh->given_normals || mesh->needs_normals ? 0 : CHORE_NORMALS);
+}
+
+void watch_mesh(mesh_object *mesh, int threads) {
+    if (!mesh->watched)
+        return;
+    const uint64_t fingerprint = take_fingerprint(zt_mesh_describe(mesh->mesh), threads);
+    if (fingerprint != mesh->fingerprint && chores_after_edit(mesh)) {
+        mesh->deforms = true;
+        mesh->stale_shape = mesh->prepared;
+        mesh->needs_normals = !mesh->given_normals;
+    }
+    mesh->fingerprint = fingerprint;
+}
+
+void look_for_edits(scene_object *scene, int chores, int threads) {
     for (Py_ssize_t i = 0, count = PyList_Size(scene->distinct); i < count; i++) {
         mesh_object *mesh = (mesh_object *)PyList_GetItem(scene->distinct, i);
-        watch_mesh(mesh);
-        chores |= chores_of(mesh);
+        if (chores & chores_after_edit(mesh))
+            watch_mesh(mesh, threads);
     }
+}
+
+int find_chores(scene_object *scene) {
+    int chores = 0;
+    for (Py_ssize_t i = 0, count = PyList_Size(scene->distinct); i < count; i++)
+        chores |= chores_of((mesh_object *)PyList_GetItem(scene->distinct, i));
     return chores;
 }
 
-PyObject *scene_list_chores(scene_object *scene, PyObject *unused) {
-    (void)unused;
-    if (!claim_scene(CLAIM_TO_READ, scene))
+/* Returns those of the given chores that are due. */
+PyObject *scene_list_chores(scene_object *scene, PyObject *arguments) {
+    int chores, threads;
+    if (!PyArg_ParseTuple(arguments, "ii", &chores, &threads) || !claim_scene(CLAIM_TO_READ, scene))
         return NULL;
-    const int chores = find_chores(scene);
+    look_for_edits(scene, chores, threads);
+    chores &= find_chores(scene);
     release_claim();
     return PyLong_FromLong(chores);
 }
@@ -76,15 +102,18 @@ PyObject *scene_do_chores(scene_object *scene, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "ii", &chores, &threads) ||
         !claim_scene(CLAIM_TO_CHANGE_MESHES, scene))
         return NULL;
-    chores &= find_chores(scene);
     const size_t count = (size_t)PyList_Size(scene->distinct);
     mesh_object **meshes = PyMem_Calloc(count, sizeof(mesh_object *));
     if (!meshes) {
         release_claim();
         return PyErr_NoMemory();
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         meshes[i] = (mesh_object *)PyList_GetItem(scene->distinct, (Py_ssize_t)i);
+        if (chores & chores_of(meshes[i]))
+            watch_mesh(meshes[i], threads);
+    }
+    chores &= find_chores(scene);
     callbacks state;
     const zt_prepare_desc desc = {.threads = threads, .cancellation = obey_signals(&state)};
     zt_error error;

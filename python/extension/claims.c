@@ -75,14 +75,12 @@ static bool wait_for_turn(const claim *own) {
     return true;
 }
 
-static bool pass_guards(PyObject *meshes) {
+static bool have_their_memory(PyObject *meshes) {
     for (Py_ssize_t i = 0; meshes && i < PyList_Size(meshes); i++) {
         PyObject *item = PyList_GetItem(meshes, i);
-        PyObject *guard = item == Py_None ? NULL : ((mesh_object *)item)->guard;
-        PyObject *result = guard ? PyObject_CallNoArgs(guard) : NULL;
-        if (guard && !result)
+        PyObject *places = item == Py_None ? NULL : ((mesh_object *)item)->places;
+        if (places && !are_in_place(places))
             return false;
-        Py_XDECREF(result);
     }
     return meshes != NULL;
 }
@@ -105,8 +103,8 @@ static bool take_claim(claim wanted) {
     *end = own;
     own->granted = wait_for_turn(own);
     const bool reads_arrays = own->kind == CLAIM_TO_READ || own->kind == CLAIM_TO_CHANGE_MESHES;
-    if (own->granted &&
-        (!reads_arrays || pass_guards(own->scene ? distinct_meshes(own->scene) : own->meshes)))
+    if (own->granted && (!reads_arrays ||
+                         have_their_memory(own->scene ? distinct_meshes(own->scene) : own->meshes)))
         return true;
     release_claim();
     return false;

@@ -16,7 +16,7 @@
 
 /* The module's functions, a table from each file. */
 extern PyMethodDef camera_functions[], claim_functions[], drawing_functions[], image_functions[],
-    material_functions[], model_functions[], render_functions[];
+    loan_functions[], material_functions[], model_functions[], render_functions[];
 
 /* ---- module.c ---- */
 
@@ -80,6 +80,11 @@ extern PyTypeObject *memory_type;
 /* A read-only buffer over memory that `owner` keeps. */
 PyObject *expose_memory(const void *bytes, size_t size, PyObject *owner);
 
+/* ---- loans.c ---- */
+
+/* Takes a tuple of what note_place gave, and raises if any of that memory has moved since. */
+bool are_in_place(PyObject *places);
+
 /* ---- cameras.c ---- */
 
 /* A camera crosses the boundary as this many doubles, which _camera.py names. */
@@ -99,11 +104,12 @@ typedef struct mesh_object {
     PyObject_HEAD;
     zt_mesh *mesh;
     PyObject *keeper; /* what holds the mesh's memory: a model, or the arrays and textures */
-    PyObject *guard;  /* raises if that memory has moved; may be NULL */
+    PyObject *places; /* of the memory that it borrows, for are_in_place; may be NULL */
     zt_material *materials;
     bool owned; /* and not a model's */
 
-    bool watched;         /* its shape lies in arrays that the user may change */
+    bool borrows_shape;   /* its vertices or faces lie in arrays that the user can write to */
+    bool watched;         /* and has not promised to leave alone */
     uint64_t fingerprint; /* of those arrays, when they were last looked at */
     bool deforms;         /* they have changed, so preparing is unlikely to pay */
     bool stale_shape;     /* they have changed since the mesh was last prepared */
@@ -129,8 +135,18 @@ bool read_attribute(PyObject *tuple, size_t value_bytes, const zt_mesh_desc *mes
 /* A number that no mesh is marked with yet, for telling in one pass which have been met. */
 uint64_t new_mark(void);
 
-/* Notes a change to the mesh's arrays, if a sample of them shows one. */
-void watch_mesh(mesh_object *mesh);
+static inline size_t triangle_bytes(const zt_mesh_desc *desc) {
+    return desc->index_type == ZT_INDEX_UINT16 ? sizeof(uint16_t[3]) : sizeof(uint32_t[3]);
+}
+
+static inline size_t triangle_stride(const zt_mesh_desc *desc) {
+    return desc->index_stride ? desc->index_stride : triangle_bytes(desc);
+}
+
+/* ---- fingerprint.c ---- */
+
+/* May release the GIL, so the caller has claimed the mesh. */
+uint64_t take_fingerprint(const zt_mesh_desc *mesh, int threads);
 
 /* ---- scene.c ---- */
 
@@ -164,10 +180,18 @@ enum {
     CHORES_THAT_PREPARE = CHORE_PREPARE | CHORE_PREPARE_ALL | CHORE_FREEZE
 };
 
-/* The chores that would change something. The caller has claimed the scene to read or change it. */
+/* Reads the mesh's arrays, and notes it if they have changed. This comes before anything is made
+ * from them, so that the fingerprint is that of the arrays that it was made from. */
+void watch_mesh(mesh_object *mesh, int threads);
+
+/* Watches each mesh that has something which these chores would make again after an edit. For this
+ * and the next, the caller has claimed the scene to read or change it. */
+void look_for_edits(scene_object *scene, int chores, int threads);
+
+/* The chores that would change something. */
 int find_chores(scene_object *scene);
 
-PyObject *scene_list_chores(scene_object *scene, PyObject *unused);
+PyObject *scene_list_chores(scene_object *scene, PyObject *arguments);
 PyObject *scene_do_chores(scene_object *scene, PyObject *arguments);
 
 /* ---- claims.c ---- */

@@ -20,63 +20,6 @@ int to_mesh(PyObject *object, void *result) {
 
 static bool is_ready(mesh_object *self) { return to_mesh((PyObject *)self, &(mesh_object *){0}); }
 
-/* ---- Changes to borrowed arrays ---- */
-
-static size_t triangle_bytes(const zt_mesh_desc *desc) {
-    return desc->index_type == ZT_INDEX_UINT16 ? sizeof(uint16_t[3]) : sizeof(uint32_t[3]);
-}
-
-static size_t triangle_stride(const zt_mesh_desc *desc) {
-    return desc->index_stride ? desc->index_stride : triangle_bytes(desc);
-}
-
-/* Reading whole arrays would cost more than a small frame does, so a few evenly spaced rows stand
- * for them. That notices a deformation. Mesh.update is for changes that it may miss. */
-static uint64_t hash_some_rows(uint64_t hash, const char *rows, size_t count, size_t stride,
-                               size_t row_bytes) {
-    enum { MOST_ROWS = 64 };
-    for (size_t row = 0; rows && row < count; row += (count + MOST_ROWS - 1) / MOST_ROWS) {
-        uint64_t words[2] = {0};
-        memcpy(words, rows + row * stride, row_bytes);
-        for (int i = 0; i < 2; i++) {
-            hash = (hash ^ words[i]) * 0x9E3779B97F4A7C15U;
-            hash ^= hash >> 32;
-        }
-    }
-    return hash;
-}
-
-static uint64_t take_fingerprint(const zt_mesh *mesh) {
-    const zt_mesh_desc *desc = zt_mesh_describe(mesh);
-    const uint64_t hash = hash_some_rows(0, desc->positions, desc->vertex_count,
-                                         desc->position_stride, sizeof(float[3]));
-    return hash_some_rows(hash, desc->indices, desc->triangle_count, triangle_stride(desc),
-                          triangle_bytes(desc));
-}
-
-static void note_change(mesh_object *self) {
-    self->deforms = true;
-    self->stale_shape = self->prepared;
-    self->needs_normals = !self->given_normals;
-}
-
-void watch_mesh(mesh_object *mesh) {
-    const uint64_t fingerprint = mesh->watched ? take_fingerprint(mesh->mesh) : 0;
-    if (fingerprint != mesh->fingerprint)
-        note_change(mesh);
-    mesh->fingerprint = fingerprint;
-}
-
-static PyObject *mesh_update(mesh_object *self, PyObject *unused) {
-    (void)unused;
-    if (!is_ready(self) || !claim_mesh(CLAIM_TO_CHANGE_MESHES, NULL, self))
-        return NULL;
-    watch_mesh(self);
-    note_change(self);
-    release_claim();
-    return Py_NewRef(Py_None);
-}
-
 /* ---- Making ---- */
 
 /* Takes the mesh only if there is none yet, since scenes may hold the old one. */
@@ -135,11 +78,12 @@ static bool read_descriptor(PyObject *parts, zt_mesh_desc *desc, PyObject **mate
 
 /* The tuple of arguments is the keeper, so the caller may add more to it that should stay alive. */
 static PyObject *mesh_create(mesh_object *self, PyObject *arguments) {
-    PyObject *parts, *guard, *pins, *material_list;
-    int watched;
+    PyObject *parts, *places, *pins, *material_list;
+    int borrows_shape, constant;
     zt_mesh_desc desc;
-    if (!PyArg_ParseTuple(arguments, "O!pOO", &PyTuple_Type, &parts, &watched, &guard, &pins) ||
-        !read_descriptor(parts, &desc, &material_list))
+    if (!PyArg_ParseTuple(arguments, "O!ppOO", &PyTuple_Type, &parts, &borrows_shape, &constant,
+                          &places, &pins) ||
+        !are_in_place(places) || !read_descriptor(parts, &desc, &material_list))
         return NULL;
     zt_material *materials = PyMem_Calloc(desc.material_count, sizeof *materials);
     if (!materials)
@@ -154,9 +98,9 @@ static PyObject *mesh_create(mesh_object *self, PyObject *arguments) {
         if (succeeded(status, &error) && take_mesh(self, mesh, arguments)) {
             self->owned = true;
             self->materials = materials;
-            self->guard = guard == Py_None ? NULL : guard;
-            self->watched = watched;
-            self->fingerprint = watched ? take_fingerprint(mesh) : 0;
+            self->places = places;
+            self->borrows_shape = borrows_shape;
+            self->watched = borrows_shape && !constant;
             return Py_NewRef(Py_None);
         }
     }
@@ -221,7 +165,7 @@ static PyObject *mesh_compute_normals(mesh_object *self, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "di", &crease_degrees, &threads) || !is_ready(self) ||
         !claim_mesh(CLAIM_TO_CHANGE_MESHES, NULL, self))
         return NULL;
-    watch_mesh(self);
+    watch_mesh(self, threads);
     zt_error error;
     PyThreadState *thread = PyEval_SaveThread();
     const zt_status status = zt_mesh_compute_normals(self->mesh, crease_degrees, threads, &error);
@@ -232,6 +176,16 @@ static PyObject *mesh_compute_normals(mesh_object *self, PyObject *arguments) {
     }
     release_claim();
     return none_if_succeeded(status, &error);
+}
+
+static PyObject *mesh_unprepare(mesh_object *self, PyObject *unused) {
+    (void)unused;
+    if (!is_ready(self) || !claim_mesh(CLAIM_TO_CHANGE_MESHES, NULL, self))
+        return NULL;
+    zt_mesh_unprepare(self->mesh);
+    self->prepared = self->stale_shape = false;
+    release_claim();
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *mesh_is_prepared(mesh_object *self, PyObject *unused) {
@@ -255,10 +209,10 @@ static PyObject *mesh_write_ply(mesh_object *self, PyObject *arguments) {
 static PyMethodDef methods[] = {
     {"_create", (PyCFunction)mesh_create, METH_VARARGS, NULL},
     {"_adopt", (PyCFunction)mesh_adopt, METH_VARARGS, NULL},
-    {"_update", (PyCFunction)mesh_update, METH_NOARGS, NULL},
     {"_counts", (PyCFunction)mesh_counts, METH_NOARGS, NULL},
     {"_expose", (PyCFunction)mesh_expose, METH_NOARGS, NULL},
     {"_compute_normals", (PyCFunction)mesh_compute_normals, METH_VARARGS, NULL},
+    {"_unprepare", (PyCFunction)mesh_unprepare, METH_NOARGS, NULL},
     {"_is_prepared", (PyCFunction)mesh_is_prepared, METH_NOARGS, NULL},
     {"_write_ply", (PyCFunction)mesh_write_ply, METH_VARARGS, NULL},
     {0}};

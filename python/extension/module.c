@@ -40,9 +40,9 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 }
 
 static bool fill_module(PyObject *module) {
-    PyMethodDef *const tables[] = {camera_functions, claim_functions, drawing_functions,
-                                   image_functions,  model_functions, material_functions,
-                                   render_functions};
+    PyMethodDef *const tables[] = {camera_functions,   claim_functions, drawing_functions,
+                                   image_functions,    loan_functions,  model_functions,
+                                   material_functions, render_functions};
     for (size_t i = 0; i < sizeof tables / sizeof(PyMethodDef *); i++)
         if (PyModule_AddFunctions(module, tables[i]))
             return false;

@@ -236,13 +236,15 @@ static void choose_effects(render_job *job, int ambient_occlusion, bool edges) {
 
 /* Preparing is weighed against all the frames that were streamed since it was last done, so a loop
  * of single frames pays at most about twice what it would have with foresight. */
-static int due_chores(const render_job *job, int allowed) {
+static int due_chores(const render_job *job, int allowed, bool looks_for_edits, int threads) {
     const zt_images images = images_of_view(job->stacks, 0);
     const bool shades = images.color.pixels || images.sample_colors.pixels || images.normals.pixels;
+    if (!shades || job->frame.shading != ZT_SHADING_SMOOTH)
+        allowed &= ~CHORE_NORMALS;
+    if (looks_for_edits)
+        look_for_edits(job->scene, allowed, threads);
     const int found = find_chores(job->scene);
     int chores = found & allowed;
-    if (!shades || job->frame.shading != ZT_SHADING_SMOOTH)
-        chores &= ~CHORE_NORMALS;
     if (chores & CHORE_PREPARE &&
         !zt_worth_preparing(job->scene->scene, &job->frame,
                             job->scene->streamed_frames + job->view_count))
@@ -262,7 +264,8 @@ static PyObject *list_profiles(const render_job *job) {
 }
 
 /* Returns the chores that have to be done first, if any of those allowed are due. Otherwise draws,
- * and returns each instance's mesh and each view's profile. */
+ * and returns each instance's mesh and each view's profile. Only the first try looks for edits, or
+ * a thread that kept making them would hold the frame off for ever. */
 static PyObject *render(PyObject *module, PyObject *arguments) {
     (void)module;
     render_job job = {0};
@@ -270,12 +273,12 @@ static PyObject *render(PyObject *module, PyObject *arguments) {
     zt_renderer *renderer;
     zt_renderer_desc settings = {0};
     array boxes, answers;
-    int stacked, ambient_occlusion, edges, measures, allowed_chores;
-    if (!PyArg_ParseTuple(arguments, "O!SpO&O!O&O&ipOpO&O&i", scene_type, &job.scene, &cameras,
+    int stacked, ambient_occlusion, edges, measures, allowed_chores, first_try;
+    if (!PyArg_ParseTuple(arguments, "O!SpO&O!O&O&ipOpO&O&ip", scene_type, &job.scene, &cameras,
                           &stacked, to_frame, &job.frame, &PyTuple_Type, &images, to_renderer,
                           &renderer, to_renderer_desc, &settings, &ambient_occlusion, &edges,
                           &shader, &measures, to_array, &boxes, to_writable_array, &answers,
-                          &allowed_chores) ||
+                          &allowed_chores, &first_try) ||
         !read_cameras(&job, cameras) || !read_boxes(&job, &boxes, &answers) ||
         !read_image_stacks(images, stacked ? job.view_count : 0, &job.frame, job.stacks))
         return NULL;
@@ -287,7 +290,7 @@ static PyObject *render(PyObject *module, PyObject *arguments) {
     if (measures && !(job.profiles = PyMem_Calloc(job.view_count, sizeof *job.profiles)))
         return PyErr_NoMemory();
     if (claim_scene(CLAIM_TO_READ, job.scene)) {
-        const int chores = due_chores(&job, allowed_chores);
+        const int chores = due_chores(&job, allowed_chores, first_try, settings.threads);
         if (chores) {
             result = PyLong_FromLong(chores);
         } else if (draw_views(&job, renderer, &settings)) {

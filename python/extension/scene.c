@@ -250,7 +250,7 @@ static PyMethodDef methods[] = {
     {"_instance", (PyCFunction)scene_instance, METH_VARARGS, NULL},
     {"_counts", (PyCFunction)scene_counts, METH_NOARGS, NULL},
     {"_bounds", (PyCFunction)scene_bounds, METH_NOARGS, NULL},
-    {"_list_chores", (PyCFunction)scene_list_chores, METH_NOARGS, NULL},
+    {"_list_chores", (PyCFunction)scene_list_chores, METH_VARARGS, NULL},
     {"_do_chores", (PyCFunction)scene_do_chores, METH_VARARGS, NULL},
     {0}};
 

@@ -85,10 +85,26 @@ class TestTensors:
         scene[0].remove()
         assert not render(scene, camera).depth.any()
 
-    def test_one_that_is_given_other_data_stays_readable(self, torch, square, camera):
+    def test_an_edit_to_one_is_seen(self, torch, ball):
+        vertices = torch.tensor(ball[0])
+        scene = Scene(Mesh(vertices, ball[1]))
+        scene.prepare()
+        vertices.data[1, 2] = 9
+        assert scene.bounds[1, 2] == 9
+
+    def test_one_cannot_be_resized(self, torch, square, camera):
         vertices = torch.tensor(square[0])
         scene = Scene(Mesh(vertices, square[1]))
+        for resize in vertices.resize_, vertices.storage().resize_:
+            with pytest.raises(RuntimeError, match="not resizable"):
+                resize(10**6)
+        assert render(scene, camera).depth[24, 32] == 4
+
+    def test_one_that_is_given_other_data_stays_readable(self, torch, square, camera):
+        vertices, faces = map(torch.tensor, square)
+        scene = Scene(Mesh(vertices, faces))
         vertices.data = torch.zeros(1000, 3)
+        faces.set_(torch.zeros(1000, 3, dtype=torch.int32))
         assert render(scene, camera).depth[24, 32] == 4
 
 

@@ -25,6 +25,16 @@ def use_in_every_way(scene):
     render(scene, camera, ("color", "positions"), method="priority", path="stream")
     ztile.draw(scene, camera), scene.bounds
 
+def replace_memory(array):
+    array.__setstate__(np.zeros(1, array.dtype).__reduce__()[2])
+
+def is_refused(call, cause="has been replaced"):
+    try:
+        call()
+    except RuntimeError as error:
+        return cause in str(error)
+    return False
+
 def together(*functions, rounds):
     '''Repeats the first function, and the others for as long as that takes.'''
     done, errors = threading.Event(), []
@@ -101,6 +111,84 @@ def test_borrowed_memory_cannot_be_resized_or_closed(check):
     """)
 
 
+def test_every_use_of_a_mesh_whose_memory_was_replaced_is_refused(check):
+    check("""
+        import os, pickle
+        given = {"vertices": vertices, "faces": faces, "normals": vertices, "uvs": vertices[:, :2]}
+        given["colors"] = np.zeros((len(vertices), 4), np.uint8)
+        for name in given:
+            for view in lambda one: one, lambda one: one[:], memoryview:
+                owner = given[name].copy()
+                mesh = Mesh(**given | {name: view(owner)}, constant=name == "faces")
+                scene = Scene(mesh)
+                images = render(scene, camera, ("ids", "barycentrics"), path="prepared")
+                replace_memory(owner)
+                for use in [
+                    lambda: render(scene, camera),
+                    lambda: images.interpolate(vertices),
+                    lambda: ztile.draw(scene, camera),
+                    lambda: Camera.fit(scene),
+                    lambda: scene.bounds,
+                    lambda: mesh.vertices,
+                    lambda: mesh.save(os.devnull),
+                    lambda: pickle.dumps(scene),
+                    mesh.compute_normals,
+                    scene.prepare,
+                ]:
+                    assert is_refused(use), name
+                scene[0].remove()
+                assert not render(scene, camera).depth.any()
+    """)
+
+
+def test_a_mesh_of_another_meshs_arrays_is_guarded_too(check):
+    check("""
+        second = Mesh(Mesh(vertices, faces).vertices, faces)
+        replace_memory(vertices)
+        assert is_refused(lambda: render(second, camera))
+    """)
+
+
+def test_a_ctypes_array_that_has_moved_is_refused(check):
+    check("""
+        import ctypes
+        owner = (ctypes.c_float * vertices.size)(*vertices.ravel())
+        scene = Scene(Mesh(np.frombuffer(owner, "f4").reshape(-1, 3), faces))
+        assert draws_well(scene)
+        ctypes.resize(owner, 10**7)
+        assert is_refused(lambda: render(scene, camera))
+    """)
+
+
+def test_memory_stays_when_an_array_that_does_not_own_it_is_given_other(check):
+    check("""
+        for view in vertices.copy()[:], np.ndarray(vertices.shape, "f4", bytearray(vertices)):
+            scene = Scene(Mesh(view, faces.astype(int)))
+            replace_memory(view)
+            replace_memory(scene[0].mesh.__reduce__()[1][0]["faces"])
+            gc.collect()
+            assert draws_well(scene)
+    """)
+
+
+def test_an_output_whose_memory_is_replaced_during_the_call_is_refused(check):
+    check("""
+        depth = np.zeros((64, 96), "f4")
+        def shader(fragments):
+            replace_memory(depth)
+            return fragments.colors
+        out = {"depth": depth}
+        assert is_refused(lambda: render(source, camera, "color", out=out, shader=shader))
+
+        class Sun:
+            def __array__(self, *_, **__):
+                replace_memory(depth)
+                return np.ones(3)
+        depth = np.zeros((64, 96), "f4")
+        assert is_refused(lambda: render(source, camera, out={"depth": depth}, sun=Sun()))
+    """)
+
+
 def test_a_model_may_be_overwritten_once_it_is_loaded(check, tmp_path):
     check(f"""
         path = {str(tmp_path / "ball.ply")!r}
@@ -159,7 +247,7 @@ def test_a_mesh_is_prepared_again_while_other_scenes_draw_it(check):
     check("""
         mesh = Mesh(vertices, faces)
         def renew():
-            mesh.update()
+            mesh.unprepare()
             Scene(mesh).prepare()
             mesh.compute_normals()
         def draw():

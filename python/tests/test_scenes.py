@@ -93,13 +93,75 @@ def test_a_deformation_reaches_the_shape_and_the_normals(ball, camera, prepared)
     assert scene[0].mesh.prepared
 
 
-def test_update_reports_a_change_to_one_vertex(ball):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"path": "stream", "sun": (1, 1, 1)},
+        {"path": "stream", "method": "raycast"},
+        {"path": "prepared"},
+        {"method": "priority"},
+    ],
+)
+def test_an_edit_to_one_vertex_or_face_is_in_the_next_frame(ball, camera, options):
     vertices, faces = ball
     scene = Scene(Mesh(vertices, faces))
+    right, top, front = vertices.argmax(axis=0)
+    for array, row, value in (vertices, front, (0.5, 0.5, 2)), (faces, 1, (right, top, front)):
+        before = render(scene, camera, **options | {"path": "prepared"})
+        array[row] = value
+        images = render(scene, camera, **options)
+        wanted = render(Mesh(vertices.copy(), faces.copy()), camera, **options)
+        assert not np.array_equal(wanted.color, before.color)
+        assert np.array_equal(images.color, wanted.color)
+        assert np.array_equal(images.depth, wanted.depth)
+
+
+@pytest.mark.parametrize("triangles", [26, 70000])
+@pytest.mark.parametrize("spare_columns", [0, 1])
+def test_the_least_edit_is_noticed_in_any_row(triangles, spare_columns):
+    source = ztile.generate("surface", triangles)
+    vertices, faces = (
+        np.pad(array, [(0, 0), (0, spare_columns)])[:, :3]
+        for array in (source.vertices, source.faces.astype(np.uint16))
+    )
+    scene = Scene(Mesh(vertices, faces))
+    for array in vertices.view(np.int32), faces:
+        for row in {*range(0, len(array), max(1, len(array) // 4)), *range(-7, 7)}:
+            scene.prepare()
+            array[row, row % 3] ^= 1
+            assert np.allclose(scene.bounds, Scene(source).bounds, atol=0.5)
+            assert not scene[0].mesh.prepared
+
+
+def test_an_edit_is_noticed_through_any_view(ball):
+    vertices, faces = ball
+    heights = vertices[:, 2]
+    vertices.flags.writeable = False
+    first = Mesh(vertices, faces)
+    for height, mesh in enumerate([first, Mesh(first.vertices, faces.astype(int))], 8):
+        scene = Scene(mesh)
+        scene.prepare()
+        heights[1] = height
+        assert scene.bounds[1, 2] == height
+
+
+def test_only_an_edit_costs_a_mesh_its_prepared_shape(ball, camera):
+    table = np.hstack([ball[0], ball[0]])
+    scene = Scene(Mesh(table[:, :3], ball[1]))
     scene.prepare()
-    vertices[1] = (0, 0, 9)
-    scene[0].mesh.update()
-    assert scene.bounds[1, 2] == 9
+    table[:, 3:] = 0
+    render(scene, camera)
+    assert scene[0].mesh.prepared
+
+
+def test_a_constant_mesh_is_borrowed_and_not_read_again(ball, camera):
+    vertices, faces = ball
+    scene = Scene(Mesh(vertices, faces, constant=True))
+    wanted = render(scene, camera, "depth", path="prepared").depth
+    assert np.shares_memory(scene[0].mesh.vertices, vertices)
+    vertices[:] = 0
+    assert np.array_equal(render(scene, camera, "depth").depth, wanted)
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 import operator
 import os
-import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -15,7 +13,7 @@ import numpy as np
 from . import _core
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, DTypeLike
+    from numpy.typing import ArrayLike
 
 Array: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"
 Color: TypeAlias = "str | ArrayLike"
@@ -137,55 +135,6 @@ def color_bytes(color: Color, name: str) -> bytes:
     channels = as_array(color, name)
     check_shape(channels, name, (3,), (4,))
     return rgba(channels, name).tobytes()
-
-
-def has_packed_rows(array: Array, axis: int = 0) -> bool:
-    """Whether the library can use the array where it is: rows along `axis` may lie apart."""
-    if array.flags.c_contiguous:
-        return array.flags.aligned
-    row = array[(0,) * (axis + 1)]
-    return array.flags.aligned and row.flags.c_contiguous and array.strides[axis] >= row.nbytes
-
-
-class Loan:
-    """Holds users' arrays in place for as long as it lives, and copies those of the wrong form."""
-
-    def __init__(self) -> None:
-        self._pins: list[object] = []
-        self._tensors: list[tuple[Any, int]] = []
-
-    def rows(self, array: Array, dtype: DTypeLike, axis: int = 0) -> Array:
-        """The array itself if the library can read it, or else a packed copy."""
-        if array.dtype != dtype or not has_packed_rows(array, axis):
-            return array.astype(dtype, order="C")
-        self.pin(array)
-        return array
-
-    def pin(self, array: Array) -> None:
-        """Keeps the array's memory from being freed, which a reference to it does not."""
-        owner: Any = array
-        while (base := getattr(owner, "base", getattr(owner, "obj", None))) is not None:
-            owner = base
-        if isinstance(owner, np.ndarray):
-            # NumPy refuses to resize an array with a weak reference, even with refcheck=False.
-            self._pins.append(weakref.ref(owner))
-        elif hasattr(owner, "data_ptr"):
-            self._tensors.append((owner, owner.data_ptr()))
-        else:
-            # A bytearray cannot be resized while it is viewed, nor an mmap closed.
-            with contextlib.suppress(TypeError):
-                self._pins.append(memoryview(owner))
-
-    def guard(self) -> Callable[[], None] | None:
-        """A check for what cannot be pinned, if there is any such memory."""
-        return self._check_tensors if self._tensors else None
-
-    def _check_tensors(self) -> None:
-        if any(tensor.data_ptr() != address for tensor, address in self._tensors):
-            raise RuntimeError(
-                "a tensor that a Mesh borrows has moved, as it does in share_memory_() or when it "
-                "is sent to another process; make the Mesh after that, or from a clone()"
-            )
 
 
 def attribute(

@@ -13,17 +13,16 @@ from . import _core
 from ._arguments import (
     Array,
     Choices,
-    Loan,
     Path,
     as_array,
     attribute,
     check_shape,
-    has_packed_rows,
     new_array,
     rgba,
 )
 from ._calls import interruptibly
 from ._camera import Camera
+from ._loans import Destinations, Loan
 from ._mesh import Mesh
 from ._renderer import Settings, renderer_for
 from ._scene import Instance
@@ -56,36 +55,6 @@ PIXELS: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
     "positions": (_FLOAT, (3,)),
 }
 OUTPUTS = Choices("an output", *PIXELS)
-
-
-class Destinations(Loan):
-    """The caller's arrays for results. Those that the library cannot fill get a copy at the end."""
-
-    def __init__(self, stacked: bool) -> None:
-        super().__init__()
-        self._row_axis = int(stacked)
-        self._copies: list[tuple[Array, Array]] = []
-
-    def take(
-        self, given: Any, name: str, shape: tuple[int, ...], dtype: Any
-    ) -> tuple[Array, Array]:
-        """Returns the caller's array, and what the library is to write into."""
-        array = as_array(given, name)
-        if isinstance(given, list | tuple) or not array.flags.writeable:
-            raise ValueError(f"{name} must be an array that can be written to")
-        if array.dtype != dtype:
-            raise TypeError(f"{name} must hold {dtype}, not {array.dtype}")
-        check_shape(array, name, shape)
-        self.pin(array)
-        written = array
-        if not has_packed_rows(array, self._row_axis):
-            written = new_array(shape, array.dtype)
-            self._copies.append((array, written))
-        return given if isinstance(given, np.ndarray) else array, written
-
-    def finish(self) -> None:
-        for array, written in self._copies:
-            array[...] = written
 
 
 class Profile(NamedTuple):
@@ -293,6 +262,7 @@ class Images:
             result = written = new_array(shape + pixel, _FLOAT)
         else:
             result, written = loan.take(out, "out", shape + pixel, _FLOAT)
+        loan.check()
         _core.interpolate(
             renderer_for(self._settings),
             shape[0] if len(shape) == 3 else 0,

@@ -12,7 +12,6 @@ from . import _core, _trimesh
 from ._arguments import (
     RATES,
     Array,
-    Loan,
     Path,
     as_array,
     attribute,
@@ -21,6 +20,7 @@ from ._arguments import (
     rgba,
 )
 from ._calls import interruptibly
+from ._loans import Loan, can_change
 from ._material import Material, Texture
 
 if TYPE_CHECKING:
@@ -66,9 +66,12 @@ class Mesh(_core.Mesh):
         material: a Material, or several with `face_materials`.
         face_materials: (F,), the number of each triangle's material.
         one_sided: leaves out the triangles' backs, unless `cull` says otherwise.
+        constant: promises that borrowed vertices and faces will not be edited.
 
     Arrays of float32, and faces of int32, uint32 or uint16, are borrowed and not copied if each
-    row's numbers lie side by side. See `update` about changing them.
+    row's numbers lie side by side. They may be edited between calls, and the next call shows the
+    edit. To that end a call reads the vertices and faces once through before it uses a prepared
+    shape or computed normals, unless the mesh is `constant`.
     """
 
     def __init__(
@@ -84,6 +87,7 @@ class Mesh(_core.Mesh):
         material: Material | Sequence[Material] | None = None,
         face_materials: ArrayLike | None = None,
         one_sided: bool = False,
+        constant: bool = False,
     ) -> None:
         source: Any = vertices
         if texture is not None and material is not None:
@@ -101,7 +105,7 @@ class Mesh(_core.Mesh):
             if all(value is None for value in look.values()):
                 look |= _trimesh.appearance(source)
             source, faces = source.vertices, source.faces if faces is None else faces
-        self._build(source, faces, normals, face_materials, one_sided, **look)
+        self._build(source, faces, normals, face_materials, one_sided, constant, **look)
 
     def _build(
         self,
@@ -110,6 +114,7 @@ class Mesh(_core.Mesh):
         normals: ArrayLike | None,
         face_materials: ArrayLike | None,
         one_sided: bool,
+        constant: bool,
         *,
         colors: ArrayLike | None,
         face_colors: ArrayLike | None,
@@ -120,13 +125,13 @@ class Mesh(_core.Mesh):
         given = as_array(vertices, "vertices")
         check_shape(given, "vertices", ("V", 3))
         positions = loan.rows(given, np.float32)
-        borrows_shape = positions is given
+        borrowed = {"vertices": given} if positions is given and can_change(given) else {}
         indices = None
         if faces is not None:
             given = _indices(faces, "faces", ("F", 3), len(positions))
             usable = given.dtype in (np.uint32, np.uint16)
             indices = loan.rows(given, given.dtype if usable else np.int32)
-            borrows_shape |= indices is given
+            borrowed |= {"faces": given} if indices is given and can_change(given) else {}
         elif len(positions) % 3:
             raise ValueError(f"without faces, {len(positions)} vertices do not make triangles")
         counts = len(positions), len(positions) // 3 if indices is None else len(indices)
@@ -149,7 +154,7 @@ class Mesh(_core.Mesh):
             raise ValueError("a texture needs uvs")
         if face_materials is not None:
             numbers = _indices(face_materials, "face_materials", counts[1:], len(materials))
-            face_materials = numbers.astype(np.uint32)
+            face_materials = loan.copy(numbers, np.uint32)
         attributes = {
             "normals": read(normals, "normals", 3),
             "colors": read(colors, "colors") or read(face_colors, "face_colors"),
@@ -157,7 +162,8 @@ class Mesh(_core.Mesh):
         }
         described = tuple(one._describe() for one in materials)
         parts = (positions, indices, *attributes.values(), described, face_materials, one_sided)
-        self._create(parts, borrows_shape, loan.guard(), loan)
+        self._create(parts, bool(borrowed), constant, loan.places, loan)
+        self._borrowed = borrowed
 
         keywords: dict[str, Any] = {"vertices": positions, "faces": indices}
         keywords |= {"material": materials, "face_materials": face_materials}
@@ -167,7 +173,7 @@ class Mesh(_core.Mesh):
             keywords[name] = rows.reshape(counts[1], 3, rows.shape[1]) if by_corner else rows
         self._recipe: tuple[Callable[..., Mesh], tuple[Any, ...]] = (
             _from_keywords,
-            (keywords | {"one_sided": one_sided},),
+            (keywords | {"one_sided": one_sided, "constant": constant},),
         )
 
     @property
@@ -178,34 +184,37 @@ class Mesh(_core.Mesh):
     def triangle_count(self) -> int:
         return self._counts()[1]
 
+    def _view(self, name: str, rows: tuple[Any, int, int], count: int, dtype: Any) -> Array:
+        """Borrowed rows are shown through their own array, so that a Loan can find its owner."""
+        memory, stride, size = rows
+        if name not in self._borrowed:
+            return np.ndarray((count, 3), dtype, memory, strides=(stride, size))
+        view: Array = self._borrowed[name].view(dtype)
+        view.flags.writeable = False
+        return view
+
     @property
     def vertices(self) -> Array:
         """The (V, 3) float32 positions, as a read-only view, before any instance's transform."""
-        memory, stride, size = self._expose()[0]
-        return np.ndarray((self.vertex_count, 3), np.float32, memory, strides=(stride, size))
+        return self._view("vertices", self._expose()[0], self.vertex_count, np.float32)
 
     @property
     def faces(self) -> Array:
         """The (F, 3) indices, as a read-only view. The image `ids` holds numbers of its rows."""
-        exposed = self._expose()[1]
-        if exposed is None:
+        rows = self._expose()[1]
+        if rows is None:
             return np.arange(3 * self.triangle_count, dtype=np.int32).reshape(-1, 3)
-        memory, stride, size = exposed
-        dtype = np.uint16 if size == 2 else np.int32
-        return np.ndarray((self.triangle_count, 3), dtype, memory, strides=(stride, size))
+        dtype = np.uint16 if rows[2] == 2 else np.int32
+        return self._view("faces", rows, self.triangle_count, dtype)
 
     @property
     def prepared(self) -> bool:
         """Whether the mesh has the hierarchy with which a frame costs only what is visible."""
         return self._is_prepared()
 
-    def update(self) -> None:
-        """Says that the borrowed vertices or faces have been changed in place.
-
-        Normals and the prepared shape are then made again when they are next needed. A change to
-        the whole mesh is noticed without this call, but a change to a few of its rows may not be.
-        """
-        self._update()
+    def unprepare(self) -> None:
+        """Frees the prepared shape. `render` makes it again once that pays."""
+        self._unprepare()
 
     def compute_normals(self, crease: float | None = None, *, threads: int | None = None) -> None:
         """Replaces the normals. Edges sharper than `crease` degrees, by default 40, stay sharp."""

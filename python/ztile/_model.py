@@ -52,6 +52,7 @@ class Model:
     def mesh(self, number: int) -> Mesh:
         mesh = Mesh.__new__(Mesh)
         mesh._adopt(self.handle, number)
+        mesh._borrowed = {}
         mesh._recipe = (Model.mesh, (self, number))
         return self._meshes.setdefault(number, mesh)
 

@@ -20,7 +20,8 @@ from ._arguments import (
     vector,
 )
 from ._camera import Camera
-from ._images import OUTPUTS, PIXELS, Destinations, Images, Profile
+from ._images import OUTPUTS, PIXELS, Images, Profile
+from ._loans import Destinations
 from ._renderer import ISAS, Isa, renderer_for
 from ._scene import Scene
 
@@ -149,7 +150,7 @@ def render(
 
     images = Images()
     results = vars(images)
-    destinations = Destinations(stacked) if given else None
+    destinations = Destinations(stacked, indirect=shader is not None) if given else None
     written: list[Any] = [None] * len(PIXELS)
     for name in names:
         number = OUTPUTS[name]
@@ -196,8 +197,15 @@ def render(
         results.get("boxes"),
         _CHORES[_PATHS[path]] | (_PRIORITY_CHORES if method == "priority" else 0),
     )
-    while isinstance(answer := _core.render(*arguments), int):
+    first_try = True
+    while True:
+        if destinations:
+            destinations.check()
+        answer = _core.render(*arguments, first_try)
+        if not isinstance(answer, int):
+            break
         scene._do_chores(answer, threads or 0)
+        first_try = False
     images._meshes, measured = answer
     if destinations:
         destinations.finish()

@@ -212,12 +212,12 @@ class Scene(_core.Scene):
 
     def prepare(self, *, threads: int | None = None) -> None:
         """Builds each mesh's hierarchy now. `render` does so by itself once that pays."""
-        self._do_chores(_core.CHORE_REFRESH | _core.CHORE_PREPARE_ALL, count(threads, "threads"))
+        self._refresh(_core.CHORE_PREPARE_ALL, count(threads, "threads"))
 
-    def _refresh(self, further_chores: int = 0) -> None:
+    def _refresh(self, further_chores: int = 0, threads: int = 0) -> None:
         """Brings prepared shapes up to date with arrays that have changed."""
-        if chores := self._list_chores() & (_core.CHORE_REFRESH | further_chores):
-            self._do_chores(chores, 0)
+        if chores := self._list_chores(_core.CHORE_REFRESH | further_chores, threads):
+            self._do_chores(chores, threads)
 
     @property
     def bounds(self) -> Array:
