@@ -1,6 +1,8 @@
 /* Finds where arrays lie, and checks that the library will stay inside them. */
 #include "extension.h"
 
+#include <ztile/blocks.h>
+
 static int locate(PyObject *object, int flags, array *result) {
     *result = (array){0};
     if (object == Py_None)
@@ -9,8 +11,9 @@ static int locate(PyObject *object, int flags, array *result) {
     if (PyObject_GetBuffer(object, &buffer, flags))
         return false;
     const bool fits = buffer.ndim <= MOST_DIMENSIONS;
-    *result = (array){.data = buffer.buf, .dimensions = buffer.ndim, .item_bytes = buffer.itemsize};
-    for (int i = 0; fits && i < buffer.ndim; i++) {
+    *result = (array){
+        .data = buffer.buf, .dimensions = fits ? buffer.ndim : 0, .item_bytes = buffer.itemsize};
+    for (int i = 0; i < result->dimensions; i++) {
         result->shape[i] = buffer.shape[i];
         result->strides[i] = buffer.strides[i];
     }
@@ -46,6 +49,14 @@ static size_t stride_along(const array *values, int axis, size_t element_bytes) 
 bool is_packed(const array *values, size_t bytes) {
     return !values->data || ends_packed(values, 0, bytes) ||
            refuse("an array has the wrong size, or is not packed");
+}
+
+int to_block(PyObject *object, void *result) {
+    array bytes;
+    if (!to_array(object, &bytes))
+        return false;
+    *(zt_block *)result = (zt_block){bytes.data, (size_t)bytes.shape[0]};
+    return is_packed(&bytes, (size_t)bytes.shape[0]);
 }
 
 bool read_rows(const array *rows, size_t row_bytes, size_t *count, size_t *stride) {

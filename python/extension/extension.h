@@ -13,10 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <ztile/inspect.h>
+#include <ztile/profile.h>
 
 /* The module's functions, a table from each file. */
-extern PyMethodDef camera_functions[], claim_functions[], drawing_functions[], image_functions[],
-    loan_functions[], material_functions[], model_functions[], render_functions[];
+extern PyMethodDef camera_functions[], claim_functions[], drawing_functions[], geometry_functions[],
+    image_functions[], loan_functions[], material_functions[], model_functions[], pass_functions[],
+    profile_functions[], render_functions[];
 
 /* ---- module.c ---- */
 
@@ -49,6 +51,9 @@ typedef struct array {
 /* Converters for PyArg_ParseTuple's "O&". */
 int to_array(PyObject *object, void *result);
 int to_writable_array(PyObject *object, void *result);
+
+/* Takes a packed row of bytes as a zt_block, or None as an empty one. */
+int to_block(PyObject *object, void *result);
 
 /* Takes a packed array of exactly `bytes`, or None. */
 bool is_packed(const array *values, size_t bytes);
@@ -255,8 +260,18 @@ PyObject *write_output(const char *path, bool in_memory, encoder *encode, const 
 
 /* ---- profile.c ---- */
 
-struct zt_profile;
-PyObject *describe_profile(const struct zt_profile *profile);
+typedef struct view_profile {
+    zt_profile profile;
+    zt_event *events; /* the profile's, which the caller frees */
+    zt_renderer_desc renderer;
+    zt_stage_cost costs[ZT_STAGE_COUNT]; /* all zero unless there were limits */
+} view_profile;
+
+/* Needs no GIL and raises nothing. It returns false without memory. */
+bool keep_profile(const zt_profile *profile, view_profile *kept);
+
+PyObject *describe_profile(const view_profile *kept);
+int to_limits(PyObject *object, void *result);
 
 /* ---- models.c ---- */
 

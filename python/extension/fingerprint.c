@@ -21,9 +21,9 @@ typedef struct hashing {
     _Atomic uint64_t sum; /* of the tasks' hashes, so that their order does not matter */
 } hashing;
 
-/* Takes in up to 16 bytes with the step of Wang Yi's wyhash: a product of 128 bits, folded in half.
- * The constant's upper half is a NaN as a float and out of range as an index, so no sound mesh
- * makes the first factor 0. */
+/* Takes in up to 16 bytes through a product of 128 bits, folded in half. A factor of 0 would wipe
+ * out the hash, so the constant's upper half is a NaN as a float and too large for a 32-bit index.
+ */
 static inline uint64_t mix(uint64_t hash, const char *bytes, size_t size) {
     uint64_t words[2] = {0};
     memcpy(words, bytes, size);

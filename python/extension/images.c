@@ -1,4 +1,4 @@
-/* What is done with finished images: interpolating, painting, explaining and writing. */
+/* Interpolating over finished images, and writing them. */
 #include "extension.h"
 
 #include <ztile/interpolate.h>
@@ -76,47 +76,6 @@ static PyObject *interpolate(PyObject *module, PyObject *arguments) {
     return done ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *show_inputs(PyObject *module, PyObject *arguments) {
-    (void)module;
-    zt_show show;
-    return PyArg_ParseTuple(arguments, "i", &show) ? PyLong_FromLong(zt_show_inputs(show)) : NULL;
-}
-
-static PyObject *paint(PyObject *module, PyObject *arguments) {
-    (void)module;
-    zt_show show;
-    zt_frame_desc frame;
-    PyObject *tuple;
-    image_stack stacks[IMAGE_KINDS];
-    if (!PyArg_ParseTuple(arguments, "iO&O&O!", &show, to_frame, &frame, to_camera, &frame.camera,
-                          &PyTuple_Type, &tuple) ||
-        !read_image_stacks(tuple, 0, &frame, stacks))
-        return NULL;
-    const zt_images images = images_of_view(stacks, 0);
-    zt_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    const zt_status status = zt_show_paint(show, &frame, &images, &error);
-    PyEval_RestoreThread(thread);
-    return none_if_succeeded(status, &error);
-}
-
-static PyObject *explain_empty_view(PyObject *module, PyObject *arguments) {
-    (void)module;
-    scene_object *scene;
-    zt_frame_desc frame;
-    if (!PyArg_ParseTuple(arguments, "O!O&O&", scene_type, &scene, to_frame, &frame, to_camera,
-                          &frame.camera) ||
-        !claim_scene(CLAIM_TO_READ, scene))
-        return NULL;
-    zt_error error;
-    zt_empty_cause cause;
-    PyThreadState *thread = PyEval_SaveThread();
-    const zt_status status = zt_explain_empty_view(scene->scene, &frame, &cause, &error);
-    PyEval_RestoreThread(thread);
-    release_claim();
-    return succeeded(status, &error) ? PyUnicode_FromString(zt_empty_cause_text(cause)) : NULL;
-}
-
 static zt_status encode_image(zt_output *output, const void *desc, zt_error *error) {
     return zt_image_encode(output, desc, error);
 }
@@ -124,12 +83,13 @@ static zt_status encode_image(zt_output *output, const void *desc, zt_error *err
 static PyObject *write_image(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *path;
-    int in_memory;
+    int in_memory, draft;
     array pixels;
     image_stack stack;
     zt_image_file_desc desc = {0};
-    if (!PyArg_ParseTuple(arguments, "ypO&iiidi", &path, &in_memory, to_array, &pixels, &desc.width,
-                          &desc.height, &desc.type, &desc.depth_scale, &desc.threads) ||
+    if (!PyArg_ParseTuple(arguments, "ypO&iiidpi", &path, &in_memory, to_array, &pixels,
+                          &desc.width, &desc.height, &desc.type, &desc.depth_scale, &draft,
+                          &desc.threads) ||
         !read_images(&pixels, 0, desc.width, desc.height,
                      desc.type == ZT_PIXEL_FLOAT3   ? 12
                      : desc.type == ZT_PIXEL_FLOAT2 ? 8
@@ -137,12 +97,22 @@ static PyObject *write_image(PyObject *module, PyObject *arguments) {
                      &stack))
         return NULL;
     desc.image = stack.first;
+    desc.draft = draft;
     return write_output(path, in_memory, encode_image, &desc);
 }
 
+static PyObject *written_by_ztile(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *path;
+    if (!PyArg_ParseTuple(arguments, "y", &path))
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    const bool written = zt_written_by_ztile(path);
+    PyEval_RestoreThread(thread);
+    return PyBool_FromLong(written);
+}
+
 PyMethodDef image_functions[] = {{"interpolate", interpolate, METH_VARARGS, NULL},
-                                 {"show_inputs", show_inputs, METH_VARARGS, NULL},
-                                 {"paint", paint, METH_VARARGS, NULL},
-                                 {"explain_empty_view", explain_empty_view, METH_VARARGS, NULL},
                                  {"write_image", write_image, METH_VARARGS, NULL},
+                                 {"written_by_ztile", written_by_ztile, METH_VARARGS, NULL},
                                  {0}};

@@ -1,6 +1,7 @@
 /* The base class of ztile.Mesh: a zt_mesh, with whatever keeps its memory alive. */
 #include "extension.h"
 
+#include <ztile/blocks.h>
 #include <ztile/io.h>
 
 PyTypeObject *mesh_type;
@@ -52,11 +53,11 @@ bool read_attribute(PyObject *tuple, size_t value_bytes, const zt_mesh_desc *mes
 
 static bool read_descriptor(PyObject *parts, zt_mesh_desc *desc, PyObject **materials) {
     array positions, indices, triangle_materials;
-    PyObject *normals, *colors, *uvs;
+    PyObject *normals, *colors, *uvs, *term_uvs;
     int one_sided;
-    if (!PyArg_ParseTuple(parts, "O&O&OOOO!O&p", to_array, &positions, to_array, &indices, &normals,
-                          &colors, &uvs, &PyTuple_Type, materials, to_array, &triangle_materials,
-                          &one_sided))
+    if (!PyArg_ParseTuple(parts, "O&O&OOOOO!O&p", to_array, &positions, to_array, &indices,
+                          &normals, &colors, &uvs, &term_uvs, &PyTuple_Type, materials, to_array,
+                          &triangle_materials, &one_sided))
         return false;
     *desc =
         (zt_mesh_desc){.positions = positions.data,
@@ -73,7 +74,8 @@ static bool read_descriptor(PyObject *parts, zt_mesh_desc *desc, PyObject **mate
     return is_packed(&triangle_materials, desc->triangle_count * sizeof(uint32_t)) &&
            read_attribute(normals, sizeof(float[3]), desc, &desc->normals) &&
            read_attribute(colors, 4, desc, &desc->colors) &&
-           read_attribute(uvs, sizeof(float[2]), desc, &desc->uvs);
+           read_attribute(uvs, sizeof(float[2]), desc, &desc->uvs) &&
+           read_attribute(term_uvs, sizeof(float[2]), desc, &desc->term_uvs);
 }
 
 /* The tuple of arguments is the keeper, so the caller may add more to it that should stay alive. */
@@ -81,8 +83,9 @@ static PyObject *mesh_create(mesh_object *self, PyObject *arguments) {
     PyObject *parts, *places, *pins, *material_list;
     int borrows_shape, constant;
     zt_mesh_desc desc;
-    if (!PyArg_ParseTuple(arguments, "O!ppOO", &PyTuple_Type, &parts, &borrows_shape, &constant,
-                          &places, &pins) ||
+    zt_block shape;
+    if (!PyArg_ParseTuple(arguments, "O!O&ppOO", &PyTuple_Type, &parts, to_block, &shape,
+                          &borrows_shape, &constant, &places, &pins) ||
         !are_in_place(places) || !read_descriptor(parts, &desc, &material_list))
         return NULL;
     zt_material *materials = PyMem_Calloc(desc.material_count, sizeof *materials);
@@ -93,14 +96,21 @@ static PyObject *mesh_create(mesh_object *self, PyObject *arguments) {
     if (read_materials(material_list, materials)) {
         zt_error error;
         PyThreadState *thread = PyEval_SaveThread();
-        const zt_status status = zt_mesh_create(&desc, &mesh, &error);
+        const zt_status status = shape.size ? zt_mesh_assemble(&desc, shape, &mesh, &error)
+                                            : zt_mesh_create(&desc, &mesh, &error);
+
         PyEval_RestoreThread(thread);
+        /* A shape that is given stands for the arrays as they are now. */
+        const bool watched = borrows_shape && !constant;
+        const uint64_t fingerprint =
+            !status && shape.size && watched ? take_fingerprint(zt_mesh_describe(mesh), 0) : 0;
         if (succeeded(status, &error) && take_mesh(self, mesh, arguments)) {
             self->owned = true;
             self->materials = materials;
             self->places = places;
             self->borrows_shape = borrows_shape;
-            self->watched = borrows_shape && !constant;
+            self->watched = watched;
+            self->fingerprint = fingerprint;
             return Py_NewRef(Py_None);
         }
     }
@@ -188,9 +198,23 @@ static PyObject *mesh_unprepare(mesh_object *self, PyObject *unused) {
     return Py_NewRef(Py_None);
 }
 
-static PyObject *mesh_is_prepared(mesh_object *self, PyObject *unused) {
+static PyObject *mesh_prepared_bytes(mesh_object *self, PyObject *unused) {
     (void)unused;
-    return PyBool_FromLong(self->prepared);
+    if (!is_ready(self) || !claim_mesh(CLAIM_TO_READ, NULL, self))
+        return NULL;
+    const size_t bytes = zt_mesh_prepared_bytes(self->mesh);
+    release_claim();
+    return PyLong_FromSize_t(bytes);
+}
+
+static PyObject *mesh_copy_shape(mesh_object *self, PyObject *unused) {
+    (void)unused;
+    if (!is_ready(self) || !claim_mesh(CLAIM_TO_READ, NULL, self))
+        return NULL;
+    const zt_block shape = zt_mesh_shape(self->mesh);
+    PyObject *copy = PyBytes_FromStringAndSize(shape.bytes, (Py_ssize_t)shape.size);
+    release_claim();
+    return copy;
 }
 
 static PyObject *mesh_write_ply(mesh_object *self, PyObject *arguments) {
@@ -213,7 +237,8 @@ static PyMethodDef methods[] = {
     {"_expose", (PyCFunction)mesh_expose, METH_NOARGS, NULL},
     {"_compute_normals", (PyCFunction)mesh_compute_normals, METH_VARARGS, NULL},
     {"_unprepare", (PyCFunction)mesh_unprepare, METH_NOARGS, NULL},
-    {"_is_prepared", (PyCFunction)mesh_is_prepared, METH_NOARGS, NULL},
+    {"_prepared_bytes", (PyCFunction)mesh_prepared_bytes, METH_NOARGS, NULL},
+    {"_copy_shape", (PyCFunction)mesh_copy_shape, METH_NOARGS, NULL},
     {"_write_ply", (PyCFunction)mesh_write_ply, METH_VARARGS, NULL},
     {0}};
 

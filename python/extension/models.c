@@ -117,18 +117,39 @@ static PyObject *write_cache(PyObject *module, PyObject *arguments) {
                              succeeded(status, &error) ? PyUnicode_DecodeFSDefault(written) : NULL);
 }
 
-static PyObject *generate_model(PyObject *module, PyObject *arguments) {
-    (void)module;
-    zt_generate_desc desc = {0};
+/* Leaves the threads alone. */
+static int to_workload(PyObject *object, void *result) {
+    zt_generate_desc *desc = result;
     Py_ssize_t triangles;
     unsigned long long seed;
     int shuffle;
-    if (!PyArg_ParseTuple(arguments, "(inKdip)i", &desc.workload, &triangles, &seed, &desc.size,
-                          &desc.layers, &shuffle, &desc.threads))
+    if (!PyArg_ParseTuple(object, "inKdip", &desc->workload, &triangles, &seed, &desc->size,
+                          &desc->layers, &shuffle))
+        return false;
+    desc->triangles = (size_t)triangles;
+    desc->seed = seed;
+    desc->shuffle = shuffle;
+    return true;
+}
+
+static zt_status encode_workload(zt_output *output, const void *desc, zt_error *error) {
+    return zt_ply_generate(output, desc, NULL, NULL, error);
+}
+
+static PyObject *generate_file(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *path;
+    zt_generate_desc desc = {0};
+    if (!PyArg_ParseTuple(arguments, "yO&i", &path, to_workload, &desc, &desc.threads))
         return NULL;
-    desc.triangles = (size_t)triangles;
-    desc.seed = seed;
-    desc.shuffle = shuffle;
+    return write_output(path, false, encode_workload, &desc);
+}
+
+static PyObject *generate_model(PyObject *module, PyObject *arguments) {
+    (void)module;
+    zt_generate_desc desc = {0};
+    if (!PyArg_ParseTuple(arguments, "O&i", to_workload, &desc, &desc.threads))
+        return NULL;
     zt_error error;
     zt_model *model;
     PyThreadState *thread = PyEval_SaveThread();
@@ -139,5 +160,6 @@ static PyObject *generate_model(PyObject *module, PyObject *arguments) {
 
 PyMethodDef model_functions[] = {{"load_model", load_model, METH_VARARGS, NULL},
                                  {"write_cache", write_cache, METH_VARARGS, NULL},
+                                 {"generate_file", generate_file, METH_VARARGS, NULL},
                                  {"generate_model", generate_model, METH_VARARGS, NULL},
                                  {0}};

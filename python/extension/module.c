@@ -1,6 +1,8 @@
 /* The module ztile._core, and the library's errors as exceptions. */
 #include "extension.h"
 
+#include <ztile/blocks.h>
+
 bool succeeded(zt_status status, const zt_error *error) {
     if (!status)
         return true;
@@ -40,15 +42,17 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 }
 
 static bool fill_module(PyObject *module) {
-    PyMethodDef *const tables[] = {camera_functions,   claim_functions, drawing_functions,
-                                   image_functions,    loan_functions,  model_functions,
-                                   material_functions, render_functions};
+    PyMethodDef *const tables[] = {camera_functions,   claim_functions,    drawing_functions,
+                                   geometry_functions, image_functions,    loan_functions,
+                                   model_functions,    material_functions, pass_functions,
+                                   profile_functions,  render_functions};
     for (size_t i = 0; i < sizeof tables / sizeof(PyMethodDef *); i++)
         if (PyModule_AddFunctions(module, tables[i]))
             return false;
     return add_type(module, &memory_spec, &memory_type) &&
            add_type(module, &mesh_spec, &mesh_type) && add_type(module, &scene_spec, &scene_type) &&
            !PyModule_AddStringConstant(module, "VERSION", ZT_VERSION) &&
+           !PyModule_AddIntConstant(module, "BLOCK_LAYOUT", zt_block_layout()) &&
            !PyModule_AddIntMacro(module, CHORE_REFRESH) &&
            !PyModule_AddIntMacro(module, CHORE_NORMALS) &&
            !PyModule_AddIntMacro(module, CHORE_PREPARE) &&

@@ -4,7 +4,6 @@
 #include <ztile/batch.h>
 #include <ztile/defaults.h>
 #include <ztile/effects.h>
-#include <ztile/profile.h>
 
 /* ---- Renderers ---- */
 
@@ -116,7 +115,9 @@ typedef struct render_job {
     zt_effects_desc effects;
     callbacks callbacks;
     image_stack stacks[IMAGE_KINDS];
-    zt_profile *profiles; /* one for each view, or NULL */
+    view_profile *profiles;  /* one for each view, or NULL */
+    const zt_limits *limits; /* to hold the profiles against, or NULL */
+    bool reads_cpu_counters;
     const zt_bounds *boxes;
     size_t box_count;
     bool *answers; /* `box_count` for each view */
@@ -163,11 +164,27 @@ static zt_status begin_view(void *context, zt_batch_view *view, zt_error *error)
     return ZT_OK;
 }
 
+static zt_status measure_view(const render_job *job, const zt_batch_view *view, zt_error *error) {
+    view_profile *kept = &job->profiles[view->index];
+    if (!keep_profile(zt_renderer_profile(view->renderer), kept)) {
+        *error = (zt_error){ZT_ERROR_MEMORY, "out of memory for a profile"};
+        return error->status;
+    }
+    kept->renderer = *zt_renderer_describe(view->renderer);
+    if (job->limits)
+        zt_cost_stages(&kept->profile, job->scene->scene, &view->frame, &view->images, job->limits,
+                       kept->costs);
+    return ZT_OK;
+}
+
 static zt_status draw_view(void *context, zt_batch_view *view, zt_error *error) {
     const render_job *job = context;
-    const zt_status status = draw_with_effects(job, view, error);
+    zt_status status =
+        job->reads_cpu_counters ? zt_renderer_use_cpu_counters(view->renderer, error) : ZT_OK;
+    if (!status)
+        status = draw_with_effects(job, view, error);
     if (!status && job->profiles)
-        job->profiles[view->index] = *zt_renderer_profile(view->renderer);
+        status = measure_view(job, view, error);
     if (status || !job->frame.occlusion_queries)
         return status;
     return zt_query_boxes(view->renderer, job->boxes, job->box_count,
@@ -256,6 +273,22 @@ static int due_chores(const render_job *job, int allowed, bool looks_for_edits, 
     return chores;
 }
 
+/* Takes None, or a tuple of whether to read the CPU's counters, and the limits or None. */
+static bool read_measuring(render_job *job, PyObject *tuple, zt_limits *limits) {
+    if (tuple == Py_None)
+        return true;
+    PyObject *given_limits;
+    int reads_cpu_counters;
+    if (!PyArg_ParseTuple(tuple, "pO", &reads_cpu_counters, &given_limits) ||
+        (given_limits != Py_None && !to_limits(given_limits, limits)))
+        return false;
+    job->frame.measure = ZT_MEASURE_ALL;
+    job->reads_cpu_counters = reads_cpu_counters;
+    job->limits = given_limits == Py_None ? NULL : limits;
+    job->profiles = PyMem_Calloc(job->view_count, sizeof *job->profiles);
+    return job->profiles || PyErr_NoMemory();
+}
+
 static PyObject *list_profiles(const render_job *job) {
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && job->profiles && i < job->view_count; i++)
@@ -269,26 +302,25 @@ static PyObject *list_profiles(const render_job *job) {
 static PyObject *render(PyObject *module, PyObject *arguments) {
     (void)module;
     render_job job = {0};
-    PyObject *cameras, *images, *shader, *result = NULL;
+    PyObject *cameras, *images, *shader, *measuring, *result = NULL;
     zt_renderer *renderer;
     zt_renderer_desc settings = {0};
+    zt_limits limits;
     array boxes, answers;
-    int stacked, ambient_occlusion, edges, measures, allowed_chores, first_try;
-    if (!PyArg_ParseTuple(arguments, "O!SpO&O!O&O&ipOpO&O&ip", scene_type, &job.scene, &cameras,
+    int stacked, ambient_occlusion, edges, allowed_chores, first_try;
+    if (!PyArg_ParseTuple(arguments, "O!SpO&O!O&O&ipOOO&O&ip", scene_type, &job.scene, &cameras,
                           &stacked, to_frame, &job.frame, &PyTuple_Type, &images, to_renderer,
                           &renderer, to_renderer_desc, &settings, &ambient_occlusion, &edges,
-                          &shader, &measures, to_array, &boxes, to_writable_array, &answers,
+                          &shader, &measuring, to_array, &boxes, to_writable_array, &answers,
                           &allowed_chores, &first_try) ||
         !read_cameras(&job, cameras) || !read_boxes(&job, &boxes, &answers) ||
-        !read_image_stacks(images, stacked ? job.view_count : 0, &job.frame, job.stacks))
+        !read_image_stacks(images, stacked ? job.view_count : 0, &job.frame, job.stacks) ||
+        !read_measuring(&job, measuring, &limits))
         return NULL;
     job.frame.cancellation = obey_signals(&job.callbacks);
     if (shader != Py_None)
         job.frame.shader = use_shader(&job.callbacks, shader);
     choose_effects(&job, ambient_occlusion, edges);
-    job.frame.measure = measures ? ZT_MEASURE_ALL : ZT_MEASURE_NOTHING;
-    if (measures && !(job.profiles = PyMem_Calloc(job.view_count, sizeof *job.profiles)))
-        return PyErr_NoMemory();
     if (claim_scene(CLAIM_TO_READ, job.scene)) {
         const int chores = due_chores(&job, allowed_chores, first_try, settings.threads);
         if (chores) {
@@ -299,6 +331,8 @@ static PyObject *render(PyObject *module, PyObject *arguments) {
         }
         release_claim();
     }
+    for (size_t i = 0; job.profiles && i < job.view_count; i++)
+        free(job.profiles[i].events);
     PyMem_Free(job.profiles);
     return result;
 }

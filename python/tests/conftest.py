@@ -20,6 +20,11 @@ def data():
 
 
 @pytest.fixture
+def knot(data):
+    return ztile.load(data / "knot.ply")
+
+
+@pytest.fixture
 def square():
     """The vertices and faces of a square of side 2 about the origin, facing +Z."""
     vertices = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]], np.float32)

@@ -123,6 +123,8 @@ def test_generated_meshes(command, tmp_path):
     command("generate", "terrain", "--triangles", 500, "--seed", 3, "-o", "theirs.ply")
     ztile.generate("terrain", 500, seed=3).save(tmp_path / "ours.ply")
     assert (tmp_path / "ours.ply").read_bytes() == (tmp_path / "theirs.ply").read_bytes()
+    ztile.generate_file(tmp_path / "direct.ply", "terrain", 500, seed=3)
+    assert (tmp_path / "direct.ply").read_bytes() == (tmp_path / "theirs.ply").read_bytes()
 
 
 def test_the_commands_cache_is_read(command, data, tmp_path):

@@ -14,6 +14,13 @@ def draw(*outputs, **options):
     return render(SCENE, CAMERA, outputs or None, **options)
 
 
+DRAWN = draw("color", "depth", "ids", "instances")
+
+
+def compare_with(image):
+    return ztile.compare_images(SCENE, DRAWN, dict.fromkeys(("depth", "ids", "instances"), image))
+
+
 def spoiled_images():
     images = draw("ids", "barycentrics")
     images.ids[:] = 1000
@@ -73,6 +80,17 @@ MISTAKES = [
     (lambda: draw("ids", "barycentrics").interpolate({5: V}), ValueError, "5 was not in"),
     (lambda: spoiled_images().interpolate(V), ValueError, "1000|id"),
     (lambda: draw("depth").picture("normals"), ValueError, "needs normals"),
+    (lambda: ztile.apply_effects(draw(), edges=True), ValueError, "needs normals"),
+    (lambda: draw(shader=lambda _: ztile.apply_effects(DRAWN)), RuntimeError, "cannot use scenes"),
+    (lambda: ztile.resolve_samples(DRAWN), ValueError, "needs sample_colors"),
+    (lambda: ztile.compare_images(SCENE, DRAWN, {"depth": V}), ValueError, "ids and instances"),
+    (lambda: compare_with(np.zeros((8, 6), int)), ValueError, r"\(6, 8\), not \(8, 6\)"),
+    (lambda: compare_with(np.zeros((6, 8))), TypeError, "ids must hold int32"),
+    (lambda: draw(limits=5), TypeError, "measure_limits"),
+    (lambda: ztile.measure_limits(rounds=-1), ValueError, "rounds"),
+    (lambda: ztile.measure_triangle_sizes(SCENE, [CAMERA]), TypeError, "one Camera"),
+    (lambda: ztile.geometry.facet_normal(V[:2]), ValueError, "at least 3 corners"),
+    (lambda: ztile.geometry.intersect_lines(V, V), ValueError, r"a segment .* \(2, 3\)"),
     (lambda: draw().save("picture.gif"), ValueError, r"\.png"),
     (lambda: draw().save("/absent/picture.png"), OSError, "absent"),
     (lambda: ztile.draw(SCENE, CAMERA).save("a.svg", scale=1), ValueError, "orthographic"),

@@ -212,6 +212,44 @@ def test_arrays_that_are_spoiled_after_the_mesh_was_made(check):
     """)
 
 
+def test_passes_over_images_of_random_bytes(check):
+    check("""
+        scene, random = Scene(source), np.random.default_rng(1)
+        names = ("color", "depth", "normals", "ids", "instances", "barycentrics", "sample_colors")
+        images, sound = render(scene, camera, names), render(scene, camera, names)
+        for name in names:
+            noise = getattr(images, name).view(np.uint8)
+            noise[...] = random.integers(0, 256, noise.shape)
+            ztile.apply_effects(images, scene, edges=True), ztile.resolve_samples(images)
+            ztile.tint_clusters(scene, images), ztile.compare_images(scene, images, sound)
+            for show in "depth", "normals", "ids", "wireframe":
+                images.picture(show)
+        assert draws_well(scene)
+    """)
+
+
+def test_blocks_are_copied_and_may_be_damaged(check):
+    check("""
+        from ztile import blocks
+        shape = blocks.mesh_shape(source)
+        data = np.frombuffer(shape.data, np.uint8).copy()
+        mesh = blocks.assemble_mesh(shape._replace(data=data), vertices, faces)
+        data[1000::37] = 255
+        assert draws_well(Scene(mesh))
+        use_in_every_way(Scene(blocks.assemble_mesh(shape._replace(data=data), vertices, faces)))
+
+        parts = blocks.take_texture_apart(ztile.Texture(np.eye(64)))
+        texture = blocks.assemble_texture(parts).with_sampling("mirror")
+        mesh = Mesh(vertices, faces, uvs=vertices[:, :2], texture=texture)
+        before = render(mesh, camera).color
+        vars(texture).clear(), gc.collect()
+        # Texels that had been let go would be overwritten by the next block of their size.
+        blank = parts.texels._replace(data=bytes(len(parts.texels.data)))
+        blocks.assemble_texture(parts._replace(texels=blank))
+        assert np.array_equal(render(mesh, camera).color, before)
+    """)
+
+
 def test_arrays_that_another_thread_keeps_changing(check):
     check("""
         random = np.random.default_rng(1)

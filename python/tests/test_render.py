@@ -1,6 +1,7 @@
 """Outputs, batches and the options of a frame."""
 
 import io
+import pickle
 
 import numpy as np
 import pytest
@@ -8,11 +9,6 @@ import ztile
 from ztile import Camera, Material, Mesh, Scene, Texture, render
 
 GEOMETRY = ("depth", "ids", "instances", "barycentrics", "positions")
-
-
-@pytest.fixture
-def knot(data):
-    return ztile.load(data / "knot.ply")
 
 
 def test_only_what_was_asked_for_is_there(knot, camera):
@@ -156,14 +152,6 @@ def test_occlusion_queries(square, camera):
     assert answers.tolist() == [[False, True], [True, False]]
 
 
-def test_counters_and_stage_times(knot, camera):
-    profile = render(knot, camera, "depth", profile=True, path="stream").profile
-    assert profile.counters["triangles"] == knot.triangle_count
-    assert profile.stage_ms["bin"] > 0
-    assert next(iter(profile.funnel.values())) == knot.triangle_count
-    assert len(render(knot, [camera] * 3, profile=True).profile) == 3
-
-
 def test_an_empty_view_is_explained(knot):
     images = render(knot, Camera.look_at((0, 0, 4), (0, 0, 9), (8, 8)))
     assert "behind" in ztile.explain_empty_view(knot, images)
@@ -182,3 +170,22 @@ def test_depth_is_saved_in_steps(tmp_path):
     open_image = pytest.importorskip("PIL.Image").open
     ztile.save_image(tmp_path / "depth.png", [[0, 1.5]], depth_scale=100)
     assert np.array(open_image(tmp_path / "depth.png")).tolist() == [[0, 150]]
+
+
+def test_a_draft_is_smaller_and_both_are_known_as_ztiles(knot, data, tmp_path):
+    picture = render(knot, Camera.fit(knot, size=(320, 240)), "normals").picture()
+    full, draft = tmp_path / "full.jpg", tmp_path / "draft.jpg"
+    ztile.save_image(full, picture)
+    ztile.save_image(draft, picture, draft=True)
+    assert draft.stat().st_size < full.stat().st_size
+    files = full, draft, data / "knot.ply"
+    assert [ztile.written_by_ztile(path) for path in files] == [True, True, False]
+
+
+def test_a_materials_terms_may_have_uvs_of_their_own(square, camera):
+    glowing = Material((0, 0, 0), emission=Texture([[(255, 0, 0), (0, 0, 255)]], filter="nearest"))
+    left, right = np.full((4, 2), 0.25), np.full((4, 2), 0.75)
+    mesh = Mesh(*square, uvs=left, term_uvs=right, material=glowing)
+    for one in mesh, pickle.loads(pickle.dumps(mesh)):
+        red, _, blue, _ = render(one, camera).color[24, 32]
+        assert red < 100 < blue

@@ -24,7 +24,7 @@ from ._arguments import (
     vector,
 )
 from ._calls import input_path, interruptibly, pass_on_warnings
-from ._scene import Scene
+from ._scene import Scene, as_scene
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -90,7 +90,7 @@ def _fit(
 ) -> list[Camera]:
     if isinstance(ortho, str) and (ortho != "fit" or fov is not None):
         raise ValueError(f"ortho is a height or 'fit', and cannot go with fov: not {ortho!r}")
-    scene = scene if isinstance(scene, Scene) else Scene(scene)
+    scene = as_scene(scene)
     points = {"eye": eye, "target": target, "up": up}
     framing = (
         (0, 0) if size is None else _size(size),
@@ -256,6 +256,13 @@ class Camera:
     def __repr__(self) -> str:
         name = f" {self._name!r}" if self._name else ""
         return f"<ztile.Camera{name}: {self._shape[1]}x{self._shape[0]}>"
+
+
+def one_camera(camera: Camera) -> bytes:
+    """What the extension takes for a camera, where a list of them makes no sense."""
+    if not isinstance(camera, Camera):
+        raise TypeError(f"one Camera is needed, not {type(camera).__name__}")
+    return camera._packed
 
 
 def load_cameras(

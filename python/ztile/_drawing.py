@@ -10,9 +10,9 @@ import numpy as np
 from . import _core
 from ._arguments import CULLS, WINDINGS, Array, Choices, Path, count, crease_angle, positive
 from ._calls import interruptibly
-from ._camera import Camera
+from ._camera import Camera, one_camera
 from ._render import Cull
-from ._scene import Scene
+from ._scene import Scene, as_scene
 
 _STYLES = Choices("style", "lines", "facets")
 
@@ -86,13 +86,12 @@ def draw(
     "lines" are silhouettes, borders, intersections, and edges sharper than `crease` degrees, which
     is 40 by default. `hidden` also gives their hidden parts. "facets" are shaded polygons.
     """
-    if not isinstance(camera, Camera):
-        raise TypeError(f"a drawing needs one Camera, not {type(camera).__name__}")
-    scene = scene if isinstance(scene, Scene) else Scene(scene)
+    packed = one_camera(camera)
+    scene = as_scene(scene)
     scene._refresh(_core.CHORE_FREEZE)
     options = (_STYLES[style], crease_angle(crease), hidden, CULLS[cull], WINDINGS[front_face])
     handle = interruptibly(
-        lambda threads: _core.make_drawing(scene, camera._packed, *options, threads),
+        lambda threads: _core.make_drawing(scene, packed, *options, threads),
         count(threads, "threads"),
     )
     return Drawing(handle, camera, scene.unit_millimetres)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from ._camera import Camera
 from ._loans import Destinations, Loan
 from ._mesh import Mesh
 from ._renderer import Settings, renderer_for
-from ._scene import Instance
+from ._scene import Instance, Scene
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -34,6 +34,7 @@ Show = Literal["color", "depth", "normals", "ids", "wireframe"]
 
 _SHOWS = Choices("show", "color", "depth", "normals", "ids", "wireframe")
 _MOST_SHOWN_VIEWS = 16
+_SAMPLES = 4  # their place in the tuple that describes a frame
 
 _BYTE, _FLOAT, _INT = np.dtype(np.uint8), np.dtype(np.float32), np.dtype(np.int32)
 
@@ -57,33 +58,40 @@ PIXELS: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
 OUTPUTS = Choices("an output", *PIXELS)
 
 
-class Profile(NamedTuple):
-    """What a frame did. docs/profiling.md explains the counters and the stages."""
-
-    counters: dict[str, int]
-    stage_ms: dict[str, float]
-    """Summed over the threads."""
-    funnel: dict[str, int]
-    """What became of the rasterizer's triangles, from those submitted to those visible."""
-    frame_ms: float
-    memory_bytes: int
-    tile_size: int
+def image_shape(name: str, shape: tuple[int, ...], samples: int) -> tuple[int, ...]:
+    """The shape of an output whose views, rows and columns have this shape."""
+    pixel = PIXELS[name][1]
+    return (*shape, samples, *pixel) if name.startswith("sample") else shape + pixel
 
 
-def save_image(path: Path, image: ArrayLike, *, depth_scale: float = 1000) -> None:
+def names_of_images(bits: int) -> list[str]:
+    return [name for name, number in OUTPUTS.items() if bits >> number & 1]
+
+
+def save_image(
+    path: Path, image: ArrayLike, *, depth_scale: float = 1000, draft: bool = False
+) -> None:
     """Writes an image in the format that the extension names. The file appears whole or not at all.
 
     RGB or RGBA bytes go to .png, .jpg, .bmp or .tga, and depth to .npy, .exr or a 16-bit .png with
-    `depth_scale` steps to a unit. Ids and images of two or three floats go to .npy.
+    `depth_scale` steps to a unit. Ids and images of two or three floats go to .npy. A `draft` JPEG
+    takes about half the time and bytes, and loses fine colour.
     """
-    _write_image(os.fsencode(path), False, image, depth_scale)
+    _write_image(os.fsencode(path), False, image, depth_scale, draft)
+
+
+def written_by_ztile(path: Path) -> bool:
+    """Whether a file is a PNG, JPEG or SVG that ztile wrote, as one may ask before replacing it."""
+    return _core.written_by_ztile(os.fsencode(path))
 
 
 def _png(picture: Array) -> bytes:
-    return _write_image(b"picture.png", True, picture, 0)
+    return _write_image(b"picture.png", True, picture, 0, False)
 
 
-def _write_image(path: bytes, in_memory: bool, image: ArrayLike, depth_scale: float) -> bytes:
+def _write_image(
+    path: bytes, in_memory: bool, image: ArrayLike, depth_scale: float, draft: bool
+) -> bytes:
     pixels = as_array(image, "the image")
     check_shape(pixels, "the image", ("H", "W"), ("H", "W", 2), ("H", "W", 3), ("H", "W", 4))
     kind: int  # a zt_pixel_type
@@ -99,7 +107,9 @@ def _write_image(path: bytes, in_memory: bool, image: ArrayLike, depth_scale: fl
     def write(threads: int) -> bytes:
         loan = Loan()
         rows = loan.rows(pixels, dtype)
-        return _core.write_image(path, in_memory, rows, width, height, kind, depth_scale, threads)
+        return _core.write_image(
+            path, in_memory, rows, width, height, kind, depth_scale, draft, threads
+        )
 
     return interruptibly(write)
 
@@ -189,6 +199,46 @@ class Images:
 
     def __iter__(self) -> Iterator[Images]:
         return (self[view] for view in range(len(self)))
+
+    def _views(self) -> list[Images]:
+        return [self] if isinstance(self._cameras, Camera) else list(self)
+
+    def _copies(self, purpose: str, names: Collection[str]) -> dict[str, Array]:
+        """Packed copies of some of the images, for a pass to read and change."""
+        copies = {}
+        for name, image in zip(names, self._need(purpose, *names), strict=True):
+            check_shape(image, name, image_shape(name, self._shape(), self._frame[_SAMPLES]))
+            dtype = PIXELS[name][0]
+            if image.dtype.kind == "f" and dtype.kind != "f":
+                raise TypeError(f"{name} must hold {dtype}, not {image.dtype}")
+            copies[name] = image.astype(dtype, order="C")
+        return copies
+
+    def _start_pass(self, copies: dict[str, Array], scene: Scene | None = None) -> tuple[Any, ...]:
+        """What the extension takes for a pass over one view."""
+        assert isinstance(self._cameras, Camera)
+        return (
+            renderer_for(self._settings),
+            Scene() if scene is None else scene,
+            self._frame,
+            self._cameras._packed,
+            tuple(map(copies.get, PIXELS)),
+        )
+
+    def _paint(
+        self,
+        purpose: str,
+        names: Collection[str],
+        run: Callable[[tuple[Any, ...]], None],
+        scene: Scene | None = None,
+    ) -> Array:
+        """Runs a pass over copies of each view's images, and returns the colours that it leaves."""
+        if not isinstance(self._cameras, Camera):
+            return np.stack([view._paint(purpose, names, run, scene) for view in self])
+        copies = self._copies(purpose, names)
+        picture = copies.setdefault("color", np.empty((*self._shape(), 4), _BYTE))
+        run(self._start_pass(copies, scene))
+        return picture
 
     def _sources(self, values: Any) -> tuple[list[Mesh | None], list[Any]]:
         """Each instance's mesh and values, or a single pair that serves them all."""
@@ -281,16 +331,12 @@ class Images:
 
         By default it shows the first of colour, depth, normals and ids that was drawn.
         """
-        if not isinstance(self._cameras, Camera):
-            return np.stack([view.picture(show) for view in self])
-        show = show or self._showable() or "color"
-        names = _inputs_of(show)
-        inputs = dict(zip(names, self._need(f"a picture of {show}", *names), strict=True))
-        copies = {name: image.copy() for name, image in inputs.items()}
-        picture = copies.setdefault("color", np.empty((*self._shape(), 4), _BYTE))
-        images = tuple(copies.get(name) for name in PIXELS)
-        _core.paint(_SHOWS[show], self._frame, self._cameras._packed, images)
-        return picture
+        chosen = show or self._showable() or "color"
+        return self._paint(
+            f"a picture of {chosen}",
+            _inputs_of(chosen),
+            lambda work: _core.paint(work, _SHOWS[chosen]),
+        )
 
     def _showable(self) -> Any:
         return next((show for show in _SHOWS if vars(self).keys() >= set(_inputs_of(show))), None)
@@ -322,5 +368,4 @@ class Images:
 
 
 def _inputs_of(show: str) -> list[str]:
-    bits = _core.show_inputs(_SHOWS[show])
-    return [name for name, number in OUTPUTS.items() if bits >> number & 1]
+    return names_of_images(_core.show_inputs(_SHOWS[show]))

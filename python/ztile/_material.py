@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
@@ -13,10 +13,16 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 Wrap = Literal["repeat", "clamp", "mirror"]
+Filter = Literal["linear", "nearest_magnified", "nearest"]
 
-_WRAPS = Choices("wrap", "repeat", "clamp", "mirror")
-_FILTERS = Choices("filter", "linear", "nearest_magnified", "nearest")
+_WRAPS = Choices("wrap", *get_args(Wrap))
+_FILTERS = Choices("filter", *get_args(Filter))
 _ALPHA_MODES = Choices("alpha_mode", "opaque", "cutout", "blend")
+
+
+def _sampling(wrap: Wrap | tuple[Wrap, Wrap], filter: Filter) -> tuple[int, int, int]:
+    u, v = (wrap, wrap) if isinstance(wrap, str) else wrap
+    return _WRAPS[u], _WRAPS[v], _FILTERS[filter]
 
 
 class Texture:
@@ -30,20 +36,36 @@ class Texture:
         self,
         pixels: ArrayLike,
         wrap: Wrap | tuple[Wrap, Wrap] = "repeat",
-        filter: Literal["linear", "nearest_magnified", "nearest"] = "linear",
+        filter: Filter = "linear",
     ) -> None:
         image = as_array(pixels, "a texture")
         check_shape(image, "a texture", ("H", "W"), ("H", "W", 3), ("H", "W", 4))
         image = np.stack([image] * 3, axis=-1) if image.ndim == 2 else image
         image = rgba(image, "a texture's pixels").copy()
-        u, v = (wrap, wrap) if isinstance(wrap, str) else wrap
-        self._arguments = (image, wrap, filter)
-        self._handle = _core.make_texture(
-            image, image.shape[1], image.shape[0], _WRAPS[u], _WRAPS[v], _FILTERS[filter]
-        )
+        height, width = image.shape[:2]
+        self._handle = _core.make_texture(image, width, height, *_sampling(wrap, filter))
+        self._recipe: tuple[Any, ...] = (Texture, (image, wrap, filter))
+
+    @staticmethod
+    def _of(handle: object, recipe: tuple[Any, ...]) -> Texture:
+        texture = Texture.__new__(Texture)
+        texture._handle, texture._recipe = handle, recipe
+        return texture
+
+    def with_sampling(
+        self, wrap: Wrap | tuple[Wrap, Wrap] = "repeat", filter: Filter = "linear"
+    ) -> Texture:
+        """A texture that is sampled in another way. The two share their texels."""
+        handle = _core.share_texture(self._handle, *_sampling(wrap, filter))
+        return Texture._of(handle, (Texture.with_sampling, (self, wrap, filter)))
+
+    @staticmethod
+    def bytes_for(size: tuple[int, int]) -> int:
+        """The memory for a (width, height) with its mipmaps, or 0 if that size is impossible."""
+        return _core.texture_bytes(*size)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Texture, self._arguments
+        return self._recipe
 
 
 def _term(value: ArrayLike | Texture, name: str) -> tuple[Any, ...]:

@@ -62,6 +62,7 @@ class Mesh(_core.Mesh):
         colors: sRGB, with or without alpha: (V, C), or (F, 3, C) for each corner.
         face_colors: the same for each triangle, (F, C).
         uvs: (V, 2), or (F, 3, 2) for each corner.
+        term_uvs: the same for the textures of a Material's other terms; by default `uvs`.
         texture: an image or a Texture, as short for a Material that has nothing else.
         material: a Material, or several with `face_materials`.
         face_materials: (F,), the number of each triangle's material.
@@ -74,6 +75,8 @@ class Mesh(_core.Mesh):
     shape or computed normals, unless the mesh is `constant`.
     """
 
+    _given_shape: Array | None = None  # is set by blocks.assemble_mesh
+
     def __init__(
         self,
         vertices: ArrayLike | MeshLike,
@@ -83,6 +86,7 @@ class Mesh(_core.Mesh):
         colors: ArrayLike | None = None,
         face_colors: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
+        term_uvs: ArrayLike | None = None,
         texture: Texture | ArrayLike | None = None,
         material: Material | Sequence[Material] | None = None,
         face_materials: ArrayLike | None = None,
@@ -99,6 +103,7 @@ class Mesh(_core.Mesh):
             "colors": colors,
             "face_colors": face_colors,
             "uvs": uvs,
+            "term_uvs": term_uvs,
             "material": material,
         }
         if _trimesh.is_mesh(source):
@@ -119,6 +124,7 @@ class Mesh(_core.Mesh):
         colors: ArrayLike | None,
         face_colors: ArrayLike | None,
         uvs: ArrayLike | None,
+        term_uvs: ArrayLike | None,
         material: Material | Sequence[Material] | None,
     ) -> None:
         loan = Loan()
@@ -159,10 +165,11 @@ class Mesh(_core.Mesh):
             "normals": read(normals, "normals", 3),
             "colors": read(colors, "colors") or read(face_colors, "face_colors"),
             "uvs": read(uvs, "uvs", 2),
+            "term_uvs": read(term_uvs, "term_uvs", 2),
         }
         described = tuple(one._describe() for one in materials)
         parts = (positions, indices, *attributes.values(), described, face_materials, one_sided)
-        self._create(parts, bool(borrowed), constant, loan.places, loan)
+        self._create(parts, self._given_shape, bool(borrowed), constant, loan.places, loan)
         self._borrowed = borrowed
 
         keywords: dict[str, Any] = {"vertices": positions, "faces": indices}
@@ -210,7 +217,12 @@ class Mesh(_core.Mesh):
     @property
     def prepared(self) -> bool:
         """Whether the mesh has the hierarchy with which a frame costs only what is visible."""
-        return self._is_prepared()
+        return self._prepared_bytes() > 0
+
+    @property
+    def prepared_bytes(self) -> int:
+        """The memory that the prepared shape takes."""
+        return self._prepared_bytes()
 
     def unprepare(self) -> None:
         """Frees the prepared shape. `render` makes it again once that pays."""

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from . import _core
 from ._arguments import UP_AXES, Choices, Path, count, positive
 from ._calls import input_path, interruptibly, pass_on_warnings
 from ._mesh import Mesh
 
-_WORKLOADS = Choices(
-    "workload", "surface", "terrain", "random", "thin", "layers-near-first", "layers-far-first"
-)
+Workload = Literal["surface", "terrain", "random", "thin", "layers-near-first", "layers-far-first"]
+
+_WORKLOADS = Choices("workload", *get_args(Workload))
 
 
 def describe_loading(
@@ -60,20 +60,43 @@ class Model:
         return Model, self._source
 
 
-def generate(
-    workload: Literal[
-        "surface", "terrain", "random", "thin", "layers-near-first", "layers-far-first"
-    ],
+class Generating(TypedDict, total=False):
+    """The options of `generate` and `generate_file`."""
+
+    seed: int
+    size: float | None
+    layers: int | None
+    shuffle: bool
+
+
+def _describe_workload(
+    workload: Workload,
     triangles: int,
     *,
     seed: int = 0,
     size: float | None = None,
     layers: int | None = None,
     shuffle: bool = False,
-) -> Mesh:
-    """A seeded mesh about the origin, as `ztile generate` makes it."""
+) -> tuple[Any, ...]:
     amounts = (count(triangles, "triangles"), count(seed, "seed"), positive(size, "size"))
-    return Model(None, (_WORKLOADS[workload], *amounts, count(layers, "layers"), shuffle)).mesh(0)
+    return (_WORKLOADS[workload], *amounts, count(layers, "layers"), shuffle)
+
+
+def generate(workload: Workload, triangles: int, **options: Unpack[Generating]) -> Mesh:
+    """A mesh about the origin, as `ztile generate` makes it.
+
+    The options are the `seed`, a random or thin triangle's `size`, the number of `layers`, and
+    whether to `shuffle` the triangles.
+    """
+    return Model(None, _describe_workload(workload, triangles, **options)).mesh(0)
+
+
+def generate_file(
+    path: Path, workload: Workload, triangles: int, **options: Unpack[Generating]
+) -> None:
+    """Writes the mesh of `generate` as binary PLY, in a few megabytes whatever its size."""
+    described = _describe_workload(workload, triangles, **options)
+    interruptibly(lambda threads: _core.generate_file(os.fsencode(path), described, threads))
 
 
 def write_cache(

@@ -20,17 +20,18 @@ from ._arguments import (
     vector,
 )
 from ._camera import Camera
-from ._images import OUTPUTS, PIXELS, Images, Profile
+from ._images import OUTPUTS, PIXELS, Images, image_shape
 from ._loans import Destinations
+from ._profile import Limits, describe_limits, make_profile
 from ._renderer import ISAS, Isa, renderer_for
-from ._scene import Scene
+from ._scene import Scene, as_scene
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 Cull = Literal["none", "back", "front", "material"]
 
-_METHODS = Choices("method", "zbuffer", "backface", "painter", "raycast", "priority")
+METHODS = Choices("method", "zbuffer", "backface", "painter", "raycast", "priority")
 _SHADINGS = Choices("shading", "smooth", "flat")
 _LIGHTINGS = Choices("lighting", "studio", "world", "none")
 _PATHS = Choices("path", "auto", "stream", "prepared")
@@ -83,6 +84,8 @@ def render(
     method: Literal["zbuffer", "backface", "painter", "raycast", "priority"] = "zbuffer",
     boxes: ArrayLike | None = None,
     profile: bool = False,
+    limits: Limits | None = None,
+    cpu_counters: bool = False,
     threads: int | None = None,
     isa: Isa = "auto",
     path: Literal["auto", "stream", "prepared"] = "auto",
@@ -118,6 +121,9 @@ def render(
         boxes: (B, 2, 3) least and greatest corners in the world. `Images.boxes` says which of them
             the scene does not certainly hide.
         profile: gives `Images.profile`, with counters and the times of stages.
+        limits: from `measure_limits`. It gives a profile that holds each stage against them.
+        cpu_counters: gives a profile with the CPU's own counters, which slow the frame. Where the
+            system refuses them, NotImplementedError says why.
         threads: by default `default_threads()`.
         isa: one of `available_isas()`; by default the widest.
         path: whether meshes are prepared first. "auto" does it once that pays.
@@ -125,8 +131,7 @@ def render(
         hiz: False switches the hierarchical z tests off.
         bin_budget: the bytes for a pass's triangles.
     """
-    if not isinstance(scene, Scene):
-        scene = Scene(scene)
+    scene = as_scene(scene)
     cameras = camera if isinstance(camera, Camera) else _list_cameras(camera)
     shape: tuple[int, ...]
     if isinstance(cameras, Camera):
@@ -156,8 +161,7 @@ def render(
         number = OUTPUTS[name]
         if written[number] is not None:
             continue
-        dtype, pixel = PIXELS[name]
-        whole = (*shape, samples, *pixel) if name.startswith("sample") else shape + pixel
+        dtype, whole = PIXELS[name][0], image_shape(name, shape, samples)
         if destinations and name in given:
             results[name], written[number] = destinations.take(given[name], name, whole, dtype)
         else:
@@ -168,7 +172,7 @@ def render(
 
     images._cameras = cameras
     images._frame = frame = (
-        _METHODS[method],
+        METHODS[method],
         CULLS[cull],
         WINDINGS[front_face],
         _SHADINGS[shading],
@@ -181,18 +185,22 @@ def render(
     )
     budget = 0 if bin_budget is None else count(bin_budget, "bin_budget")
     images._settings = settings = (ISAS[isa], threads or 0, tile_size or 0, hiz, budget)
+    measuring = None
+    if profile or cpu_counters or limits is not None:
+        measuring = (cpu_counters, None if limits is None else describe_limits(limits))
     arguments = (
         scene,
         packed,
         stacked,
         frame,
         tuple(written),
-        renderer_for(settings),
+        # A renderer that has read the CPU's counters goes on doing so, and so is not kept.
+        _core.make_renderer(settings) if cpu_counters else renderer_for(settings),
         settings,
         -1 if ambient_occlusion is None else bool(ambient_occlusion),
         edges,
         None if shader is None else _shader.adapt(shader),
-        profile,
+        measuring,
         boxes,
         results.get("boxes"),
         _CHORES[_PATHS[path]] | (_PRIORITY_CHORES if method == "priority" else 0),
@@ -209,15 +217,7 @@ def render(
     images._meshes, measured = answer
     if destinations:
         destinations.finish()
-    if profile:
-        profiles = [Profile(dict(a), dict(b), dict(c), *rest) for a, b, c, *rest in measured]
+    if measuring:
+        profiles = [make_profile(one) for one in measured]
         images.profile = profiles if stacked else profiles[0]
     return images
-
-
-def explain_empty_view(scene: Scene, images: Images) -> str:
-    """The likely reason why a view shows nothing, such as "the model is behind the camera"."""
-    view = images if isinstance(images._cameras, Camera) else images[0]
-    assert isinstance(view._cameras, Camera)
-    scene._refresh()
-    return _core.explain_empty_view(scene, view._frame, view._cameras._packed)

@@ -261,6 +261,10 @@ class Scene(_core.Scene):
         return f"<ztile.Scene: {len(self)} instances, {self.triangle_count} visible triangles>"
 
 
+def as_scene(content: Any) -> Scene:
+    return content if isinstance(content, Scene) else Scene(content)
+
+
 def load(
     *paths: Path,
     color: Color | None = None,
