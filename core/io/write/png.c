@@ -9,8 +9,9 @@
 #include <string.h>
 #include <zlib.h>
 
-/* A band fits the second-level cache, and is long enough that starting it afresh costs little. */
-enum { BAND_BYTES = 1 << 18 };
+/* A band fits zlib's buffer of 64 KiB, less the few hundred bytes that it looks ahead. With more
+ * input zlib would slide that buffer and rewrite its hash tables, which takes a seventh longer. */
+enum { BAND_BYTES = 65000 };
 
 enum { GREY = 0, RGB = 2, RGBA = 6 }; /* PNG's colour types */
 enum { FILTER_UP = 2 };
@@ -146,7 +147,8 @@ zt_status zt_encode_png(zt_output *output, const zt_image_file_desc *desc, zt_er
     file.row_bytes = 1 + (size_t)desc->width * pixel_bytes[file.color_type];
     zt_bands bands = {.image = desc,
                       .row_bytes = file.row_bytes,
-                      .rows_per_band = (int)(BAND_BYTES / file.row_bytes) + 1,
+                      .rows_per_band =
+                          file.row_bytes < BAND_BYTES ? (int)(BAND_BYTES / file.row_bytes) : 1,
                       .one_stream = true,
                       .runs_only = true,
                       .filter = filter_band,
