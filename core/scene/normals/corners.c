@@ -1,6 +1,7 @@
 /* Gives each corner the number of its normal. A corner at a feature vertex has to meet the others
  * at the same position, so such corners are dealt into buckets by position. Each bucket is then
- * welded and cut into sectors by itself. No size here depends on the number of threads. */
+ * welded and cut into sectors by itself. In a mesh that is already welded, a vertex's number stands
+ * for its position. No size here depends on the number of threads. */
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sort.h"
@@ -17,7 +18,7 @@ enum {
 };
 
 /* An entry holds a corner's number, which may need 33 bits, under a label: first the number of its
- * position within the bucket, and then that of its sector. */
+ * vertex, then that of its position, and last that of its sector within the bucket. */
 enum { CORNER_BITS = 33 };
 
 static inline size_t corner_of(uint64_t entry) { return entry & ((1ULL << CORNER_BITS) - 1); }
@@ -36,6 +37,7 @@ typedef struct bucket {
 typedef struct dealing {
     zt_smoothing *job;
     size_t task_triangles, bucket_count;
+    uint64_t buckets_per_vertex; /* times 2^32 */
     size_t *cursors; /* for each task and bucket: how many corners, and then where the next goes */
     bucket *buckets;
     uint64_t *entries; /* in the order of their buckets */
@@ -47,6 +49,8 @@ typedef struct dealing {
 /* Only the upper half of each coordinate counts, so that neighbours often share a bucket, and with
  * it their cache lines. */
 static uint32_t choose_bucket(const dealing *d, uint32_t vertex) {
+    if (d->job->welded)
+        return (uint32_t)(vertex * d->buckets_per_vertex >> 32);
     float position[3];
     uint32_t bits[3];
     zt_position_to_weld(&d->job->mesh, vertex, position);
@@ -118,41 +122,48 @@ static void deal_corners(void *context, size_t task, int thread) {
     const dealing *d = context;
     const zt_smoothing *job = d->job;
     size_t *cursors = d->cursors + task * d->bucket_count;
-    for (size_t i = 0; i < job->lists[task].count; i++)
+    for (size_t i = 0; i < job->lists[task].count; i++) {
+        const size_t triangle = job->lists[task].items[i];
+        uint32_t vertices[3];
+        zt_triangle_vertices(&job->mesh, triangle, vertices);
         for (size_t k = 0; k < 3; k++) {
-            const size_t corner = 3 * (size_t)job->lists[task].items[i] + k;
-            const uint32_t number = job->corner_normals[corner];
+            const uint32_t number = job->corner_normals[3 * triangle + k];
             if (number >= job->first_sector)
-                d->entries[cursors[number - job->first_sector]++] = corner;
+                d->entries[cursors[number - job->first_sector]++] =
+                    with_label(3 * triangle + k, vertices[k]);
         }
+    }
 }
 
 /* ---- One bucket ---- */
 
-/* Labels the entries by position, and sorts them by that. */
-static bool group_by_position(const zt_mesh_desc *mesh, uint64_t *entries, size_t count) {
+/* Changes each label from the number of a vertex to that of its position. */
+static bool weld_labels(const zt_mesh_desc *mesh, uint64_t *entries, size_t count) {
     enum { AT_ONCE = 256 };
     zt_welder welder = {.point_bytes = 3 * sizeof(float), .allocator = mesh->allocator};
-    uint64_t *spare = zt_allocate_from(mesh->allocator, count, sizeof *spare);
-    bool welded = spare && zt_welder_reserve(&welder, count / 4 + AT_ONCE);
+    bool welded = zt_welder_reserve(&welder, count / 4 + AT_ONCE);
     for (size_t first = 0; welded && first < count; first += AT_ONCE) {
         const size_t size = count - first < AT_ONCE ? count - first : AT_ONCE;
         float positions[AT_ONCE][3];
         uint32_t numbers[AT_ONCE];
         for (size_t i = 0; i < size; i++)
-            numbers[i] = zt_corner_vertex(mesh, corner_of(entries[first + i]));
-        for (size_t i = 0; i < size; i++)
-            zt_position_to_weld(mesh, numbers[i], positions[i]);
+            zt_position_to_weld(mesh, label_of(entries[first + i]), positions[i]);
         welded = zt_weld(&welder, positions, size, numbers);
         for (size_t i = 0; welded && i < size; i++)
             entries[first + i] = with_label(entries[first + i], numbers[i]);
     }
-    if (welded && zt_sort_by_high_half(entries, spare, count) == spare)
-        memcpy(entries, spare, count * sizeof *spare);
-    zt_release_to(mesh->allocator, spare);
     zt_release_to(mesh->allocator, welder.points);
     zt_release_to(mesh->allocator, welder.slots);
     return welded;
+}
+
+static bool group_by_position(const zt_smoothing *job, uint64_t *entries, size_t count) {
+    uint64_t *spare = zt_allocate_from(job->mesh.allocator, count, sizeof *spare);
+    const bool labelled = spare && (job->welded || weld_labels(&job->mesh, entries, count));
+    if (labelled && zt_sort_by_high_half(entries, spare, count) == spare)
+        memcpy(entries, spare, count * sizeof *spare);
+    zt_release_to(job->mesh.allocator, spare);
+    return labelled;
 }
 
 /* `wedges` has room for whole batches. */
@@ -210,8 +221,7 @@ static void divide_bucket(void *context, size_t index, int thread) {
     dealing *d = context;
     bucket own = d->buckets[index];
     uint64_t *entries = d->entries + own.first;
-    if (!group_by_position(&d->job->mesh, entries, own.count) ||
-        !cut_into_sectors(d->job, entries, &own))
+    if (!group_by_position(d->job, entries, own.count) || !cut_into_sectors(d->job, entries, &own))
         d->failed = true;
     d->buckets[index] = own;
 }
@@ -257,6 +267,7 @@ bool zt_number_corners(zt_smoothing *job) {
     dealing d = {.job = job,
                  .task_triangles = share > LEAST_TASK_TRIANGLES ? share : LEAST_TASK_TRIANGLES,
                  .bucket_count = buckets < MOST_BUCKETS ? buckets : MOST_BUCKETS};
+    d.buckets_per_vertex = ((uint64_t)d.bucket_count << 32) / job->mesh.vertex_count;
     const size_t tasks = zt_task_count(triangles, d.task_triangles);
     job->corner_normals =
         zt_allocate_from(job->mesh.allocator, 3 * triangles, sizeof *job->corner_normals);

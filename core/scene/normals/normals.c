@@ -31,7 +31,7 @@ static inline int flat_since(const zt_sector *sector) {
 }
 
 /* The mean normal of some of the sectors at `own`'s vertex, which have a bit each in `chosen`. */
-static void mean_of(const zt_sector *own, uint32_t chosen, float mean[3]) {
+static inline void mean_of(const zt_sector *own, uint32_t chosen, float mean[3]) {
     memset(mean, 0, 3 * sizeof *mean);
     for (; chosen; chosen &= chosen - 1) {
         const zt_sector *other = own - own->rank + __builtin_ctz(chosen);
@@ -83,8 +83,11 @@ static void find_leanings(void *context, size_t task, int thread) {
                 float mean[3];
                 if (far)
                     mean_of(far, far->fan, mean);
-                own->leanings |=
-                    (uint16_t)leaning_bit(own->normal, far ? mean : job->normals[numbers[other]]);
+                const unsigned bit =
+                    leaning_bit(own->normal, far ? mean : job->normals[numbers[other]]);
+                if (bit &
+                    ~(unsigned)own->leanings) /* reading costs far less than an atomic write */
+                    own->leanings |= (uint16_t)bit;
             }
         }
     }
@@ -151,41 +154,61 @@ static inline void as_wound(const zt_sector *sector, const float normal[3], floa
         result[axis] = sector->reversed ? -normal[axis] : normal[axis];
 }
 
-static void smooth_sector(zt_sector *own, float crease_cosine, float normal[3]) {
-    uint32_t curved = 0;
-    float mean[3], nearest_flat = -INFINITY;
-    own->flat_neighbour = own->rank;
-    if (flat_since(own)) {
-        as_wound(own, own->normal, normal);
-        return;
+/* The flat sector, of those in `flat`, whose normal is nearest to this one's. */
+static uint8_t nearest_flat(const zt_sector *own, uint32_t flat) {
+    uint8_t found = own->rank;
+    for (float nearest = -INFINITY; flat; flat &= flat - 1) {
+        const zt_sector *other = own - own->rank + __builtin_ctz(flat);
+        const float cosine = zt_dot_floats(own->normal, other->normal);
+        found = cosine > nearest ? other->rank : found;
+        nearest = cosine > nearest ? cosine : nearest;
     }
-    for (uint32_t left = own->fan; left; left &= left - 1) {
-        const zt_sector *other = own - own->rank + __builtin_ctz(left);
-        if (!flat_since(other)) {
-            curved |= 1U << other->rank;
-        } else if (zt_dot_floats(own->normal, other->normal) > nearest_flat) {
-            nearest_flat = zt_dot_floats(own->normal, other->normal);
-            own->flat_neighbour = other->rank;
-        }
-    }
-    mean_of(own, curved, mean);
-    /* At the tip of a sharp cone, the mean of the fan suits none of its faces. */
-    const bool suits = zt_dot_floats(mean, own->normal) > fmaxf(crease_cosine, 0);
-    as_wound(own, suits ? mean : own->normal, normal);
+    return found;
 }
 
+/* Gives normals to the sectors of one vertex, and returns how many they are. */
+static size_t smooth_vertex(const zt_smoothing *job, size_t first) {
+    zt_sector *sectors = job->sectors + first;
+    float(*normals)[3] = job->normals + job->first_sector + first;
+    uint32_t flat = 0, curved = 0;
+    size_t count = 0;
+    do {
+        zt_sector *own = &sectors[count];
+        flat |= (uint32_t)(flat_since(own) != 0) << count;
+        curved |= (uint32_t)(flat_since(own) == 0) << count;
+        own->flat_neighbour = own->rank;
+        as_wound(own, own->normal, normals[count]);
+    } while (first + ++count < job->sector_count && sectors[count].rank);
+    const float least_cosine = job->crease_cosine > 0 ? job->crease_cosine : 0;
+    while (curved) {
+        const uint32_t fan = sectors[__builtin_ctz(curved)].fan;
+        float mean[3];
+        mean_of(sectors, fan & curved, mean);
+        for (uint32_t left = fan & curved; left; left &= left - 1) {
+            zt_sector *own = &sectors[__builtin_ctz(left)];
+            own->flat_neighbour = nearest_flat(own, fan & flat);
+            /* At the tip of a sharp cone, the mean of the fan suits none of its faces. */
+            if (zt_dot_floats(mean, own->normal) > least_cosine)
+                as_wound(own, mean, normals[own->rank]);
+        }
+        curved &= ~fan;
+    }
+    return count;
+}
+
+/* A task takes the vertices whose first sector lies in its share. */
 static void smooth_sectors(void *context, size_t task, int thread) {
     (void)thread;
     const zt_smoothing *job = context;
     const size_t end = zt_task_end(task, SECTORS_PER_TASK, job->sector_count);
-    for (size_t i = task * SECTORS_PER_TASK; i < end; i++)
-        smooth_sector(&job->sectors[i], job->crease_cosine, job->normals[job->first_sector + i]);
+    for (size_t i = task * SECTORS_PER_TASK; i < end;)
+        i += job->sectors[i].rank ? 1 : smooth_vertex(job, i);
 }
 
 /* A fillet leaves a flat face along its tangent, so the normal of the fillet's first face lies
  * about midway between the flat one and that at its own far side. A ramp's or a countersink's does
  * not. */
-static bool lies_midway(const float own[3], const float flat[3], const float far[3]) {
+static inline bool lies_midway(const float own[3], const float flat[3], const float far[3]) {
     float step[3], miss[3];
     for (int axis = 0; axis < 3; axis++) {
         step[axis] = own[axis] - flat[axis];
@@ -246,6 +269,7 @@ static bool weld_and_smooth(zt_smoothing *job) {
         zt_describe_to_kernels(&welded);
         job->mesh = welded.desc;
         job->arrays = welded.arrays;
+        job->welded = true;
         done = smooth(job);
     }
     zt_release_to(job->mesh.allocator, welded.desc.positions);

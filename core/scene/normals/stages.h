@@ -41,6 +41,7 @@ typedef struct zt_triangle_list {
 
 typedef struct zt_smoothing {
     zt_mesh_desc mesh; /* indexed */
+    bool welded;       /* no two of its vertices have the same position */
     zt_kernel_mesh arrays;
     const zt_face_kernels *kernels;
     int threads;
