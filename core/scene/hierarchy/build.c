@@ -25,13 +25,8 @@ static void split_task(void *context, size_t index, int thread) {
         return;
     zt_bucket *bucket = &job->build->buckets[index];
     void *scratch = job->scratch + (size_t)thread * job->scratch_bytes;
-    zt_split_bucket(job->build, bucket, ZT_CLUSTER_TRIANGLES, scratch);
-    /* Triangles that share few vertices are cut again, into smaller clusters. */
-    const size_t fewer = zt_weld_bucket(job->build, bucket);
-    if (fewer) {
-        zt_split_bucket(job->build, bucket, fewer, scratch);
-        (void)zt_weld_bucket(job->build, bucket);
-    }
+    zt_split_bucket(job->build, bucket, scratch);
+    zt_weld_bucket(job->build, bucket);
     zt_build_advance(job->build, bucket->count, thread);
 }
 

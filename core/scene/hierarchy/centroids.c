@@ -28,10 +28,16 @@ void zt_find_centroids(const zt_mesh_desc *mesh, const uint32_t *ids, size_t cou
     batch_corners corners;
     float centres[ZT_CENTROID_BATCH * 4], sides[ZT_CENTROID_BATCH * 4];
     fetch_corners(*mesh, ids, count, corners);
+    /* In one loop, gcc would share the comparisons and lose its instructions for least and
+     * greatest. */
+    float lows[ZT_CENTROID_BATCH * 4];
+    for (size_t i = 0; i < 4 * count; i++) {
+        const float lower = corners[0][i] < corners[1][i] ? corners[0][i] : corners[1][i];
+        lows[i] = lower < corners[2][i] ? lower : corners[2][i];
+    }
     for (size_t i = 0; i < 4 * count; i++) {
         const float a = corners[0][i], b = corners[1][i], c = corners[2][i];
-        const float lower = a < b ? a : b, higher = b < c ? c : b;
-        const float low = lower < c ? lower : c, high = higher > a ? higher : a;
+        const float low = lows[i], higher = a > b ? a : b, high = higher > c ? higher : c;
         const float nan_unless_finite = 0 * a + 0 * b + 0 * c;
         centres[i] = 0.25f * low + 0.25f * high + 0; /* never minus zero */
         sides[i] = 0.5f * high - 0.5f * low + nan_unless_finite;

@@ -75,38 +75,61 @@ static size_t weld_by_position(const zt_mesh_desc *mesh, const uint32_t *vertice
     return count;
 }
 
-size_t zt_weld_bucket(const zt_build *build, zt_bucket *bucket) {
-    slot_table by_index = {0}, by_position = {0};
-    uint32_t vertices[MOST_CORNERS] = {0};
+/* It starts zeroed. */
+typedef struct cluster_welder {
+    slot_table by_index, by_position;
+    uint32_t vertices[MOST_CORNERS];
+} cluster_welder;
+
+/* Fills in the corners of the cluster that starts at `first`, and returns how many vertices it has.
+ */
+static size_t weld_cluster(const zt_build *build, cluster_welder *welder, size_t first,
+                           size_t triangles) {
+    uint8_t *corners = build->corners + 3 * first;
+    const size_t count = weld_by_index(build->mesh, build->ids + first, triangles, welder->by_index,
+                                       corners, welder->vertices);
+    return count <= ZT_CLUSTER_VERTICES
+               ? count
+               : weld_by_position(&build->mesh, welder->vertices, count, welder->by_position,
+                                  corners, 3 * triangles);
+}
+
+size_t zt_suitable_cluster_size(const zt_build *build, const zt_bucket *bucket) {
+    enum { SAMPLES = 24 }; /* of the clusters, at most */
+    cluster_welder welder = {0};
     const size_t end = bucket->first + bucket->count;
-    size_t clusters = 0, units = 0;
-    size_t crowded_triangles = 0, crowded_vertices = 0, counted_end = 0;
+    const size_t gap = bucket->count / SAMPLES;
+    size_t seen_triangles = 0, crowded_triangles = 0, crowded_vertices = 0;
     for (size_t first = bucket->first; first < end;) {
         const size_t triangles = cluster_size(build, first, end);
-        uint8_t *corners = build->corners + 3 * first;
-        size_t count =
-            weld_by_index(build->mesh, build->ids + first, triangles, by_index, corners, vertices);
-        if (count > ZT_CLUSTER_VERTICES)
-            count = weld_by_position(&build->mesh, vertices, count, by_position, corners,
-                                     3 * triangles);
-        if (count <= ZT_CLUSTER_VERTICES) {
-            clusters++;
-            units += cluster_units(count, triangles);
-            first += triangles;
+        const size_t count = weld_cluster(build, &welder, first, triangles);
+        seen_triangles += triangles;
+        crowded_triangles += count > ZT_CLUSTER_VERTICES ? triangles : 0;
+        crowded_vertices += count > ZT_CLUSTER_VERTICES ? count : 0;
+        first += gap + cluster_size(build, first + gap, end);
+    }
+    return crowded_triangles > seen_triangles / 4
+               ? ZT_CLUSTER_VERTICES * crowded_triangles / crowded_vertices
+               : ZT_CLUSTER_TRIANGLES;
+}
+
+void zt_weld_bucket(const zt_build *build, zt_bucket *bucket) {
+    cluster_welder welder = {0};
+    const size_t end = bucket->first + bucket->count;
+    size_t clusters = 0, units = 0;
+    for (size_t first = bucket->first; first < end;) {
+        const size_t triangles = cluster_size(build, first, end);
+        const size_t count = weld_cluster(build, &welder, first, triangles);
+        if (count > ZT_CLUSTER_VERTICES) {
+            build->cuts[first + triangles / 2] = HALVING_CUT;
             continue;
         }
-        build->cuts[first + triangles / 2] = HALVING_CUT;
-        if (first >= counted_end) { /* it is not a half itself */
-            crowded_triangles += triangles;
-            crowded_vertices += count;
-            counted_end = first + triangles;
-        }
+        clusters++;
+        units += cluster_units(count, triangles);
+        first += triangles;
     }
     bucket->cluster_count = clusters;
     bucket->unit_count = units;
-    return crowded_triangles > bucket->count / 4
-               ? ZT_CLUSTER_VERTICES * crowded_triangles / crowded_vertices
-               : 0;
 }
 
 static zt_child write_cluster(const zt_build *build, size_t first, size_t triangles, size_t *unit) {

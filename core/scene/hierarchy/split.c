@@ -21,7 +21,8 @@ _Static_assert(DEEPEST_SETTING_APART + 30 <= 4 * ZT_HIERARCHY_DEPTH,
 /* Triangles go by their place in the bucket as it came. */
 typedef struct splitter {
     zt_centroid *centroids;
-    uint32_t *lists[3], *spare, *keys, *old_ids;
+    uint32_t *sorted[3], *lists[3]; /* along each axis: as a whole, and within each part */
+    uint32_t *spare, *keys, *old_ids;
     uint8_t *is_upper;
     uint32_t *ids;
     uint8_t *cuts;
@@ -29,7 +30,7 @@ typedef struct splitter {
 } splitter;
 
 size_t zt_split_scratch_bytes(size_t triangles) {
-    const size_t bytes = triangles * (sizeof(zt_centroid) + 6 * sizeof(uint32_t) + 1);
+    const size_t bytes = triangles * (sizeof(zt_centroid) + 9 * sizeof(uint32_t) + 1);
     return (bytes / ZT_CACHE_LINE + 1) * ZT_CACHE_LINE;
 }
 
@@ -68,7 +69,7 @@ static void sort_along(const splitter *job, int axis, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         spare[low[keys[i] % DIGITS]++] = i;
     for (uint32_t i = 0; i < count; i++)
-        job->lists[axis][high[keys[spare[i]] / DIGITS]++] = spare[i];
+        job->sorted[axis][high[keys[spare[i]] / DIGITS]++] = spare[i];
 }
 
 /* Stable, and without a branch to mispredict. */
@@ -145,28 +146,42 @@ static void split(const splitter *job, size_t first, size_t count, int depth, fl
     split(job, first + lower, count - lower, depth + 1, largest);
 }
 
-void zt_split_bucket(const zt_build *build, const zt_bucket *bucket, size_t cluster_triangles,
-                     void *scratch) {
+static splitter splitter_in(void *scratch, const zt_build *build, const zt_bucket *bucket) {
+    const size_t count = bucket->count;
+    uint32_t *words = (uint32_t *)((zt_centroid *)scratch + count);
+    return (splitter){.centroids = scratch,
+                      .sorted = {words, words + count, words + 2 * count},
+                      .lists = {words + 3 * count, words + 4 * count, words + 5 * count},
+                      .spare = words + 6 * count,
+                      .keys = words + 7 * count,
+                      .old_ids = words + 8 * count,
+                      .is_upper = (uint8_t *)(words + 9 * count),
+                      .ids = build->ids + bucket->first,
+                      .cuts = build->cuts + bucket->first};
+}
+
+static void cut_into_clusters(splitter *job, const zt_build *build, const zt_bucket *bucket,
+                              size_t cluster_triangles, float largest) {
+    job->cluster_triangles = cluster_triangles;
+    memset(job->cuts + 1, 0, bucket->count - 1);
+    for (int axis = 0; axis < 3; axis++)
+        memcpy(job->lists[axis], job->sorted[axis], bucket->count * sizeof(uint32_t));
+    split(job, 0, bucket->count, build->bucket_depth + 1, largest);
+}
+
+void zt_split_bucket(const zt_build *build, const zt_bucket *bucket, void *scratch) {
     const size_t count = bucket->count;
     if (!count)
         return;
-    uint32_t *words = (uint32_t *)((zt_centroid *)scratch + count);
-    const splitter job = {.centroids = scratch,
-                          .lists = {words, words + count, words + 2 * count},
-                          .spare = words + 3 * count,
-                          .keys = words + 4 * count,
-                          .old_ids = words + 5 * count,
-                          .is_upper = (uint8_t *)(words + 6 * count),
-                          .ids = build->ids + bucket->first,
-                          .cuts = build->cuts + bucket->first,
-                          .cluster_triangles = cluster_triangles};
-    memset(job.cuts, 0, count);
+    splitter job = splitter_in(scratch, build, bucket);
     job.cuts[0] = bucket->cut;
-    if (count <= cluster_triangles)
-        return;
     memcpy(job.old_ids, job.ids, count * sizeof *job.ids);
     const float largest = find_centroids(&job, &build->mesh, count);
     for (int axis = 0; axis < 3; axis++)
         sort_along(&job, axis, (uint32_t)count);
-    split(&job, 0, count, build->bucket_depth + 1, largest);
+    cut_into_clusters(&job, build, bucket, ZT_CLUSTER_TRIANGLES, largest);
+    /* Triangles that share few vertices are cut again, into smaller clusters. */
+    const size_t suitable = zt_suitable_cluster_size(build, bucket);
+    if (suitable < ZT_CLUSTER_TRIANGLES)
+        cut_into_clusters(&job, build, bucket, suitable, largest);
 }

@@ -113,16 +113,16 @@ void zt_build_advance(zt_build *build, size_t triangles, int thread);
 /* buckets.c: fills in `buckets` and `ids`. What is not finite follows the last bucket. */
 bool zt_fill_buckets(zt_build *build);
 
-/* split.c: orders a bucket's `ids` and marks its `cuts`, for clusters of some number of triangles.
- */
+/* split.c: orders a bucket's `ids` and marks its `cuts`. */
 size_t zt_split_scratch_bytes(size_t triangles);
-void zt_split_bucket(const zt_build *build, const zt_bucket *bucket, size_t cluster_triangles,
-                     void *scratch);
+void zt_split_bucket(const zt_build *build, const zt_bucket *bucket, void *scratch);
 
-/* clusters.c: finds a bucket's `corners` and counts, halving any cluster that has too many
- * vertices. If many have, it returns a number of triangles that would suit better, and otherwise 0.
+/* clusters.c. The first looks at some of a bucket's clusters. If many have too many vertices, it
+ * returns a number of triangles that would suit better, and otherwise the most there can be. The
+ * second finds the bucket's `corners` and counts, halving any cluster that has too many vertices.
  */
-size_t zt_weld_bucket(const zt_build *build, zt_bucket *bucket);
+size_t zt_suitable_cluster_size(const zt_build *build, const zt_bucket *bucket);
+void zt_weld_bucket(const zt_build *build, zt_bucket *bucket);
 void zt_write_bucket(const zt_build *build, const zt_bucket *bucket);
 
 /* slabs.c: fits a slab to a cluster's positions, whose box is known. */
