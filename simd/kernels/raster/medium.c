@@ -27,21 +27,22 @@ typedef struct stepper {
     int longest;
 } stepper;
 
+/* It steps by blocks that are `height` rows high, which is a whole number of vectors. */
 LANE_INLINE stepper start_stepping(const zt_tile_context *context, const triangle_setups *s,
-                                   pair_boxes box, vmask wanted) {
+                                   pair_boxes box, vmask wanted, int height) {
     const int32_t *least = context->least_offset, *greatest = context->greatest_offset;
-    const vpair block_mask = pairs(-BLOCK_WIDTH, -BLOCK_HEIGHT);
+    const vpair block_mask = pairs(-BLOCK_WIDTH, -height);
     const vpair first = and_pairs(box.first, block_mask);
     const vpair reach =
         subtract_pairs(and_pairs(subtract_pairs(box.end, pairs(1, 1)), block_mask), first);
     const vint columns = (pair_x(reach) >> __builtin_ctz(BLOCK_WIDTH)) + 1;
-    const vint rows = (pair_y(reach) >> __builtin_ctz(BLOCK_HEIGHT)) + 1;
+    const vint rows = (pair_y(reach) >> __builtin_ctz(height)) + 1;
     const vint steps = select_ints(wanted, dot_pairs(bits_pair(columns), bits_pair(rows)), ints(0));
     stepper at = {.position = add_pairs(add_pairs(shift_pairs_left(first, ZT_SUBPIXEL_BITS),
                                                   pairs(least[0], least[1])),
                                         bits_pair(lane_numbers())),
                   .to_next_row =
-                      make_pairs(pair_x(reach) * -ZT_SUBPIXELS, ints(BLOCK_HEIGHT * ZT_SUBPIXELS)),
+                      make_pairs(pair_x(reach) * -ZT_SUBPIXELS, ints(height * ZT_SUBPIXELS)),
                   .column = ints(0),
                   .columns = columns,
                   .steps_left = steps - 1,
@@ -50,7 +51,7 @@ LANE_INLINE stepper start_stepping(const zt_tile_context *context, const triangl
     /* An edge function is greatest at the corner of the block that its normal points to. The third
      * edge's normal is minus the sum of the other two, and its gain goes into `total`. */
     const vpair span = pairs((BLOCK_WIDTH - 1) * ZT_SUBPIXELS + greatest[0] - least[0],
-                             (BLOCK_HEIGHT - 1) * ZT_SUBPIXELS + greatest[1] - least[1]);
+                             (height - 1) * ZT_SUBPIXELS + greatest[1] - least[1]);
     const vpair zero = pairs(0, 0);
     at.total -= dot_pairs(min_pairs(add_pairs(s->normals[0], s->normals[1]), zero), span);
     UNROLLED_FOR (int k = 0; k < 2; k++) {
@@ -129,7 +130,8 @@ LANE_INLINE void draw_block(block_target to, const triangle_setups *own, block_v
 }
 
 LANE_INLINE void draw_blocks(const zt_tile_context *context, block_target to,
-                             const triangle_setups *s, const int32_t *blocks, int count) {
+                             const triangle_setups *s, const int32_t *blocks, int count,
+                             int height) {
     const zt_tile *tile = &to.plane->tile;
     const vpair within_block =
         make_pairs(block_columns() * ZT_SUBPIXELS + (tile->offset_x - context->least_offset[0]),
@@ -146,8 +148,10 @@ LANE_INLINE void draw_blocks(const zt_tile_context *context, block_target to,
             broadcast(&s->packed_ids, lane)};
         const vpair samples = add_pairs(bits_pair(broadcast(blocks, (size_t)i)), within_block);
         /* In pixels, from the low and the high half of the position. */
-        draw_block(to, &own, evaluate(own, samples), (int16_t)block >> ZT_SUBPIXEL_BITS,
-                   block >> (16 + ZT_SUBPIXEL_BITS));
+        const int left = (int16_t)block >> ZT_SUBPIXEL_BITS, top = block >> (16 + ZT_SUBPIXEL_BITS);
+        UNROLLED_FOR (int y = 0; y < height; y += BLOCK_HEIGHT)
+            draw_block(to, &own, evaluate(own, add_pairs(samples, pairs(0, y * ZT_SUBPIXELS))),
+                       left, top + y);
     }
 }
 
@@ -172,10 +176,10 @@ LANE_INLINE void draw_rows(block_target to, const triangle_setups own, pair_boxe
 }
 
 LANE_INLINE void draw_in_planes(zt_tile_context *context, triangle_setups s, pair_boxes box,
-                                vmask shown, bool alpha, zt_counts *counts) {
+                                vmask shown, int height, bool alpha, zt_counts *counts) {
     block_target to = {.key_flip = context->culler.view.key_flip, .alpha = alpha, .counts = counts};
     move_by_lane_number(&s);
-    stepper stepping = start_stepping(context, &s, box, shown);
+    stepper stepping = start_stepping(context, &s, box, shown, height);
     do {
         int32_t blocks[LIST_ROOM];
         const int listed = LANES > 1 ? step_on(&s, &stepping, blocks) : 0;
@@ -183,7 +187,7 @@ LANE_INLINE void draw_in_planes(zt_tile_context *context, triangle_setups s, pai
              to.plane++) {
             to.centre = to.plane->tile.samples + CENTRE_OFFSET;
             if (LANES > 1)
-                draw_blocks(context, to, &s, blocks, listed);
+                draw_blocks(context, to, &s, blocks, listed, height);
             else if (any(shown))
                 draw_rows(to, s, box);
         }
@@ -227,9 +231,13 @@ void PER_ISA(draw_medium)(zt_tile_context *context, zt_size_class size_class, in
             count_outcome(counts, ZT_OUTCOME_HIDDEN, mask_bits(but_not(present, shown)));
             count_outcome(counts, ZT_OUTCOME_MEDIUM, mask_bits(shown));
         }
+        /* Wide triangles mostly fill two vectors at a time, which halves the stepping. */
+        const int height = size_class == ZT_CLASS_WIDE ? 2 * BLOCK_HEIGHT : BLOCK_HEIGHT;
         if (RARELY(counts || alpha))
-            draw_in_planes(context, set_up(t), box, shown, alpha, counts);
+            draw_in_planes(context, set_up(t), box, shown, height, alpha, counts);
+        else if (height > BLOCK_HEIGHT)
+            draw_in_planes(context, set_up(t), box, shown, 2 * BLOCK_HEIGHT, false, NULL);
         else
-            draw_in_planes(context, set_up(t), box, shown, false, NULL);
+            draw_in_planes(context, set_up(t), box, shown, BLOCK_HEIGHT, false, NULL);
     }
 }
