@@ -33,11 +33,20 @@ typedef struct zt_ids {
     int32_t instance, triangle;
 } zt_ids;
 
+static inline uint32_t zt_slot_of(int32_t packed_id) {
+    return (uint32_t)ZT_FIRST_PACKED_ID - (uint32_t)packed_id;
+}
+
 static inline zt_ids zt_unpack_id(const zt_id_table *table, int32_t packed_id) {
-    const uint32_t slot = (uint32_t)ZT_FIRST_PACKED_ID - (uint32_t)packed_id;
+    const uint32_t slot = zt_slot_of(packed_id);
     const zt_id_page page = table->pages[slot >> table->page_bits];
     return (zt_ids){page.instance,
                     page.first_triangle + (int32_t)(slot & ((1U << table->page_bits) - 1))};
+}
+
+/* With many instances, the resolve would otherwise wait for each one's page. */
+static inline void zt_prefetch_id_page(const zt_id_table *table, int32_t packed_id) {
+    __builtin_prefetch(&table->pages[zt_slot_of(packed_id) >> table->page_bits]);
 }
 
 typedef struct zt_kernel_instance {

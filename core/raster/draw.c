@@ -30,6 +30,7 @@ static void draw_instance(const zt_pass *pass, zt_tile_context *context,
     zt_instance_transform transform;
     zt_place_item(context->culler.constants, (zt_tree_item){hierarchy, binned->instance},
                   &transform);
+    zt_prefetch_id_page(&context->culler.constants->id_table, transform.first_packed_id);
     if (counts)
         counts->entered += hierarchy->nodes->triangles;
     pass->kernels->draw_hierarchy(context, &transform, hierarchy);

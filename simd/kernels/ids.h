@@ -16,9 +16,15 @@ LANE_INLINE vids unpack_ids(const zt_id_table *id_table, vint packed_ids, vmask 
         return (vids){ints(0), slots};
     const vint pages = shift_right_unsigned(slots, id_table->page_bits);
     const vint in_page = slots & ints((1 << id_table->page_bits) - 1);
-    const vint at = select_ints(wanted, pages, ints(0)) * 2;
-    return (vids){gather_ints(&id_table->pages->instance, at),
-                  in_page + gather_ints(&id_table->pages->first_triangle, at)};
+    uint32_t numbers[LANES];
+    store_ints(numbers, select_ints(wanted, pages, ints(0)));
+    const void *from[LANES];
+    UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
+        from[lane] = &id_table->pages[numbers[lane]];
+    vids found;
+    load_double_words(from, &found.instances, &found.triangles);
+    found.triangles += in_page;
+    return found;
 }
 
 #endif
