@@ -100,6 +100,15 @@ typedef struct zt_sample_plane {
     zt_fragment_list alpha_fragments;
 } zt_sample_plane;
 
+/* A floor or a wall that reaches behind the eye comes up in many tiles, and is clipped alike for
+ * all of them. So a thread keeps its latest fans, each at a hash of its triangle's packed id. */
+enum { ZT_KEPT_FAN_BITS = 7 };
+
+typedef struct zt_kept_fans {
+    int32_t packed_ids[1 << ZT_KEPT_FAN_BITS]; /* to be zeroed before each pass */
+    zt_triangle_fan fans[1 << ZT_KEPT_FAN_BITS];
+} zt_kept_fans;
+
 /* A tile being rasterized. Its geometry is walked, transformed and set up once, and only coverage
  * and depth are found for each plane. */
 typedef struct zt_tile_context {
@@ -113,6 +122,7 @@ typedef struct zt_tile_context {
     zt_queue queues[ZT_CLASS_COUNT];
     zt_slivers slivers;
     zt_sample_plane planes[ZT_MOST_POSITIONS];
+    zt_kept_fans kept;
 } zt_tile_context;
 
 typedef struct zt_subimages {

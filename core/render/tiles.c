@@ -159,6 +159,10 @@ static void run_tile_task(void *context, size_t index, int thread) {
 }
 
 void zt_run_tile_tasks(zt_frame *frame) {
+    for (int thread = 0; thread < frame->renderer->desc.threads; thread++) {
+        zt_kept_fans *kept = &frame->renderer->workspaces[thread].scratch->context.kept;
+        memset(kept->packed_ids, 0, sizeof kept->packed_ids);
+    }
     zt_parallel_for(frame->renderer->desc.threads, frame->renderer->schedule.count, run_tile_task,
                     frame);
     if (!frame->last_pass)

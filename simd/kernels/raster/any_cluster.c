@@ -99,28 +99,39 @@ static bool worth_clipping(const zt_view *view, const zt_instance_transform *tra
     return may_reach_image(view, corners, 1);
 }
 
-static zt_outcome draw_clipped(zt_tile_context *context, const zt_instance_transform *transform,
-                               const zt_cluster *cluster, const vertex_tables *tables,
-                               int triangle) {
-    const zt_culler *culler = &context->culler;
-    zt_projected_triangle projected;
+static void clip(const zt_tile_context *context, const zt_instance_transform *transform,
+                 const zt_cluster *cluster, const vertex_tables *tables, int triangle,
+                 int32_t packed_id, zt_triangle_fan *fan) {
+    zt_projected_triangle projected = {.packed_id = packed_id};
     zt_cluster_triangle(cluster, triangle, projected.positions);
-    if (!worth_clipping(&culler->view, transform, projected.positions))
-        return ZT_OUTCOME_OUTSIDE;
     for (int k = 0; k < 3; k++) {
         const int vertex = zt_cluster_corner(cluster, triangle, k);
         projected.x[k] = (int32_t)tables->positions[vertex];
         projected.y[k] = (int32_t)(tables->positions[vertex] >> 32);
         projected.inside[k] = tables->screen_z[vertex] > 0;
     }
-    projected.packed_id = lane_int(pack_ids(transform, ints((int32_t)cluster->ids[triangle])), 0);
-    zt_triangle_fan fan;
-    zt_set_up_clipped(culler->constants, &context->image, transform, &projected, &fan);
+    fan->count = 0;
+    fan->outcome = ZT_OUTCOME_OUTSIDE;
+    if (worth_clipping(&context->culler.view, transform, projected.positions))
+        zt_set_up_clipped(context->culler.constants, &context->image, transform, &projected, fan);
+}
+
+static zt_outcome draw_clipped(zt_tile_context *context, const zt_instance_transform *transform,
+                               const zt_cluster *cluster, const vertex_tables *tables,
+                               int triangle) {
+    const zt_culler *culler = &context->culler;
+    const int32_t packed_id =
+        lane_int(pack_ids(transform, ints((int32_t)cluster->ids[triangle])), 0);
+    const uint32_t entry = (uint32_t)packed_id * 0x9E3779B1U >> (32 - ZT_KEPT_FAN_BITS);
+    zt_triangle_fan *fan = &context->kept.fans[entry];
+    if (context->kept.packed_ids[entry] != packed_id)
+        clip(context, transform, cluster, tables, triangle, packed_id, fan);
+    context->kept.packed_ids[entry] = packed_id;
     if (RARELY(culler->counts))
-        culler->counts->clipped += fan.count != 0;
-    zt_outcome outcome = fan.count ? ZT_OUTCOME_NO_SAMPLE : fan.outcome;
-    for (int i = 0; i < fan.count; i++) {
-        const zt_outcome drawn = PER_ISA(draw_large)(context, &fan.triangles[i]);
+        culler->counts->clipped += fan->count != 0;
+    zt_outcome outcome = fan->count ? ZT_OUTCOME_NO_SAMPLE : fan->outcome;
+    for (int i = 0; i < fan->count; i++) {
+        const zt_outcome drawn = PER_ISA(draw_large)(context, &fan->triangles[i]);
         outcome = drawn > outcome ? drawn : outcome;
     }
     return outcome;
