@@ -26,8 +26,9 @@ static void weigh_row(void *context, size_t row, int thread) {
 }
 
 /* No task should be more than this share of the pass, or the last to finish would hold the rest up.
- * Each part of a split tile reads all its bins, so splitting further costs more than it gains. */
-static uint64_t shares(int threads) { return threads > 8 ? 3 * (uint64_t)threads : 24; }
+ * Each part of a split tile reads all its bins, walks its hierarchies from the root, and opens
+ * again the clusters on its borders, so splitting further costs more than it gains. */
+static uint64_t shares(int threads) { return 3 * (uint64_t)threads; }
 
 /* What resolving a pixel weighs beside a small triangle, whether or not anything is drawn. */
 enum { PIXELS_PER_TRIANGLE = 32 };
