@@ -80,6 +80,7 @@ typedef enum zt_size_class {
     /* The same, but over 16 pixels. These are queued apart, because all the lanes of a vector
      * step for as long as its biggest box takes. */
     ZT_CLASS_WIDE,
+    ZT_CLASS_THIN,  /* wide, but drawn as slivers */
     ZT_CLASS_ALPHA, /* of any size, with fragments that are shaded before they are merged */
     ZT_CLASS_COUNT
 } zt_size_class;

@@ -46,6 +46,12 @@ LANE_INLINE vint compact_areas(const vpair corners[3]) {
                      wrap_pairs(subtract_pairs(corners[2], corners[0])));
 }
 
+/* Twice the area, over the longer side of the box, is the greatest thickness across that side. */
+LANE_INLINE unsigned thinner_than(int subpixels, vint width, vint height, vfloat area) {
+    return mask_bits(
+        less_floats(abs_floats(area), to_floats(max_ints(width, height)) * (float)subpixels));
+}
+
 /* The lanes among `wanted` that have area and a winding that is kept. */
 LANE_INLINE unsigned cull_by_winding(const zt_instance_transform *transform, unsigned clockwise,
                                      unsigned counter_clockwise, unsigned wanted,

@@ -56,8 +56,10 @@ zt_outcome PER_ISA(draw_by_cells)(zt_tile_context *context, const zt_large_trian
 zt_outcome PER_ISA(list_large)(zt_tile_context *context, zt_sample_plane *plane,
                                const zt_large_triangle *triangle, int row);
 
-/* sliver.c. It draws a vector of the context's slivers, or as many as there are. */
+/* sliver.c. The first draws a vector of the context's large slivers, or as many as there are. The
+ * second draws the first `count` triangles of the thin class. */
 void PER_ISA(draw_slivers)(zt_tile_context *context);
+void PER_ISA(draw_compact_slivers)(zt_tile_context *context, int count);
 
 /* hiz.c */
 bool PER_ISA(is_hidden)(zt_tile_context *context, zt_rectangle pixels, int32_t nearest_key);

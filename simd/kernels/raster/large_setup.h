@@ -14,11 +14,9 @@ typedef union large_triangles {
     vint words[ZT_LARGE_WORDS];
 } large_triangles;
 
-/* Twice the area, over the longer side of the box, is the greatest thickness across that side. */
 LANE_INLINE unsigned sliver_lanes(const vint x[3], const vint y[3], vfloat area) {
-    const vint length = max_ints(greatest_of_three(x) - least_of_three(x),
-                                 greatest_of_three(y) - least_of_three(y));
-    return mask_bits(less_floats(abs_floats(area), to_floats(length) * (float)ZT_SLIVER_THICKNESS));
+    return thinner_than(ZT_SLIVER_THICKNESS, greatest_of_three(x) - least_of_three(x),
+                        greatest_of_three(y) - least_of_three(y), area);
 }
 
 /* Returns the lanes among `wanted` that have area and a winding that is kept. `slivers` gets the

@@ -7,6 +7,8 @@ void PER_ISA(draw_queue)(zt_tile_context *context, zt_size_class size_class, boo
     context->touched = true;
     if (size_class == ZT_CLASS_SMALL)
         PER_ISA(draw_small)(context, count);
+    else if (size_class == ZT_CLASS_THIN)
+        PER_ISA(draw_compact_slivers)(context, count);
     else
         PER_ISA(draw_medium)(context, size_class, count);
     pop_triangles(queue, count);

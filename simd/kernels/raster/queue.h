@@ -2,7 +2,7 @@
 #ifndef ZT_KERNELS_RASTER_QUEUE_H
 #define ZT_KERNELS_RASTER_QUEUE_H
 
-#include "simd/kernels/raster/entries.h"
+#include "simd/kernels/raster/cull.h"
 
 /* In a tile, corners are subpixels from the top-left corner of its centre pixel. */
 typedef struct compact_triangles {
@@ -141,6 +141,14 @@ LANE_INLINE size_classes classify(const zt_tile_context *context, const pair_sci
                           mask_bits(both_less(size, pairs(MEDIUM_SIDE + 1, MEDIUM_SIDE + 1)))};
 }
 
+/* A compact triangle has few blocks, so it must be thinner than a large one to gain as a sliver. */
+LANE_INLINE unsigned thin_lanes(const vpair corners[3]) {
+    const pair_boxes bounds = bounds_of(corners);
+    const vpair size = subtract_pairs(bounds.end, bounds.first);
+    return thinner_than(ZT_SLIVER_THICKNESS / 2, pair_x(size), pair_y(size),
+                        to_floats(compact_areas(corners)));
+}
+
 LANE_INLINE void queue_by_size(zt_tile_context *context, const compact_triangles *t,
                                size_classes classes) {
     unsigned lanes = classes.drawn;
@@ -156,8 +164,14 @@ LANE_INLINE void queue_by_size(zt_tile_context *context, const compact_triangles
         return;
     if (lanes & classes.medium)
         queue_class(context, ZT_CLASS_MEDIUM, t, lanes & classes.medium);
-    if (lanes & ~classes.medium)
-        queue_class(context, ZT_CLASS_WIDE, t, lanes & ~classes.medium);
+    lanes &= ~classes.medium;
+    if (!lanes)
+        return;
+    const unsigned thin = lanes & thin_lanes(t->corners);
+    if (thin)
+        queue_class(context, ZT_CLASS_THIN, t, thin);
+    if (lanes ^ thin)
+        queue_class(context, ZT_CLASS_WIDE, t, lanes ^ thin);
 }
 
 #endif

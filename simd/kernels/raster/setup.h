@@ -75,4 +75,22 @@ LANE_INLINE vint keys_at(const triangle_setups *s, vint first, vint second, int3
            key_flip;
 }
 
+/* For samples that are listed with their triangle's lane in the low bits of `whose`. */
+LANE_INLINE vfloat own_floats(vfloat values, vint whose) {
+    return bits_float(permute_ints(float_bits(values), whose));
+}
+
+/* Their depth keys, at `step` from where the two edge functions have the values `at_start`. */
+LANE_INLINE vint listed_keys(const triangle_setups *s, const vint at_start[2], vint whose,
+                             vpair step, int32_t key_flip) {
+    triangle_setups own = {.screen_z = own_floats(s->screen_z, whose)};
+    vint values[2];
+    UNROLLED_FOR (int k = 0; k < 2; k++) {
+        values[k] =
+            dot_pairs(permute_pairs(s->normals[k], whose), step) + permute_ints(at_start[k], whose);
+        own.z_slopes[k] = own_floats(s->z_slopes[k], whose);
+    }
+    return keys_at(&own, values[0], values[1], key_flip);
+}
+
 #endif

@@ -1,5 +1,5 @@
-/* Coverage and depth for slivers: large triangles that are only a few pixels thick, as CAD models
- * are full of. Going by cells would test mostly empty samples.
+/* Coverage and depth for slivers: long triangles that are only a few pixels thick, as CAD models
+ * are full of. Going by cells or blocks would test mostly empty samples.
  *
  * A sliver is taken as if it ran along x, with x and y exchanged if it is steep. It lies within a
  * strip along its longest edge. In each column of pixels, the strip holds a sample only if the
@@ -8,6 +8,16 @@
  * Those sums pick out the few samples that are worth testing, and exact edge functions judge them.
  */
 #include "simd/kernels/raster/large_setup.h"
+#include "simd/kernels/raster/setup.h"
+
+/* A vector of slivers, which are all large or all compact, since the two have different depths. */
+typedef struct sliver_vector {
+    vint x[3], y[3]; /* subpixels from the top-left corner of the tile's centre pixel, clockwise */
+    vint packed_ids;
+    int count;
+    const large_triangles *large;   /* or NULL */
+    const triangle_setups *compact; /* or NULL */
+} sliver_vector;
 
 /* Columns and rows count from the tile's centre. */
 typedef struct sliver_setups {
@@ -17,7 +27,6 @@ typedef struct sliver_setups {
     vfloat lower, slope, thickness;
     vint first_column, end_column;
     vint steep; /* all ones if x and y are exchanged */
-    vint from_anchor[2];
 } sliver_setups;
 
 /* More than all the roundings in the strip's position, the 16-bit sums' included. */
@@ -42,14 +51,12 @@ LANE_INLINE vint edge_function(vint along, vint across, vint u, vint v, vint bia
 _Static_assert(2LL * (2 * ZT_GUARD_BAND) * (ZT_SUBPIXELS / 2) < INT32_MAX,
                "the remainders' sum fits");
 
-LANE_INLINE sliver_setups set_up_slivers(const large_triangles *slivers,
+LANE_INLINE sliver_setups set_up_slivers(const sliver_vector *slivers,
                                          const zt_sample_plane *plane) {
-    const int32_t centre[2] = {plane->first_x + TILE_CENTRE * ZT_SUBPIXELS,
-                               plane->first_y + TILE_CENTRE * ZT_SUBPIXELS};
     vint x[3], y[3], u[3], v[3];
     UNROLLED_FOR (int k = 0; k < 3; k++) {
-        x[k] = slivers->x[k] - centre[0];
-        y[k] = slivers->y[k] - centre[1];
+        x[k] = slivers->x[k] - plane->tile.offset_x;
+        y[k] = slivers->y[k] - plane->tile.offset_y;
     }
     const vint width = greatest_of_three(x) - least_of_three(x),
                height = greatest_of_three(y) - least_of_three(y);
@@ -58,9 +65,7 @@ LANE_INLINE sliver_setups set_up_slivers(const large_triangles *slivers,
         u[k] = select_ints(steep, y[k], x[k]);
         v[k] = select_ints(steep, x[k], y[k]);
     }
-    sliver_setups s = {
-        .steep = select_ints(steep, ints(-1), ints(0)),
-        .from_anchor = {centre[0] - slivers->anchor[0], centre[1] - slivers->anchor[1]}};
+    sliver_setups s = {.steep = select_ints(steep, ints(-1), ints(0))};
     UNROLLED_FOR (int k = 0; k < 3; k++) {
         const vint step_x = y[k] - y[(k + 1) % 3], step_y = x[(k + 1) % 3] - x[k];
         const vint bias = (select_ints(equal_ints(step_x, ints(0)), step_y, step_x) - 1) >> 31;
@@ -145,13 +150,30 @@ LANE_INLINE int list_candidates(int sliver, int32_t first_column, int32_t end_co
     return count;
 }
 
-LANE_INLINE vfloat own_floats(vfloat values, vint words) {
-    return bits_float(permute_ints(float_bits(values), words));
+/* The depth keys of listed samples, each so many subpixels from the plane's centre sample. */
+LANE_INLINE vint large_keys(const large_triangles *t, const zt_sample_plane *plane, vint words,
+                            vpair at, int32_t key_flip) {
+    const vint x = pair_x(at) + (plane->first_x + TILE_CENTRE * ZT_SUBPIXELS) -
+                   permute_ints(t->anchor[0], words);
+    const vint y = pair_y(at) + (plane->first_y + TILE_CENTRE * ZT_SUBPIXELS) -
+                   permute_ints(t->anchor[1], words);
+    const vfloat screen_z =
+        (own_floats(t->screen_z, words) + to_floats(y) * own_floats(t->slopes[1], words)) +
+        to_floats(x) * own_floats(t->slopes[0], words);
+    return float_bits(clamp_floats(screen_z, own_floats(t->least_z, words),
+                                   own_floats(t->greatest_z, words))) ^
+           key_flip;
+}
+
+LANE_INLINE vint compact_keys(const triangle_setups *s, const zt_sample_plane *plane, vint words,
+                              vpair at, int32_t key_flip) {
+    return listed_keys(s, s->constants, words,
+                       add_pairs(at, pairs(plane->tile.offset_x, plane->tile.offset_y)), key_flip);
 }
 
 /* The row of the strip's first sample, in units of 2^-16 of a pixel, is start + column * step. */
 static void draw_candidates(const zt_tile_context *context, const zt_sample_plane *plane,
-                            const large_triangles *slivers, const sliver_setups *s, vint start,
+                            const sliver_vector *slivers, const sliver_setups *s, vint start,
                             vint step, const int32_t *list, int count) {
     const zt_rectangle region = zt_moved(plane->tile.region, -TILE_CENTRE, -TILE_CENTRE);
     const vpair before_region = pairs(region.left - 1, region.top - 1),
@@ -179,18 +201,14 @@ static void draw_candidates(const zt_tile_context *context, const zt_sample_plan
     }
     _Alignas(64) int64_t samples[LIST_ROOM];
     int32_t offsets[LIST_ROOM];
+    const int32_t key_flip = context->culler.view.key_flip;
     for (int i = 0; i < found; i += LANES) {
         const vint words = load_ints(covered + i);
         const vpair at = bits_pair(words & -LANES);
-        const vfloat screen_z = (own_floats(slivers->screen_z, words) +
-                                 to_floats(pair_y(at) + permute_ints(s->from_anchor[1], words)) *
-                                     own_floats(slivers->slopes[1], words)) +
-                                to_floats(pair_x(at) + permute_ints(s->from_anchor[0], words)) *
-                                    own_floats(slivers->slopes[0], words);
-        const vfloat held = clamp_floats(screen_z, own_floats(slivers->least_z, words),
-                                         own_floats(slivers->greatest_z, words));
-        store_double_words(samples + i, permute_ints(slivers->packed_ids, words),
-                           float_bits(held) ^ context->culler.view.key_flip);
+        const vint keys = slivers->large
+                              ? large_keys(slivers->large, plane, words, at, key_flip)
+                              : compact_keys(slivers->compact, plane, words, at, key_flip);
+        store_double_words(samples + i, permute_ints(slivers->packed_ids, words), keys);
         store_ints(offsets + i,
                    (dot_pairs(at, pairs(1, ZT_TILE_STRIDE)) >> ZT_SUBPIXEL_BITS) + CENTRE_OFFSET);
     }
@@ -202,7 +220,7 @@ static void draw_candidates(const zt_tile_context *context, const zt_sample_plan
 }
 
 static void draw_slivers_in(const zt_tile_context *context, const zt_sample_plane *plane,
-                            const large_triangles *slivers, int sliver_count) {
+                            const sliver_vector *slivers) {
     const sliver_setups s = set_up_slivers(slivers, plane);
     /* The first row at or past the lower side is (start + column * step) >> 16, and what that shift
      * drops, taken from 65535, is the gap up to that row. */
@@ -217,10 +235,10 @@ static void draw_slivers_in(const zt_tile_context *context, const zt_sample_plan
     store_ints(thicknesses, truncate_to_ints(s.thickness * 65536));
     int32_t list[LIST_ROOM];
     int count = 0;
-    for (int i = 0; i < sliver_count; i++) {
+    for (int i = 0; i < slivers->count; i++) {
         count = list_candidates(i, first_columns[i], end_columns[i], gaps[i], steps[i],
                                 thicknesses[i], list, count);
-        if (count >= LIST_LENGTH || i + 1 == sliver_count) {
+        if (count >= LIST_LENGTH || i + 1 == slivers->count) {
             draw_candidates(context, plane, slivers, &s, start, step, list, count);
             count = 0;
         }
@@ -229,14 +247,42 @@ static void draw_slivers_in(const zt_tile_context *context, const zt_sample_plan
 
 void PER_ISA(draw_slivers)(zt_tile_context *context) {
     zt_slivers *queue = &context->slivers;
-    const int count = queue->count < LANES ? queue->count : LANES;
-    large_triangles slivers;
+    large_triangles large;
     UNROLLED_FOR (int i = 0; i < SLIVER_WORDS; i++) {
-        slivers.words[i] = load_ints(queue->words[i]);
+        large.words[i] = load_ints(queue->words[i]);
         store_ints(queue->words[i], load_ints(queue->words[i] + LANES));
     }
-    queue->count -= count;
+    sliver_vector slivers = {.packed_ids = large.packed_ids,
+                             .count = queue->count < LANES ? queue->count : LANES,
+                             .large = &large};
+    const zt_sample_plane *first = context->planes;
+    UNROLLED_FOR (int k = 0; k < 3; k++) {
+        slivers.x[k] =
+            large.x[k] - (first->first_x - first->tile.offset_x + TILE_CENTRE * ZT_SUBPIXELS);
+        slivers.y[k] =
+            large.y[k] - (first->first_y - first->tile.offset_y + TILE_CENTRE * ZT_SUBPIXELS);
+    }
+    queue->count -= slivers.count;
     context->touched = true;
     for (int i = 0; i < context->plane_count; i++)
-        draw_slivers_in(context, &context->planes[i], &slivers, count);
+        draw_slivers_in(context, &context->planes[i], &slivers);
+}
+
+void PER_ISA(draw_compact_slivers)(zt_tile_context *context, int count) {
+    for (int at = 0; at < count; at += LANES) {
+        compact_triangles t = queued_triangles(&context->queues[ZT_CLASS_THIN], at);
+        const triangle_setups setups = set_up(t);
+        sliver_vector slivers = {.packed_ids = t.packed_ids,
+                                 .count = count - at < LANES ? count - at : LANES,
+                                 .compact = &setups};
+        swap_corners(&t, less_ints(compact_areas(t.corners), ints(0)), 1, 2);
+        UNROLLED_FOR (int k = 0; k < 3; k++) {
+            slivers.x[k] = pair_x(t.corners[k]);
+            slivers.y[k] = pair_y(t.corners[k]);
+        }
+        for (int i = 0; i < context->plane_count; i++)
+            draw_slivers_in(context, &context->planes[i], &slivers);
+    }
+    if (RARELY(context->culler.counts))
+        context->culler.counts->outcomes[ZT_OUTCOME_MEDIUM] += (uint64_t)count;
 }

@@ -100,15 +100,8 @@ LANE_INLINE void find_depths(const small_triangles *t, const int32_t *list, int3
     /* permute_ints reads only the low bits, which are the lane. The rest are the step. */
     const vint whose = load_ints(list);
     const vpair step = bits_pair(whose & -LANES);
-    triangle_setups own = {.screen_z = bits_float(permute_ints(float_bits(s->screen_z), whose))};
-    vint values[2];
-    UNROLLED_FOR (int k = 0; k < 2; k++) {
-        values[k] = dot_pairs(permute_pairs(s->normals[k], whose), step) +
-                    permute_ints(t->at_first[k], whose);
-        own.z_slopes[k] = bits_float(permute_ints(float_bits(s->z_slopes[k]), whose));
-    }
     store_double_words(samples, permute_ints(s->packed_ids, whose),
-                       keys_at(&own, values[0], values[1], key_flip));
+                       listed_keys(s, t->at_first, whose, step, key_flip));
     store_ints(offsets, permute_ints(t->first_offset, whose) +
                             (dot_pairs(step, pairs(1, ZT_TILE_STRIDE)) >> ZT_SUBPIXEL_BITS));
 }
