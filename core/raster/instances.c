@@ -67,6 +67,13 @@ static void count_culled(const tree_walk *walk, int level, size_t index,
     }
 }
 
+static void prefetch_node(const zt_instance_tree *tree, int level, size_t index) {
+    for (size_t at = 0; at < sizeof(zt_tree_node); at += ZT_CACHE_LINE)
+        __builtin_prefetch((const char *)&tree->levels[level][index] + at);
+    for (size_t i = 0; !level && i < ZT_NODE_WIDTH; i += ZT_CACHE_LINE / sizeof(zt_tree_item))
+        __builtin_prefetch(&tree->items[index * ZT_NODE_WIDTH + i]);
+}
+
 /* A tile sorts its instances only a batch at a time, so it helps that they come near to far. */
 static void visit(const tree_walk *walk, int level, size_t index) {
     if (walk->found && walk->found->level == level) {
@@ -82,6 +89,8 @@ static void visit(const tree_walk *walk, int level, size_t index) {
     for (int k = 0; k < count; k++) {
         const int i = order[k];
         const size_t child = index * ZT_NODE_WIDTH + (size_t)i;
+        if (level && k + 1 < count)
+            prefetch_node(walk->tree, level - 1, index * ZT_NODE_WIDTH + order[k + 1]);
         if (level)
             visit(walk, level - 1, child);
         else
