@@ -25,7 +25,10 @@ static bool total_bytes(size_t count, size_t size, size_t *bytes) {
 }
 
 static void *allocate_aligned(size_t bytes) {
-    /* Huge pages save page faults, which cost more than most of what is done with the memory. */
+    /* Huge pages save page faults, which cost more than most of what is done with the memory. The
+     * last one is filled up too, unless that would add more than a quarter. */
+    const size_t whole_pages = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    bytes = whole_pages - bytes <= bytes / 4 ? whole_pages : bytes;
     const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : ZT_CACHE_LINE;
     void *memory;
     if (posix_memalign(&memory, alignment, bytes))
