@@ -17,6 +17,7 @@
 /* Compact triangles go to tiles only, and the other kinds to bins of any grid level. */
 typedef enum zt_bin_kind {
     ZT_BIN_COMPACT,
+    ZT_BIN_BACK, /* compact triangles that are seen from behind, and so are mostly hidden */
     ZT_BIN_LARGE,
     ZT_BIN_INSTANCE,
     ZT_BIN_PIECE, /* a part of a triangle that the priority method has split */

@@ -126,6 +126,15 @@ typedef struct zt_tile_context {
     zt_kept_fans kept;
 } zt_tile_context;
 
+/* Hierarchical z as it stands at one moment, in a form that tests a triangle with one look-up. For
+ * each side of 1, 2 and 3 cells, and then for each cell row by row, it holds the least key of any
+ * plane in the square of that side which starts at the cell. */
+enum { ZT_FAR_SIDES = 3 };
+
+typedef struct zt_far_keys {
+    int32_t keys[ZT_FAR_SIDES * ZT_TILE_CELLS * ZT_TILE_CELLS + 1]; /* a load reads a word more */
+} zt_far_keys;
+
 typedef struct zt_subimages {
     zt_subimage depth, keys, instances, triangles;
 } zt_subimages;
@@ -153,9 +162,12 @@ typedef struct zt_raster_kernels {
     int (*project_tree_node)(const zt_culler *culler, const zt_tree_node *node,
                              zt_projected_children *children, uint8_t near_to_far[ZT_NODE_WIDTH]);
 
-    /* Compact triangles and slivers may wait in the context until finish_drawing. */
+    /* Compact triangles and slivers may wait in the context until finish_drawing. draw_compact
+     * drops what lies behind `far`, unless that is NULL. */
     void (*clear)(const zt_tile *tile);
-    void (*draw_compact)(zt_tile_context *context, const zt_compact_triangle *triangles, int count);
+    void (*draw_compact)(zt_tile_context *context, const zt_compact_triangle *triangles, int count,
+                         const zt_far_keys *far);
+    void (*find_far_keys)(zt_tile_context *context, zt_far_keys *far);
     zt_outcome (*draw_large)(zt_tile_context *context, const zt_large_triangle *triangle);
     void (*draw_hierarchy)(zt_tile_context *context, const zt_instance_transform *transform,
                            const zt_hierarchy *hierarchy);

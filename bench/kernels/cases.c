@@ -38,13 +38,15 @@ static uint64_t digest_bins(const kernel_rig *rig) {
     const zt_bins *bins = &rig->renderer->bins.bins;
     for (int tile = 0; tile < zt_tile_count(&bins->grid); tile++) {
         const zt_rectangle pixels = zt_tile_pixels(&bins->grid, tile);
-        zt_bin_reader reader = zt_read_bins(bins, ZT_BIN_COMPACT, pixels.left, pixels.top);
-        int count;
-        for (const zt_compact_triangle *record;
-             (record = zt_next_records(&reader, sizeof *record, &count));)
-            for (; count--; record++)
-                digest += (2 * (uint64_t)tile + 1) *
-                          hash_bytes(record, offsetof(zt_compact_triangle, padding));
+        for (zt_bin_kind kind = ZT_BIN_COMPACT; kind <= ZT_BIN_BACK; kind++) {
+            zt_bin_reader reader = zt_read_bins(bins, kind, pixels.left, pixels.top);
+            int count;
+            for (const zt_compact_triangle *record;
+                 (record = zt_next_records(&reader, sizeof *record, &count));)
+                for (; count--; record++)
+                    digest += (2 * (uint64_t)zt_bin_index(&bins->grid, kind, tile) + 1) *
+                              hash_bytes(record, offsetof(zt_compact_triangle, padding));
+        }
     }
     return digest;
 }
@@ -71,10 +73,12 @@ static void cover(kernel_rig *rig) {
             if (context->culler.counts)
                 context->culler.counts->outcomes[outcome]++;
         }
-    reader = zt_read_bins(&rig->renderer->bins.bins, ZT_BIN_COMPACT, 0, 0);
-    for (const zt_compact_triangle *compact;
-         (compact = zt_next_records(&reader, sizeof *compact, &count));)
-        rig->kernels->draw_compact(context, compact, count);
+    for (zt_bin_kind kind = ZT_BIN_COMPACT; kind <= ZT_BIN_BACK; kind++) {
+        reader = zt_read_bins(&rig->renderer->bins.bins, kind, 0, 0);
+        for (const zt_compact_triangle *compact;
+             (compact = zt_next_records(&reader, sizeof *compact, &count));)
+            rig->kernels->draw_compact(context, compact, count, NULL);
+    }
     rig->kernels->finish_drawing(context);
 }
 

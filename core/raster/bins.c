@@ -89,13 +89,18 @@ static const zt_bin_list *next_list(zt_bin_reader *reader) {
     return reader->list;
 }
 
+uint64_t zt_bin_weight(const zt_bins *bins, zt_bin_kind kind, int x, int y) {
+    uint64_t weight = 0;
+    for (zt_bin_reader reader = zt_read_bins(bins, kind, x, y); next_list(&reader);)
+        weight += reader.list->weight;
+    return weight;
+}
+
 uint64_t zt_tile_weight(const zt_bins *bins, int tile) {
     const zt_rectangle pixels = zt_tile_pixels(&bins->grid, tile);
     uint64_t weight = 0;
     for (zt_bin_kind kind = 0; kind < ZT_BIN_KINDS; kind++)
-        for (zt_bin_reader reader = zt_read_bins(bins, kind, pixels.left, pixels.top);
-             next_list(&reader);)
-            weight += reader.list->weight;
+        weight += zt_bin_weight(bins, kind, pixels.left, pixels.top);
     return weight;
 }
 

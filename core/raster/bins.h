@@ -34,7 +34,8 @@ static inline size_t zt_bins_taken(const zt_bin_store *store) {
     return zt_bins_full(store) ? store->bins.arena_bytes : store->bins.bytes_taken;
 }
 
-/* About how much work a tile has; 0 if none. */
+/* About how much work a tile has, of one kind or in all; 0 if none. */
+uint64_t zt_bin_weight(const zt_bins *bins, zt_bin_kind kind, int x, int y);
 uint64_t zt_tile_weight(const zt_bins *bins, int tile);
 
 /* Reads all of one kind that may touch a tile, a chunk at a time. */

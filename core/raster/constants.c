@@ -32,6 +32,7 @@ zt_frame_constants zt_make_frame_constants(const zt_scene *scene, const zt_frame
                                              .perspective = perspective,
                                              .key_flip = perspective ? 0 : INT32_MAX},
                                     .remote_eye = is_remote(camera),
+                                    .front_is_clockwise = clockwise_is_front,
                                     .instances = scene->kernel_instances,
                                     .id_table = zt_id_table_from(scene, 0)};
     for (int one_sided = 0; one_sided < 2; one_sided++) {

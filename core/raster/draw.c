@@ -1,6 +1,6 @@
-/* Draws what the bins hold for one tile: large triangles near to far, compact ones as they come,
- * then prepared instances near to far. The order changes no sample, but what is drawn early lets
- * hierarchical z drop more of the rest. */
+/* Draws what the bins hold for one tile: large triangles near to far, compact ones as they come
+ * but with front faces first, then prepared instances near to far. The order changes no sample, but
+ * what is drawn early lets hierarchical z drop more of the rest. */
 #include "base/sort.h"
 #include "raster/pass.h"
 
@@ -11,6 +11,9 @@ _Static_assert(sizeof(zt_compact_triangle) == 32 && sizeof(zt_large_triangle) ==
                "records fill a chunk exactly");
 
 enum { PREFETCH_AHEAD = 4 }; /* instances */
+
+/* Testing a tile's back faces takes a pass over its samples, which this many repay. */
+enum { MANY_BACK_FACES = 256 };
 
 /* In the tile's own pixels. */
 static zt_rectangle within_region(const zt_tile *tile, zt_rectangle pixels) {
@@ -80,6 +83,20 @@ static int32_t typical_key(const zt_culler *culler, const zt_large_triangle *t, 
     return bits ^ culler->view.key_flip;
 }
 
+static void draw_compact(const zt_pass *pass, zt_tile_context *context, zt_bin_kind kind,
+                         const zt_far_keys *far) {
+    const zt_tile *tile = &context->planes->tile;
+    int count;
+    zt_bin_reader reader = zt_read_bins(&pass->store->bins, kind, tile->x, tile->y);
+    for (const zt_compact_triangle *compact;
+         (compact = zt_next_records(&reader, sizeof *compact, &count));) {
+        pass->kernels->draw_compact(context, compact, count, far);
+        if (context->culler.counts)
+            context->culler.counts->entered += (uint64_t)count;
+    }
+    pass->kernels->finish_drawing(context);
+}
+
 static void draw_triangles(const zt_pass *pass, zt_tile_scratch *scratch) {
     zt_tile_context *context = &scratch->context;
     const zt_tile *tile = &context->planes->tile;
@@ -93,15 +110,15 @@ static void draw_triangles(const zt_pass *pass, zt_tile_scratch *scratch) {
                             typical_key(&context->culler, large, part));
         }
     draw_sorted(pass, scratch, ZT_BIN_LARGE);
+    draw_compact(pass, context, ZT_BIN_COMPACT, NULL);
 
-    reader = zt_read_bins(&pass->store->bins, ZT_BIN_COMPACT, tile->x, tile->y);
-    for (const zt_compact_triangle *compact;
-         (compact = zt_next_records(&reader, sizeof *compact, &count));) {
-        pass->kernels->draw_compact(context, compact, count);
-        if (context->culler.counts)
-            context->culler.counts->entered += (uint64_t)count;
-    }
-    pass->kernels->finish_drawing(context);
+    zt_far_keys far;
+    const bool tests =
+        context->hiz && context->touched &&
+        zt_bin_weight(&pass->store->bins, ZT_BIN_BACK, tile->x, tile->y) >= MANY_BACK_FACES;
+    if (tests)
+        pass->kernels->find_far_keys(context, &far);
+    draw_compact(pass, context, ZT_BIN_BACK, tests ? &far : NULL);
 }
 
 static void draw_instances(const zt_pass *pass, zt_tile_scratch *scratch) {

@@ -56,6 +56,28 @@ static void the_longest_images_match_the_reference(void **state) {
     }
 }
 
+/* Their lengths lie on both sides of the limit for compact triangles, and their corners on a coarse
+ * grid, so that edges often pass through samples. */
+static void slivers_match_the_reference(void **state) {
+    uint64_t seed = 1;
+    world w = flat_world(200, 150);
+    zt_vector corners[3 * 600];
+    for (zt_vector *p = corners; p < corners + COUNT_OF(corners); p += 3) {
+        p[0] = (zt_vector){random_below(&seed, 400) / 2.0, random_below(&seed, 300) / 2.0, 5};
+        p[1] = p[2] =
+            (zt_vector){p->x + random_below(&seed, 161) - 80, p->y + random_below(&seed, 161) - 80,
+                        random_between(&seed, 1, 9)};
+        p[2].x += (random_below(&seed, 9) - 4) / 4.0;
+        p[2].y += (random_below(&seed, 9) - 4) / 4.0;
+    }
+    add_triangles(&w, corners, COUNT_OF(corners) / 3);
+    picture p = draw_with_all(*state, &w);
+    const verdict v = judge_picture(&w, &p);
+    assert_true(!v.wrong && v.covered > 3000);
+    release_picture(&p);
+    release_world(&w);
+}
+
 static void the_reference_notices_a_wrong_sample(void **state) {
     world w = flat_world(8, 8);
     const zt_vector corners[] = {{0, 0, 2}, {8, 0, 2}, {0, 8, 2}, {0, 0, 3}, {8, 0, 3}, {0, 8, 3}};
@@ -136,6 +158,7 @@ int main(void) {
         cmocka_unit_test(painter_draws_far_centroids_first),
         cmocka_unit_test(backface_draws_in_file_order),
         cmocka_unit_test(the_longest_images_match_the_reference),
+        cmocka_unit_test(slivers_match_the_reference),
         cmocka_unit_test(the_reference_notices_a_wrong_sample),
         cmocka_unit_test(a_closed_surface_covers_each_sample_once),
         cmocka_unit_test(no_sliver_of_a_culled_clipped_triangle_shows)};

@@ -2,6 +2,8 @@
 #include "tests/raster/fleet.h"
 #include "tests/support/random.h"
 
+#include <ztile/profile.h>
+
 static const zt_renderer_desc settings[] = {{.threads = 1},
                                             {.threads = 3, .tile_size = 16},
                                             {.threads = 2, .tile_size = 32, .bin_bytes = 1},
@@ -75,6 +77,34 @@ static void prepared_equals_stream(void **state) {
     zt_renderer_destroy(plainest);
 }
 
+/* Two cubes pass through each other, and the second is mirrored, so that what shows of it is binned
+ * as back faces. */
+static void streamed_back_faces_are_dropped_only_where_hidden(void **state) {
+    const fleet *f = *state;
+    zt_renderer *plainest = make_renderer((zt_renderer_desc){.threads = 1, .no_hiz = true});
+    for (uint64_t round = 0, seed = 0; round < 4; round++) {
+        world w = flat_world(230, 190);
+        zt_mesh *cube = add_cube(&w, round % 2 ? 14 : 40);
+        for (int i = 0; i < 2; i++) {
+            double transform[12];
+            random_transform(&seed, (zt_vector){i ? -45 : 60, 60, 60},
+                             (zt_vector){100 + 40 * i, 95, 200}, transform);
+            add_instance(&w, cube, transform);
+        }
+        w.frame.samples = round < 2 ? 1 : 4;
+        w.frame.measure = ZT_MEASURE_COUNTERS;
+        picture expected = draw(plainest, &w, true);
+        for (int k = 0; f->renderers[k]; k++) {
+            assert_true(draws_the_same(f->renderers[k], &w, &expected));
+            const uint64_t *counters = zt_renderer_profile(f->renderers[k])->counters;
+            assert_true(counters[ZT_COUNT_PAIRS_HIDDEN] > counters[ZT_COUNT_PAIRS] / 20);
+        }
+        release_picture(&expected);
+        release_world(&w);
+    }
+    zt_renderer_destroy(plainest);
+}
+
 static void instances_move_and_streamed_meshes_deform(void **state) {
     const fleet *f = *state;
     world w = flat_world(60, 50);
@@ -145,6 +175,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_setting_gives_the_pinned_hash),
         cmocka_unit_test(prepared_equals_stream),
+        cmocka_unit_test(streamed_back_faces_are_dropped_only_where_hidden),
         cmocka_unit_test(instances_move_and_streamed_meshes_deform),
         cmocka_unit_test(instances_are_told_apart_past_four_billion_triangles)};
     return cmocka_run_group_tests(tests, set_up_fleet, tear_down_fleet);

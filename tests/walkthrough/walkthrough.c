@@ -52,12 +52,13 @@ static void watch_binning(zt_binner *binner, const zt_instance_transform *transf
     watch.kernels->bin_run(binner, transform, triangles);
 }
 
-static void watch_drawing(zt_tile_context *context, const zt_compact_triangle *records, int count) {
+static void watch_drawing(zt_tile_context *context, const zt_compact_triangle *records, int count,
+                          const zt_far_keys *far) {
     const int tile = context->planes->tile.x / ZT_TILE_SIZE;
     assert_in_range(count, 1, 4);
     memcpy(watch.frame->bins[tile], records, (size_t)count * sizeof *records);
     watch.frame->bin_counts[tile] += count;
-    watch.kernels->draw_compact(context, records, count);
+    watch.kernels->draw_compact(context, records, count, far);
 }
 
 static void watch_resolving(const zt_tile *tile, bool perspective, const zt_id_table *id_table,

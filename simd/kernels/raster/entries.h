@@ -41,7 +41,7 @@ void PER_ISA(draw_any_cluster)(zt_tile_context *context, const zt_instance_trans
 
 /* queue.c. Unless told to flush it, draw_queue leaves what does not fill a vector. */
 void PER_ISA(draw_compact)(zt_tile_context *context, const zt_compact_triangle *triangles,
-                           int count);
+                           int count, const zt_far_keys *far);
 void PER_ISA(draw_queue)(zt_tile_context *context, zt_size_class size_class, bool flush);
 void PER_ISA(finish_drawing)(zt_tile_context *context);
 
@@ -62,6 +62,7 @@ void PER_ISA(draw_slivers)(zt_tile_context *context);
 void PER_ISA(draw_compact_slivers)(zt_tile_context *context, int count);
 
 /* hiz.c */
+void PER_ISA(find_far_keys)(zt_tile_context *context, zt_far_keys *far);
 bool PER_ISA(is_hidden)(zt_tile_context *context, zt_rectangle pixels, int32_t nearest_key);
 
 /* resolve.c */

@@ -40,3 +40,28 @@ bool PER_ISA(is_hidden)(zt_tile_context *context, zt_rectangle pixels, int32_t n
             return false;
     return true;
 }
+
+void PER_ISA(find_far_keys)(zt_tile_context *context, zt_far_keys *far) {
+    enum { ROW = ZT_TILE_CELLS, CELLS = ROW * ROW };
+    /* No box reaches a cell outside the region, so those hide everything. */
+    for (size_t i = 0; i < sizeof far->keys / sizeof *far->keys; i++)
+        far->keys[i] = INT32_MAX;
+    const zt_rectangle cells = cells_of(context->culler.scissor.pixels);
+    for (int i = 0; i < context->plane_count; i++)
+        for (int row = cells.top; row < cells.bottom; row++)
+            for (int column = cells.left; column < cells.right; column++) {
+                int32_t *least = &far->keys[row * ROW + column];
+                const int32_t key = *least ? refresh_cell(&context->planes[i], column, row) : 0;
+                *least = key < *least ? key : *least;
+            }
+    /* A square is four of the next smaller side, which overlap. */
+    for (int32_t *smaller = far->keys; smaller < far->keys + (ZT_FAR_SIDES - 1) * CELLS;
+         smaller += CELLS)
+        for (int i = 0; i < CELLS; i += LANES) {
+            const int below = i + ROW < CELLS ? i + ROW : i;
+            const vmask at_end = equal_ints((lane_numbers() + i) & (ROW - 1), ints(ROW - 1));
+            const vint left = min_ints(load_ints(smaller + i), load_ints(smaller + below));
+            const vint right = min_ints(load_ints(smaller + i + 1), load_ints(smaller + below + 1));
+            store_ints(smaller + CELLS + i, select_ints(at_end, left, min_ints(left, right)));
+        }
+}

@@ -198,16 +198,12 @@ LANE_INLINE void draw_in_planes(zt_tile_context *context, triangle_setups s, pai
  * of the medium class skip this, since they are drawn about as quickly as they are tested. */
 static vmask drop_hidden(zt_tile_context *context, const compact_triangles *t, pair_boxes box,
                          unsigned shown) {
-    const int32_t flip = context->culler.view.key_flip;
     int32_t left[LANES], top[LANES], right[LANES], bottom[LANES], keys[LANES];
     store_ints(left, pair_x(box.first) + TILE_CENTRE);
     store_ints(top, pair_y(box.first) + TILE_CENTRE);
     store_ints(right, pair_x(box.end) + TILE_CENTRE);
     store_ints(bottom, pair_y(box.end) + TILE_CENTRE);
-    store_ints(keys, max_ints(max_ints(float_bits(t->screen_z[0]) ^ flip,
-                                       float_bits(t->screen_z[1]) ^ flip),
-                              float_bits(t->screen_z[2]) ^ flip) +
-                         ZT_KEY_SLACK);
+    store_ints(keys, nearest_keys_of(t, context->culler.view.key_flip));
     for (unsigned rest = shown; rest; rest &= rest - 1) {
         const int lane = lowest_bit(rest);
         const zt_rectangle pixels = {left[lane], top[lane], right[lane], bottom[lane]};

@@ -1,6 +1,8 @@
 /* Takes compact triangles from the bins into the queues, and draws the queues. */
 #include "simd/kernels/raster/queue.h"
 
+#include "simd/kernels/raster/hiz.h"
+
 void PER_ISA(draw_queue)(zt_tile_context *context, zt_size_class size_class, bool flush) {
     zt_queue *queue = &context->queues[size_class];
     const int count = flush ? queue->count : queue->count / LANES * LANES;
@@ -27,8 +29,31 @@ void PER_ISA(finish_drawing)(zt_tile_context *context) {
     }
 }
 
+/* The lanes among `sampled` whose box spans at most three cells each way, and is hidden there. */
+LANE_INLINE unsigned behind_far_keys(const zt_far_keys *far, const compact_triangles *t,
+                                     pair_boxes box, int32_t key_flip, unsigned sampled) {
+    const vpair last_cell = pairs(ZT_TILE_CELLS - 1, ZT_TILE_CELLS - 1);
+    const vpair first = and_pairs(
+        shift_pairs_right(add_pairs(box.first, pairs(TILE_CENTRE, TILE_CENTRE)), CELL_BITS),
+        last_cell);
+    const vpair last =
+        shift_pairs_right(add_pairs(box.end, pairs(TILE_CENTRE - 1, TILE_CENTRE - 1)), CELL_BITS);
+    const vpair more = subtract_pairs(last, first);
+    const vint further = max_ints(pair_x(more), pair_y(more));
+    uint32_t places[LANES];
+    store_ints(places,
+               min_unsigned(further, ints(ZT_FAR_SIDES - 1)) * (ZT_TILE_CELLS * ZT_TILE_CELLS) +
+                   dot_pairs(first, pairs(1, ZT_TILE_CELLS)));
+    const void *from[LANES];
+    UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
+        from[lane] = &far->keys[places[lane]];
+    return sampled &
+           sign_bits((nearest_keys_of(t, key_flip) - load_words(from)) & (further - ZT_FAR_SIDES));
+}
+
 LANE_INLINE void queue_records(zt_tile_context *context, const zt_compact_triangle *records,
-                               int count, vpair shift, const pair_scissor *scissor) {
+                               int count, vpair shift, const pair_scissor *scissor,
+                               const zt_far_keys *far) {
     const char *corner_rows[LANES], *z_rows[LANES];
     UNROLLED_FOR (int lane = 0; lane < LANES; lane++) {
         const zt_compact_triangle *record = records + (lane < count ? lane : 0);
@@ -48,16 +73,20 @@ LANE_INLINE void queue_records(zt_tile_context *context, const zt_compact_triang
     const unsigned sampled = present & mask_bits(both_less(box.first, box.end));
     if (RARELY(context->culler.counts))
         count_outcome(context->culler.counts, ZT_OUTCOME_NO_SAMPLE, present & ~sampled);
-    if (sampled)
-        queue_by_size(context, &t, classify(context, scissor, bounds, sampled));
+    const unsigned hidden =
+        far ? behind_far_keys(far, &t, box, context->culler.view.key_flip, sampled) : 0;
+    if (RARELY(context->culler.counts))
+        count_outcome(context->culler.counts, ZT_OUTCOME_HIDDEN, hidden);
+    if (sampled != hidden)
+        queue_by_size(context, &t, classify(context, scissor, bounds, sampled ^ hidden));
 }
 
 void PER_ISA(draw_compact)(zt_tile_context *context, const zt_compact_triangle *triangles,
-                           int count) {
+                           int count, const zt_far_keys *far) {
     const vpair shift = tile_shift(context);
     const pair_scissor scissor = scissor_of_all_planes(context);
     for (; count >= LANES; count -= LANES, triangles += LANES)
-        queue_records(context, triangles, LANES, shift, &scissor);
+        queue_records(context, triangles, LANES, shift, &scissor, far);
     if (count)
-        queue_records(context, triangles, count, shift, &scissor);
+        queue_records(context, triangles, count, shift, &scissor, far);
 }

@@ -44,6 +44,14 @@ LANE_INLINE void pop_triangles(zt_queue *queue, int taken) {
     }
 }
 
+/* No sample of a triangle has a greater depth key. */
+LANE_INLINE vint nearest_keys_of(const compact_triangles *t, int32_t key_flip) {
+    const vint keys[3] = {float_bits(t->screen_z[0]) ^ key_flip,
+                          float_bits(t->screen_z[1]) ^ key_flip,
+                          float_bits(t->screen_z[2]) ^ key_flip};
+    return greatest_of_three(keys) + ZT_KEY_SLACK;
+}
+
 /* The tile's centre, from the view's origin. Subtracting it moves a corner into the tile's terms.
  */
 LANE_INLINE vpair tile_shift(const zt_tile_context *context) {

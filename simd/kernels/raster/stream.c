@@ -10,7 +10,6 @@
 enum { MORE_TILES_SHIFT = 12, FIRST_TILE_MASK = (1 << MORE_TILES_SHIFT) - 1 };
 
 LANE_INLINE char *append_to_tile(zt_binner *binner, int tile) {
-    _Static_assert(ZT_BIN_COMPACT == 0, "a tile's number is the index of its compact triangles");
     return zt_append_record(binner->writer, (size_t)tile, sizeof(zt_compact_triangle));
 }
 
@@ -67,7 +66,13 @@ LANE_INLINE void bin_vector(zt_binner *binner, int at, int count) {
     const vint tiles = load_ints(binner->queued_tiles + at);
     const vpair first = and_pairs(bits_pair(tiles), pairs(FIRST_TILE_MASK, FIRST_TILE_MASK));
     int32_t first_tiles[LANES];
-    store_ints(first_tiles, dot_pairs(first, pairs(1, binner->tile_columns)));
+    _Static_assert(
+        ZT_BIN_COMPACT == 0 && ZT_BIN_BACK == 1,
+        "a tile's number is its front faces' bin, and one grid further on is its back faces'");
+    const vint areas = compact_areas(t.corners);
+    const vint from_behind = (binner->culler.constants->front_is_clockwise ? areas : -areas) >> 31;
+    store_ints(first_tiles, dot_pairs(first, pairs(1, binner->tile_columns)) +
+                                (from_behind & binner->writer->bins->grid.bin_count));
     zt_compact_triangle nowhere;
     char *records[LANES], *screen_z[LANES];
     UNROLLED_FOR (int lane = 0; lane < LANES; lane++)

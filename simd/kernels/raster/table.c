@@ -11,6 +11,7 @@ const zt_raster_kernels PER_ISA(raster_kernels) = {
     .bound_box = PER_ISA(bound_box),
     .project_tree_node = PER_ISA(project_tree_node),
     .clear = PER_ISA(clear),
+    .find_far_keys = PER_ISA(find_far_keys),
     .draw_compact = PER_ISA(draw_compact),
     .draw_large = PER_ISA(draw_large),
     .draw_hierarchy = PER_ISA(draw_hierarchy),
