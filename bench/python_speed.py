@@ -137,6 +137,16 @@ def print_overhead(bench: list[str], way: str) -> None:
     print(f"A call takes {1e3 * ours:.1f} us, which is {1e3 * (ours - in_c):.1f} more than from C")
 
 
+def print_cost_of_borrowing(scene: ztile.Scene) -> None:
+    """Each call reads borrowed arrays for edits, unless the mesh is constant."""
+    mesh, times = scene[0].mesh, []
+    for constant in (False, True):
+        own = ztile.Scene(ztile.Mesh(mesh.vertices.copy(), mesh.faces.copy(), constant=constant))
+        own.prepare()
+        times.append(best_ms(partial(ztile.render, own, orbit(own, SMALL, 1)[0], OUTPUTS)))
+    print(f"Looking for edits to borrowed arrays adds {1e3 * (times[0] - times[1]):.0f} us a call")
+
+
 def print_import_time() -> None:
     code = (
         "import numpy, time; t = time.perf_counter(); import ztile; print(time.perf_counter() - t)"
@@ -170,6 +180,7 @@ def main() -> None:
         "1920x1080", frame_ms, from_c | open3d_ms(scene, large, False) | pyrender_ms(scene, large)
     )
     print_overhead([arguments.bench], f"prepared/{ztile.available_isas()[-1]}")
+    print_cost_of_borrowing(scene)
     print_import_time()
 
 

@@ -11,8 +11,6 @@ set_target_properties(ztile_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX
 target_compile_definitions(ztile_python PRIVATE Py_LIMITED_API=0x030B0000)
 # A type's slots hold functions as void pointers, which POSIX allows and ISO C does not.
 target_compile_options(ztile_python PRIVATE -Wno-pedantic)
-# For base/parallel.h, so that the extension's own loop runs on the library's threads.
-target_include_directories(ztile_python PRIVATE ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(ztile_python PRIVATE Python::Module ztile_io)
 # The library's own names stay inside, so another copy of it in the process cannot stand in for them.
 target_link_options(ztile_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -19,7 +19,7 @@ static int chores_after_edit(const mesh_object *mesh) {
 void watch_mesh(mesh_object *mesh, int threads) {
     if (!mesh->watched)
         return;
-    const uint64_t fingerprint = take_fingerprint(zt_mesh_describe(mesh->mesh), threads);
+    const uint64_t fingerprint = take_fingerprint(mesh->mesh, threads);
     if (fingerprint != mesh->fingerprint && chores_after_edit(mesh)) {
         mesh->deforms = true;
         mesh->stale_shape = mesh->prepared;

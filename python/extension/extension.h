@@ -140,18 +140,8 @@ bool read_attribute(PyObject *tuple, size_t value_bytes, const zt_mesh_desc *mes
 /* A number that no mesh is marked with yet, for telling in one pass which have been met. */
 uint64_t new_mark(void);
 
-static inline size_t triangle_bytes(const zt_mesh_desc *desc) {
-    return desc->index_type == ZT_INDEX_UINT16 ? sizeof(uint16_t[3]) : sizeof(uint32_t[3]);
-}
-
-static inline size_t triangle_stride(const zt_mesh_desc *desc) {
-    return desc->index_stride ? desc->index_stride : triangle_bytes(desc);
-}
-
-/* ---- fingerprint.c ---- */
-
 /* May release the GIL, so the caller has claimed the mesh. */
-uint64_t take_fingerprint(const zt_mesh_desc *mesh, int threads);
+uint64_t take_fingerprint(const zt_mesh *mesh, int threads);
 
 /* ---- scene.c ---- */
 

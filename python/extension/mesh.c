@@ -4,6 +4,25 @@
 #include <ztile/blocks.h>
 #include <ztile/io.h>
 
+static size_t triangle_bytes(const zt_mesh_desc *desc) {
+    return desc->index_type == ZT_INDEX_UINT16 ? sizeof(uint16_t[3]) : sizeof(uint32_t[3]);
+}
+
+static size_t triangle_stride(const zt_mesh_desc *desc) {
+    return desc->index_stride ? desc->index_stride : triangle_bytes(desc);
+}
+
+/* A small mesh is read sooner than the GIL could be taken back from another thread. */
+uint64_t take_fingerprint(const zt_mesh *mesh, int threads) {
+    enum { MANY_TRIANGLES = 1 << 15 };
+    PyThreadState *thread =
+        zt_mesh_describe(mesh)->triangle_count > MANY_TRIANGLES ? PyEval_SaveThread() : NULL;
+    const uint64_t fingerprint = zt_mesh_fingerprint(mesh, threads);
+    if (thread)
+        PyEval_RestoreThread(thread);
+    return fingerprint;
+}
+
 PyTypeObject *mesh_type;
 
 uint64_t new_mark(void) {
@@ -103,7 +122,7 @@ static PyObject *mesh_create(mesh_object *self, PyObject *arguments) {
         /* A shape that is given stands for the arrays as they are now. */
         const bool watched = borrows_shape && !constant;
         const uint64_t fingerprint =
-            !status && shape.size && watched ? take_fingerprint(zt_mesh_describe(mesh), 0) : 0;
+            !status && shape.size && watched ? take_fingerprint(mesh, 0) : 0;
         if (succeeded(status, &error) && take_mesh(self, mesh, arguments)) {
             self->owned = true;
             self->materials = materials;

@@ -133,6 +133,25 @@ static void instances_move_and_streamed_meshes_deform(void **state) {
     release_world(&w);
 }
 
+static void a_fingerprint_follows_every_coordinate_and_not_the_threads(void **state) {
+    (void)state;
+    world w = flat_world(1, 1);
+    const zt_mesh *cube = add_cube(&w, 70);
+    const zt_mesh_desc *desc = zt_mesh_describe(cube);
+    const uint64_t original = zt_mesh_fingerprint(cube, 1);
+    assert_int_equal(zt_mesh_fingerprint(cube, 3), original);
+    for (uint64_t round = 0, seed = 0; round < 50; round++) {
+        const size_t vertex =
+            round ? (size_t)random_below(&seed, (int)desc->vertex_count) : desc->vertex_count - 1;
+        uint8_t *byte = (uint8_t *)w.positions[0] + vertex * desc->position_stride + round % 12;
+        *byte ^= 1;
+        assert_int_not_equal(zt_mesh_fingerprint(cube, 2), original);
+        *byte ^= 1;
+    }
+    assert_int_equal(zt_mesh_fingerprint(cube, 2), original);
+    release_world(&w);
+}
+
 /* A few cubes in view, some in the same place, among 400,000 that are not. */
 static void instances_are_told_apart_past_four_billion_triangles(void **state) {
     const fleet *f = *state;
@@ -177,6 +196,7 @@ int main(void) {
         cmocka_unit_test(prepared_equals_stream),
         cmocka_unit_test(streamed_back_faces_are_dropped_only_where_hidden),
         cmocka_unit_test(instances_move_and_streamed_meshes_deform),
+        cmocka_unit_test(a_fingerprint_follows_every_coordinate_and_not_the_threads),
         cmocka_unit_test(instances_are_told_apart_past_four_billion_triangles)};
     return cmocka_run_group_tests(tests, set_up_fleet, tear_down_fleet);
 }

@@ -211,6 +211,10 @@ ZT_API void zt_mesh_unprepare(zt_mesh *mesh);
 /* Memory that the preparation takes; 0 for a mesh that is streamed. */
 ZT_API size_t zt_mesh_prepared_bytes(const zt_mesh *mesh);
 
+/* A hash of the borrowed positions and indices as they are now. If it has changed, so have they,
+ * and the prepared shape and computed normals are out of date. It may differ between releases. */
+ZT_API uint64_t zt_mesh_fingerprint(const zt_mesh *mesh, int threads);
+
 /* ---- Scenes ---- */
 
 typedef struct zt_scene zt_scene;

@@ -1,8 +1,7 @@
-/* A hash of all of a mesh's vertices and faces. Arrays can be written through any view of them, and
- * nothing records that, so reading them again is the only sure way to learn of an edit. */
-#include "extension.h"
-
+/* A hash of all of a mesh's vertices and faces. Nothing records a write to borrowed arrays, so
+ * reading them again is the only sure way to learn of an edit. */
 #include "base/parallel.h"
+#include "scene/mesh.h"
 
 #include <stdatomic.h>
 
@@ -72,20 +71,17 @@ static void hash_task(void *context, size_t task, int thread) {
                               memory_order_relaxed);
 }
 
-uint64_t take_fingerprint(const zt_mesh_desc *mesh, int threads) {
-    hashing job = {
-        .vertices = {mesh->positions, mesh->vertex_count, mesh->position_stride, sizeof(float[3])},
-        .faces = {mesh->indices, mesh->indices ? mesh->triangle_count : 0, triangle_stride(mesh),
-                  triangle_bytes(mesh)}};
+uint64_t zt_mesh_fingerprint(const zt_mesh *mesh, int threads) {
+    if (!mesh)
+        return 0;
+    const zt_mesh_desc *desc = &mesh->desc;
+    hashing job = {.vertices = {desc->positions, desc->positions ? desc->vertex_count : 0,
+                                desc->position_stride, sizeof(float[3])},
+                   .faces = {desc->indices, desc->indices ? desc->triangle_count : 0,
+                             zt_index_stride(desc), zt_packed_index_bytes(desc)}};
     const size_t tasks = zt_task_count(job.vertices.count, ROWS_IN_A_TASK) +
                          zt_task_count(job.faces.count, ROWS_IN_A_TASK);
-    if (job.vertices.count + job.faces.count <= MOST_QUICK_ROWS) {
-        for (size_t task = 0; task < tasks; task++)
-            hash_task(&job, task, 0);
-    } else {
-        PyThreadState *thread = PyEval_SaveThread();
-        zt_parallel_for(threads, tasks, hash_task, &job);
-        PyEval_RestoreThread(thread);
-    }
+    zt_parallel_for(job.vertices.count + job.faces.count <= MOST_QUICK_ROWS ? 1 : threads, tasks,
+                    hash_task, &job);
     return job.sum;
 }
