@@ -258,7 +258,7 @@ static zt_status create_for(gl_output output, const peer_desc *desc, void **self
     peer->output = output;
     peer->bounds = zt_scene_bounds(desc->scene, 0);
     peer->batches = batches_create(desc->scene);
-    zt_status status = gl_open(error);
+    zt_status status = gl_open(desc->isa, error);
     if (!status)
         status = set_up_target(peer, error);
     if (!status)

@@ -12,13 +12,16 @@ static EGLDisplay get_display(void) {
     return eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
 }
 
-zt_status gl_open(zt_error *error) {
+zt_status gl_open(zt_isa isa, zt_error *error) {
     char *threads = format_text("%d", zt_default_threads());
     setenv("LP_NUM_THREADS", threads, false);
     free(threads);
     setenv("LIBGL_ALWAYS_SOFTWARE", "1", true);
     setenv("GALLIUM_DRIVER", "llvmpipe", true);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
+    /* Mesa's name for everything below AVX-512, which includes AVX2 and FMA. */
+    if (isa == ZT_ISA_AVX2)
+        setenv("GALLIUM_OVERRIDE_CPU_CAPS", "avx", true);
     static const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
                                      EGL_NONE};
     EGLDisplay display = get_display();

@@ -7,8 +7,9 @@
 #define GL_GLEXT_PROTOTYPES
 #include <GL/glcorearb.h>
 
-/* Makes a new OpenGL 4.5 context on llvmpipe current. Its objects go when it is closed. */
-zt_status gl_open(zt_error *error);
+/* Makes a new OpenGL 4.5 context on llvmpipe current. Its objects go when it is closed. If `isa` is
+ * AVX2, llvmpipe is held to that, but only a process's first context decides. */
+zt_status gl_open(zt_isa isa, zt_error *error);
 void gl_close(void);
 
 /* The shaders' locations. An instance transform takes one attribute for each of its three rows. */
