@@ -5,7 +5,7 @@
 
 /* Nanoseconds of one core for a triangle: what preparing costs, and what it then saves in a frame.
  * Only their ratio matters. It saves nothing while triangles are few beside the pixels. */
-static const double to_prepare = 50, saved = 2.5, pixels_per_triangle = 8;
+static const double to_prepare = 65, saved = 4, pixels_per_triangle = 8;
 
 static double triangles_to_prepare(const zt_scene *scene) {
     uint64_t triangles = 0;
