@@ -76,16 +76,21 @@ static bool make_schedule(zt_schedule *schedule, weighing job, int threads) {
 
     /* Tiles within a factor of two in weight stay in the image's order, which suits the caches. */
     uint64_t total = (uint64_t)(job.grid->width * job.grid->height / PIXELS_PER_TRIANGLE);
+    size_t empty_tiles = 0;
     for (size_t tile = 0; tile < tiles; tile++) {
         total += job.weights[tile];
-        words[tile] = (uint64_t)__builtin_clzll(job.weights[tile] | 1) << 32 | tile;
+        words[tile] = (uint64_t)__builtin_clzll(job.weights[tile] << 1 | 1) << 32 | tile;
+        empty_tiles += !job.weights[tile];
     }
     words = zt_sort_by_high_half(words, words + tiles, tiles);
     const uint64_t heaviest =
         zt_threads_at_hand(threads) > 1 ? total / shares(threads) + 512 : UINT64_MAX;
     schedule->count = 0;
-    for (size_t i = 0; i < tiles; i++) {
-        const int tile = (int)(uint32_t)words[i];
+    /* An empty tile only writes memory, which two cores do hardly faster than one. So the empty
+     * tiles are spread evenly among the others, and are filled while those are drawn. */
+    for (size_t i = 0, empty = 0; i < tiles; i++) {
+        const bool fills = (empty + 1) * tiles <= (i + 1) * empty_tiles;
+        const int tile = (int)(uint32_t)words[fills ? tiles - empty_tiles + empty++ : i - empty];
         schedule->count += add_tasks(schedule->tasks + schedule->count, job.grid, tile,
                                      job.weights[tile], heaviest);
     }

@@ -1,4 +1,5 @@
-/* The tile tasks of a pass: tiles, split where they are too heavy, with the heavy ones first. */
+/* The tile tasks of a pass: tiles, split where they are too heavy, with the heavy ones first and
+ * the empty ones in between. */
 #ifndef ZT_RENDER_SCHEDULE_H
 #define ZT_RENDER_SCHEDULE_H
 

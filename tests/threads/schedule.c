@@ -53,14 +53,15 @@ static void tasks_cover_each_pixel_once_with_the_heavy_tiles_first(void **state)
             weights[tile] = (uint64_t)random_below(&seed, 1 << random_below(&seed, bits));
         zt_schedule schedule = schedule_of(&grid, weights);
         assert_covers_once(&schedule, &grid);
-        /* The order is by powers of two, so no tile is twice as heavy as an earlier one. */
+        /* The order is by powers of two, so no tile is twice as heavy as an earlier one with work.
+         */
         uint64_t lightest = UINT32_MAX;
         for (size_t i = 0; i < schedule.count; i++) {
             const uint64_t weight = weights[schedule.tasks[i].tile];
             assert_true(weight < 2 * lightest);
             assert_int_equal(schedule.tasks[i].has_work, weight > 0);
-            if ((weight | 1) < lightest)
-                lightest = weight | 1;
+            if (weight && weight < lightest)
+                lightest = weight;
         }
         zt_schedule_release(&schedule);
     }
@@ -77,8 +78,8 @@ static void heavy_tiles_are_split_so_that_every_thread_has_work(void **state) {
         zt_schedule schedule = schedule_of(&grid, weights);
         assert_covers_once(&schedule, &grid);
         size_t busy = 0;
-        while (busy < schedule.count && schedule.tasks[busy].has_work)
-            busy++;
+        for (size_t i = 0; i < schedule.count; i++)
+            busy += schedule.tasks[i].has_work;
         assert_true(busy >= THREADS);
         assert_int_equal(schedule.count - busy,
                          COUNT_OF(weights) - heavy); /* empty ones stay whole */
