@@ -11,8 +11,7 @@ typedef struct batch {
     const zt_kernel_mesh *mesh;
     const uint32_t *triangles;
     corner_source positions, normals, colors, uvs, term_uvs;
-    const zt_hierarchy *shape;             /* in place of `positions`, unless it is NULL */
-    float prepared_positions[RING + 1][9]; /* the last corner is loaded with a word after it */
+    const zt_hierarchy *shape; /* in place of `positions`, unless it is NULL */
     bool has_terms;
     int first;
     char *records[LANES];
@@ -275,11 +274,13 @@ LANE_INLINE void fetch_positions(const batch *b, vint corners[3][4]) {
         fetch_corners(&b->positions, b->first, corners);
         return;
     }
+    float positions[LANES + 1][9]; /* the last corner is loaded with a word after it */
+    positions[LANES][0] = 0;
+    PER_ISA(read_shape)(b->shape, b->triangles + b->first, LANES, positions);
     UNROLLED_FOR (int k = 0; k < 3; k++) {
         const char *rows[LANES];
         UNROLLED_FOR (int lane = 0; lane < LANES; lane++)
-            rows[lane] =
-                (const char *)(b->prepared_positions + (unsigned)b->first % RING + lane) + 12 * k;
+            rows[lane] = (const char *)positions[lane] + 12 * k;
         load_rows(rows, corners[k]);
     }
 }
@@ -381,8 +382,7 @@ void PER_ISA(set_up_records)(workspace *w, int32_t instance, const int32_t *numb
             for (int k = 0; k < source_count; k++)
                 find_corners(sources[k], b.triangles, found);
             if (b.shape)
-                PER_ISA(read_shape)
-            (b.shape, b.triangles + found, LANES, b.prepared_positions + (unsigned)found % RING);
+                PER_ISA(prefetch_clusters)(b.shape, b.triangles + found, LANES);
         }
         if (b.first >= 0) {
             UNROLLED_FOR (int lane = 0; lane < LANES; lane++)

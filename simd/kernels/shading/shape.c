@@ -15,6 +15,12 @@ LANE_INLINE int index_in_cluster(const zt_cluster *cluster, uint32_t triangle) {
     return __builtin_ctzll(matches);
 }
 
+void PER_ISA(prefetch_clusters)(const zt_hierarchy *shape, const uint32_t *triangles, int count) {
+    for (int i = 0; i < count; i++)
+        prefetch_lines(zt_cluster_memory(shape, zt_triangle_locations(shape)[triangles[i]]),
+                       CLUSTER_LINES);
+}
+
 void PER_ISA(read_shape)(const zt_hierarchy *shape, const uint32_t *triangles, int count,
                          float (*positions)[9]) {
     const uint32_t *locations = zt_triangle_locations(shape);
@@ -22,8 +28,7 @@ void PER_ISA(read_shape)(const zt_hierarchy *shape, const uint32_t *triangles, i
         __builtin_prefetch(&locations[triangles[i]]);
     for (int i = 0; i < count; i++) {
         if (i + PREFETCH_AHEAD < count)
-            prefetch_lines(zt_cluster_memory(shape, locations[triangles[i + PREFETCH_AHEAD]]),
-                           CLUSTER_LINES);
+            PER_ISA(prefetch_clusters)(shape, triangles + i + PREFETCH_AHEAD, 1);
         /* With one lane, a search that stops at the match is quicker. */
         const uint32_t offset = locations[triangles[i]];
         if (offset && LANES > 1) {

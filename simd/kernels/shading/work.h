@@ -149,6 +149,9 @@ void PER_ISA(find_records)(workspace *w, int count);
 void PER_ISA(set_up_records)(workspace *w, int32_t instance, const int32_t *numbers,
                              const int32_t *triangles, int count);
 
+/* Asks for the memory that read_shape will need for these triangles. */
+void PER_ISA(prefetch_clusters)(const zt_hierarchy *shape, const uint32_t *triangles, int count);
+
 /* Colours the first `count` fragments, and returns whether any is see-through. */
 bool PER_ISA(shade_fragments)(workspace *w, int count);
 
