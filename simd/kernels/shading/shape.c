@@ -15,10 +15,14 @@ LANE_INLINE int index_in_cluster(const zt_cluster *cluster, uint32_t triangle) {
     return __builtin_ctzll(matches);
 }
 
+/* It must be inlined, since gcc drops the call of a function that only prefetches. */
+LANE_INLINE void prefetch_cluster_of(const zt_hierarchy *shape, uint32_t triangle) {
+    prefetch_lines(zt_cluster_memory(shape, zt_triangle_locations(shape)[triangle]), CLUSTER_LINES);
+}
+
 void PER_ISA(prefetch_clusters)(const zt_hierarchy *shape, const uint32_t *triangles, int count) {
     for (int i = 0; i < count; i++)
-        prefetch_lines(zt_cluster_memory(shape, zt_triangle_locations(shape)[triangles[i]]),
-                       CLUSTER_LINES);
+        prefetch_cluster_of(shape, triangles[i]);
 }
 
 void PER_ISA(read_shape)(const zt_hierarchy *shape, const uint32_t *triangles, int count,
@@ -28,7 +32,7 @@ void PER_ISA(read_shape)(const zt_hierarchy *shape, const uint32_t *triangles, i
         __builtin_prefetch(&locations[triangles[i]]);
     for (int i = 0; i < count; i++) {
         if (i + PREFETCH_AHEAD < count)
-            PER_ISA(prefetch_clusters)(shape, triangles + i + PREFETCH_AHEAD, 1);
+            prefetch_cluster_of(shape, triangles[i + PREFETCH_AHEAD]);
         /* With one lane, a search that stops at the match is quicker. */
         const uint32_t offset = locations[triangles[i]];
         if (offset && LANES > 1) {
