@@ -154,18 +154,19 @@ static zt_child write_cluster(const zt_build *build, size_t first, size_t triang
     }
     start[0] = (uint8_t)(count - 1);
     start[1] = (uint8_t)(triangles - 1);
-    zt_child child = {.box = zt_empty_box(),
-                      .reference = (uint32_t)*unit,
-                      .triangles = (uint32_t)triangles,
-                      .is_cluster = true};
+    zt_mesh_box box = zt_empty_box();
     for (size_t i = 0; i < count; i++) {
         float position[3];
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): welding skips no vertex number
         zt_vertex_floats(&mesh, sources[i], position);
-        zt_box_include(&child.box, position, position);
+        zt_box_include(&box, position, position);
         for (size_t axis = 0; axis < 3; axis++)
             positions[axis * count + i] = position[axis];
     }
+    zt_child child = {.box = box,
+                      .reference = (uint32_t)*unit,
+                      .triangles = (uint32_t)triangles,
+                      .is_cluster = true};
     const size_t units = cluster_units(count, triangles);
     uint8_t *end = (uint8_t *)memcpy(positions + 3 * count, ids, triangles * sizeof *ids) +
                    triangles * sizeof *ids;

@@ -89,15 +89,18 @@ static void partition(const splitter *job, uint32_t *list, size_t count) {
 /* Marks as upper the triangles that are longer than `reach`, and returns how many are not. */
 static size_t set_large_apart(const splitter *job, size_t first, size_t count, float reach,
                               float *largest) {
+    const uint32_t *list = job->lists[0];
+    const zt_centroid *centroids = job->centroids;
+    uint8_t *is_upper = job->is_upper;
     size_t small = count;
-    *largest = 0;
+    float longest = 0;
     for (size_t i = first; i < first + count; i++) {
-        const uint32_t triangle = job->lists[0][i];
-        const float size = job->centroids[triangle].size;
-        job->is_upper[triangle] = size > reach;
+        const float size = centroids[list[i]].size;
+        is_upper[list[i]] = size > reach;
         small -= size > reach;
-        *largest = *largest > size ? *largest : size;
+        longest = longest > size ? longest : size;
     }
+    *largest = longest;
     return small;
 }
 
