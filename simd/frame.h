@@ -71,7 +71,7 @@ typedef struct zt_frame_constants {
     bool remote_eye;       /* too far away, for its focal length, to serve as the pivot */
     /* On screen, of instances that do not mirror: first the two-sided, and then the one-sided. */
     bool keeps_clockwise[2], keeps_counter_clockwise[2];
-    bool front_is_clockwise; /* likewise */
+    bool front_is_clockwise; /* on screen, for instances that do not mirror */
     const zt_kernel_instance *instances;
     zt_id_table id_table; /* of the range of instances that is being drawn */
 } zt_frame_constants;

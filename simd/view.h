@@ -55,7 +55,7 @@ typedef struct zt_instance_transform {
     int32_t first_packed_id; /* triangle t has the packed id first_packed_id - t */
     uint32_t last_triangle;  /* of a prepared mesh; its clusters' ids are held to this */
     uint32_t instance;
-    bool keeps_clockwise, keeps_counter_clockwise; /* on screen */
+    bool keeps_clockwise, keeps_counter_clockwise, front_is_clockwise; /* on screen */
 } zt_instance_transform;
 
 /* Sets `error` for all that lies in a box. A coordinate in view space is a sum of four terms. On

@@ -71,6 +71,7 @@ void zt_place_instance(const zt_frame_constants *constants, size_t instance,
                            constants->keeps_counter_clockwise[placed->one_sided]};
     transform->keeps_clockwise = keeps[placed->mirrored];
     transform->keeps_counter_clockwise = keeps[!placed->mirrored];
+    transform->front_is_clockwise = constants->front_is_clockwise != placed->mirrored;
 }
 
 void zt_place_item(const zt_frame_constants *constants, zt_tree_item item,

@@ -77,8 +77,8 @@ static void prepared_equals_stream(void **state) {
     zt_renderer_destroy(plainest);
 }
 
-/* Two cubes pass through each other, and the second is mirrored, so that what shows of it is binned
- * as back faces. */
+/* Two cubes pass through each other, and one is mirrored. The near plane cuts them open, so some
+ * back faces do show. */
 static void streamed_back_faces_are_dropped_only_where_hidden(void **state) {
     const fleet *f = *state;
     zt_renderer *plainest = make_renderer((zt_renderer_desc){.threads = 1, .no_hiz = true});
@@ -91,6 +91,7 @@ static void streamed_back_faces_are_dropped_only_where_hidden(void **state) {
                              (zt_vector){100 + 40 * i, 95, 200}, transform);
             add_instance(&w, cube, transform);
         }
+        w.frame.camera.near_distance = 145;
         w.frame.samples = round < 2 ? 1 : 4;
         w.frame.measure = ZT_MEASURE_COUNTERS;
         picture expected = draw(plainest, &w, true);
@@ -133,7 +134,7 @@ static void instances_move_and_streamed_meshes_deform(void **state) {
     release_world(&w);
 }
 
-static void a_fingerprint_follows_every_coordinate_and_not_the_threads(void **state) {
+static void a_fingerprint_follows_the_arrays_and_not_the_threads(void **state) {
     (void)state;
     world w = flat_world(1, 1);
     const zt_mesh *cube = add_cube(&w, 70);
@@ -150,6 +151,21 @@ static void a_fingerprint_follows_every_coordinate_and_not_the_threads(void **st
     }
     assert_int_equal(zt_mesh_fingerprint(cube, 2), original);
     release_world(&w);
+
+    uint16_t indices[3] = {0, 1, 2};
+    const float positions[9] = {0};
+    zt_mesh *triangle;
+    assert_int_equal(zt_mesh_create(&(zt_mesh_desc){.positions = positions,
+                                                    .vertex_count = 3,
+                                                    .indices = indices,
+                                                    .index_type = ZT_INDEX_UINT16,
+                                                    .triangle_count = 1},
+                                    &triangle, NULL),
+                     ZT_OK);
+    const uint64_t before = zt_mesh_fingerprint(triangle, 1);
+    indices[2] = 1;
+    assert_int_not_equal(zt_mesh_fingerprint(triangle, 1), before);
+    zt_mesh_destroy(triangle);
 }
 
 /* A few cubes in view, some in the same place, among 400,000 that are not. */
@@ -196,7 +212,7 @@ int main(void) {
         cmocka_unit_test(prepared_equals_stream),
         cmocka_unit_test(streamed_back_faces_are_dropped_only_where_hidden),
         cmocka_unit_test(instances_move_and_streamed_meshes_deform),
-        cmocka_unit_test(a_fingerprint_follows_every_coordinate_and_not_the_threads),
+        cmocka_unit_test(a_fingerprint_follows_the_arrays_and_not_the_threads),
         cmocka_unit_test(instances_are_told_apart_past_four_billion_triangles)};
     return cmocka_run_group_tests(tests, set_up_fleet, tear_down_fleet);
 }

@@ -85,8 +85,8 @@ static void find_leanings(void *context, size_t task, int thread) {
                     mean_of(far, far->fan, mean);
                 const unsigned bit =
                     leaning_bit(own->normal, far ? mean : job->normals[numbers[other]]);
-                if (bit &
-                    ~(unsigned)own->leanings) /* reading costs far less than an atomic write */
+                /* Reading costs far less than an atomic write. */
+                if (bit & ~(unsigned)own->leanings)
                     own->leanings |= (uint16_t)bit;
             }
         }

@@ -36,7 +36,7 @@ LANE_INLINE stepper start_stepping(const zt_tile_context *context, const triangl
     const vpair reach =
         subtract_pairs(and_pairs(subtract_pairs(box.end, pairs(1, 1)), block_mask), first);
     const vint columns = (pair_x(reach) >> __builtin_ctz(BLOCK_WIDTH)) + 1;
-    const vint rows = (pair_y(reach) >> __builtin_ctz(height)) + 1;
+    const vint rows = (pair_y(reach) >> __builtin_ctz((unsigned)height)) + 1;
     const vint steps = select_ints(wanted, dot_pairs(bits_pair(columns), bits_pair(rows)), ints(0));
     stepper at = {.position = add_pairs(add_pairs(shift_pairs_left(first, ZT_SUBPIXEL_BITS),
                                                   pairs(least[0], least[1])),

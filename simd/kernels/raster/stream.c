@@ -5,9 +5,9 @@
 #include "simd/kernels/raster/queue.h"
 
 /* The tiles that a triangle touches are packed in a pair, columns in one half and rows in the
- * other. The low 12 bits of a half number the first tile, and the top 4 say how many more follow
- * it. */
-enum { MORE_TILES_SHIFT = 12, FIRST_TILE_MASK = (1 << MORE_TILES_SHIFT) - 1 };
+ * other. The low 11 bits of a half number the first tile, and the top 4 say how many more follow
+ * it. The bit between those, in the low half, says that the triangle's front is clockwise. */
+enum { MORE_TILES_SHIFT = 12, CLOCKWISE_SHIFT = 11, FIRST_TILE_MASK = (1 << CLOCKWISE_SHIFT) - 1 };
 
 LANE_INLINE char *append_to_tile(zt_binner *binner, int tile) {
     return zt_append_record(binner->writer, (size_t)tile, sizeof(zt_compact_triangle));
@@ -69,8 +69,7 @@ LANE_INLINE void bin_vector(zt_binner *binner, int at, int count) {
     _Static_assert(
         ZT_BIN_COMPACT == 0 && ZT_BIN_BACK == 1,
         "a tile's number is its front faces' bin, and one grid further on is its back faces'");
-    const vint areas = compact_areas(t.corners);
-    const vint from_behind = (binner->culler.constants->front_is_clockwise ? areas : -areas) >> 31;
+    const vint from_behind = (-compact_areas(t.corners) ^ tiles << (31 - CLOCKWISE_SHIFT)) >> 31;
     store_ints(first_tiles, dot_pairs(first, pairs(1, binner->tile_columns)) +
                                 (from_behind & binner->writer->bins->grid.bin_count));
     zt_compact_triangle nowhere;
@@ -85,7 +84,8 @@ LANE_INLINE void bin_vector(zt_binner *binner, int at, int count) {
                                         pair_bits(t.corners[2]), t.packed_ids});
     store_rows(screen_z, (const vint[4]){float_bits(t.screen_z[0]), float_bits(t.screen_z[1]),
                                          float_bits(t.screen_z[2]), tiles});
-    const unsigned spanning = wanted & ~mask_bits(equal_ints(tiles, pair_bits(first)));
+    const unsigned spanning =
+        wanted & ~mask_bits(equal_ints(tiles & ~(1 << CLOCKWISE_SHIFT), pair_bits(first)));
     /* After an overflow some of the records were never stored, and cannot be copied. */
     for (unsigned lanes = spanning; lanes && !binner->writer->overflowed; lanes &= lanes - 1) {
         const int lane = lowest_bit(lanes);
@@ -109,12 +109,13 @@ void PER_ISA(finish_binning)(zt_binner *binner) {
 }
 
 LANE_INLINE void queue_for_bins(zt_binner *binner, const compact_triangles *t, pixel_boxes pixels,
-                                unsigned lanes) {
+                                bool front_is_clockwise, unsigned lanes) {
     const vpair first = shift_pairs_right(make_pairs(pixels.left, pixels.top), binner->tile_bits);
     const vpair end = make_pairs(pixels.right, pixels.bottom);
     const vpair last = shift_pairs_right(subtract_pairs(end, pairs(1, 1)), binner->tile_bits);
     store_packed(binner->queued_tiles + binner->queue.count, packer(lanes),
-                 pair_bits(first) | pair_bits(subtract_pairs(last, first)) << MORE_TILES_SHIFT);
+                 pair_bits(first) | pair_bits(subtract_pairs(last, first)) << MORE_TILES_SHIFT |
+                     front_is_clockwise << CLOCKWISE_SHIFT);
     push_triangles(&binner->queue, t, lanes);
     if (binner->queue.count >= ZT_QUEUE_LENGTH)
         bin_whole_vectors(binner);
@@ -137,7 +138,7 @@ LANE_INLINE void cull_and_bin(zt_binner *binner, const zt_culler *culler,
                                      {p[0].screen_z, p[1].screen_z, p[2].screen_z},
                                      transform->first_packed_id - (int32_t)first_triangle -
                                          lane_numbers()};
-        queue_for_bins(binner, &t, kept.pixels, kept.compact);
+        queue_for_bins(binner, &t, kept.pixels, transform->front_is_clockwise, kept.compact);
     }
     vector->wanted = to_clip | kept.large;
 }
