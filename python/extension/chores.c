@@ -16,24 +16,38 @@ static int chores_after_edit(const mesh_object *mesh) {
            (mesh->given_normals || mesh->needs_normals ? 0 : CHORE_NORMALS);
 }
 
-void watch_mesh(mesh_object *mesh, int threads) {
-    if (!mesh->watched)
-        return;
-    const uint64_t fingerprint = take_fingerprint(mesh->mesh, threads);
-    if (fingerprint != mesh->fingerprint && chores_after_edit(mesh)) {
+/* The library checks indices when a mesh is made, and afterwards only holds them within range. */
+static bool has_sound_faces(const zt_mesh *mesh) {
+    zt_mesh *again = NULL;
+    zt_error error;
+    const zt_status status = zt_mesh_create(zt_mesh_describe(mesh), &again, &error);
+    zt_mesh_destroy(again);
+    return succeeded(status, &error);
+}
+
+bool watch_mesh(mesh_object *mesh, int threads) {
+    const uint64_t fingerprint =
+        mesh->watched ? take_fingerprint(mesh->mesh, threads) : mesh->fingerprint;
+    if (fingerprint == mesh->fingerprint)
+        return true;
+    if (!has_sound_faces(mesh->mesh))
+        return false;
+    if (chores_after_edit(mesh)) {
         mesh->deforms = true;
         mesh->stale_shape = mesh->prepared;
         mesh->needs_normals = !mesh->given_normals;
     }
     mesh->fingerprint = fingerprint;
+    return true;
 }
 
-void look_for_edits(scene_object *scene, int chores, int threads) {
+bool look_for_edits(scene_object *scene, int chores, int threads) {
     for (Py_ssize_t i = 0, count = PyList_Size(scene->distinct); i < count; i++) {
         mesh_object *mesh = (mesh_object *)PyList_GetItem(scene->distinct, i);
-        if (chores & chores_after_edit(mesh))
-            watch_mesh(mesh, threads);
+        if (chores & chores_after_edit(mesh) && !watch_mesh(mesh, threads))
+            return false;
     }
+    return true;
 }
 
 int find_chores(scene_object *scene) {
@@ -48,10 +62,10 @@ PyObject *scene_list_chores(scene_object *scene, PyObject *arguments) {
     int chores, threads;
     if (!PyArg_ParseTuple(arguments, "ii", &chores, &threads) || !claim_scene(CLAIM_TO_READ, scene))
         return NULL;
-    look_for_edits(scene, chores, threads);
+    const bool sound = look_for_edits(scene, chores, threads);
     chores &= find_chores(scene);
     release_claim();
-    return PyLong_FromLong(chores);
+    return sound ? PyLong_FromLong(chores) : NULL;
 }
 
 /* The library's calls for a whole scene pass over what has been done before, however stale. */
@@ -104,14 +118,15 @@ PyObject *scene_do_chores(scene_object *scene, PyObject *arguments) {
         return NULL;
     const size_t count = (size_t)PyList_Size(scene->distinct);
     mesh_object **meshes = PyMem_Calloc(count, sizeof(mesh_object *));
-    if (!meshes) {
-        release_claim();
-        return PyErr_NoMemory();
-    }
-    for (size_t i = 0; i < count; i++) {
+    bool sound = meshes || PyErr_NoMemory();
+    for (size_t i = 0; sound && i < count; i++) {
         meshes[i] = (mesh_object *)PyList_GetItem(scene->distinct, (Py_ssize_t)i);
-        if (chores & chores_of(meshes[i]))
-            watch_mesh(meshes[i], threads);
+        sound = !(chores & chores_of(meshes[i])) || watch_mesh(meshes[i], threads);
+    }
+    if (!sound) {
+        PyMem_Free((void *)meshes);
+        release_claim();
+        return NULL;
     }
     chores &= find_chores(scene);
     callbacks state;

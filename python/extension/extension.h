@@ -176,12 +176,13 @@ enum {
 };
 
 /* Reads the mesh's arrays, and notes it if they have changed. This comes before anything is made
- * from them, so that the fingerprint is that of the arrays that it was made from. */
-void watch_mesh(mesh_object *mesh, int threads);
+ * from them, so that the fingerprint is that of the arrays that it was made from. It raises if an
+ * edit has put an index out of range. */
+bool watch_mesh(mesh_object *mesh, int threads);
 
 /* Watches each mesh that has something which these chores would make again after an edit. For this
  * and the next, the caller has claimed the scene to read or change it. */
-void look_for_edits(scene_object *scene, int chores, int threads);
+bool look_for_edits(scene_object *scene, int chores, int threads);
 
 /* The chores that would change something. */
 int find_chores(scene_object *scene);

@@ -194,7 +194,10 @@ static PyObject *mesh_compute_normals(mesh_object *self, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "di", &crease_degrees, &threads) || !is_ready(self) ||
         !claim_mesh(CLAIM_TO_CHANGE_MESHES, NULL, self))
         return NULL;
-    watch_mesh(self, threads);
+    if (!watch_mesh(self, threads)) {
+        release_claim();
+        return NULL;
+    }
     zt_error error;
     PyThreadState *thread = PyEval_SaveThread();
     const zt_status status = zt_mesh_compute_normals(self->mesh, crease_degrees, threads, &error);

@@ -65,6 +65,13 @@ static PyObject *paint(PyObject *module, PyObject *arguments) {
     return end_pass(&work, zt_show_paint(show, &work.frame, &work.images, &work.error));
 }
 
+static PyObject *occludes_by_default(PyObject *module, PyObject *tuple) {
+    (void)module;
+    zt_frame_desc frame;
+    return to_frame(tuple, &frame) ? PyBool_FromLong(zt_default_effects(&frame).ambient_occlusion)
+                                   : NULL;
+}
+
 static PyObject *effects_inputs(PyObject *module, PyObject *arguments) {
     (void)module;
     zt_frame_desc frame;
@@ -148,6 +155,7 @@ static PyObject *explain_empty_view(PyObject *module, PyObject *tuple) {
 
 PyMethodDef pass_functions[] = {{"show_inputs", show_inputs, METH_VARARGS, NULL},
                                 {"paint", paint, METH_VARARGS, NULL},
+                                {"occludes_by_default", occludes_by_default, METH_O, NULL},
                                 {"effects_inputs", effects_inputs, METH_VARARGS, NULL},
                                 {"apply_effects", apply_effects, METH_VARARGS, NULL},
                                 {"resolve_samples", resolve_samples, METH_O, NULL},

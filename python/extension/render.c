@@ -252,14 +252,15 @@ static void choose_effects(render_job *job, int ambient_occlusion, bool edges) {
 }
 
 /* Preparing is weighed against all the frames that were streamed since it was last done, so a loop
- * of single frames pays at most about twice what it would have with foresight. */
+ * of single frames pays at most about twice what it would have with foresight. Returns -1 if it has
+ * raised. */
 static int due_chores(const render_job *job, int allowed, bool looks_for_edits, int threads) {
     const zt_images images = images_of_view(job->stacks, 0);
     const bool shades = images.color.pixels || images.sample_colors.pixels || images.normals.pixels;
     if (!shades || job->frame.shading != ZT_SHADING_SMOOTH)
         allowed &= ~CHORE_NORMALS;
-    if (looks_for_edits)
-        look_for_edits(job->scene, allowed, threads);
+    if (looks_for_edits && !look_for_edits(job->scene, allowed, threads))
+        return -1;
     const int found = find_chores(job->scene);
     int chores = found & allowed;
     if (chores & CHORE_PREPARE &&
@@ -324,7 +325,7 @@ static PyObject *render(PyObject *module, PyObject *arguments) {
     if (claim_scene(CLAIM_TO_READ, job.scene)) {
         const int chores = due_chores(&job, allowed_chores, first_try, settings.threads);
         if (chores) {
-            result = PyLong_FromLong(chores);
+            result = chores > 0 ? PyLong_FromLong(chores) : NULL;
         } else if (draw_views(&job, renderer, &settings)) {
             job.scene->streamed_frames += job.view_count;
             result = Py_BuildValue("ON", job.scene->meshes, list_profiles(&job));

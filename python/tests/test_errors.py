@@ -27,7 +27,28 @@ def spoiled_images():
     return images
 
 
+def draw_with_an_edited_index():
+    faces = F.copy()
+    scene = Scene(Mesh(V, faces))
+    scene.prepare()
+    faces[0, 1] = 7
+    render(scene, CAMERA, "depth")
+
+
+def borrow_a_dangling_view():
+    owner = np.zeros((3000, 3), np.float32)
+    view = owner[:]
+    owner.resize((3, 3), refcheck=False)
+    Mesh(view)
+
+
 MISTAKES = [
+    (draw_with_an_edited_index, ValueError, "index"),
+    (borrow_a_dangling_view, ValueError, "given up"),
+    (lambda: compare_with(np.zeros((2, 6, 8), np.int32)), ValueError, r"\(6, 8\)"),
+    (lambda: ztile.compare_images(SCENE, DRAWN, DRAWN.depth), TypeError, "arrays by name"),
+    (lambda: ztile.apply_effects(DRAWN.color), TypeError, "Images"),
+    (lambda: ztile.is_empty(draw("uvs")), ValueError, "needs depth"),
     (lambda: Mesh(np.zeros((4, 2))), ValueError, r"vertices .* \(V, 3\), not \(4, 2\)"),
     (lambda: Mesh("a.ply"), TypeError, "vertices must hold real numbers"),
     (lambda: Mesh(np.zeros((4, 3))), ValueError, "4 vertices do not make triangles"),

@@ -204,7 +204,8 @@ def test_arrays_that_are_spoiled_after_the_mesh_was_made(check):
         for prepared in False, True:
             for bad in -1, 2**31 - 1, -(2**31):
                 vertices[:], faces[:] = source.vertices, source.faces
-                scene = Scene(Mesh(vertices, faces))
+                # Nothing looks for edits to a constant mesh, so these reach the library.
+                scene = Scene(Mesh(vertices, faces, constant=True))
                 render(scene, camera, path="prepared" if prepared else "auto")
                 faces[1::7, 1] = bad
                 vertices[1::11] = np.nan, np.inf, 1e38
@@ -255,11 +256,17 @@ def test_arrays_that_another_thread_keeps_changing(check):
         random = np.random.default_rng(1)
         wild_faces = np.where(random.random(faces.shape) < 0.02, -5, faces[::-1])
         wild_vertices = np.where(random.random(vertices.shape) < 0.02, np.nan, vertices[::-1])
-        scene = Scene(Mesh(vertices, faces))
+        scenes = [Scene(Mesh(vertices, faces, constant=constant)) for constant in (True, False)]
+        def use():
+            use_in_every_way(scenes[0])
+            try:
+                use_in_every_way(scenes[1])
+            except ValueError as error:
+                assert "out of range" in str(error)
         def spoil():
             faces[:], vertices[:] = wild_faces, wild_vertices
             faces[:], vertices[:] = source.faces, source.vertices
-        together(lambda: use_in_every_way(scene), spoil, rounds=5)
+        together(use, spoil, rounds=5)
     """)
 
 

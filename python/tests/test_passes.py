@@ -64,3 +64,14 @@ def test_images_are_empty_only_if_every_view_is(knot, camera):
     away = Camera.look_at((0, 0, 40), (0, 0, 80), camera.size)
     assert ztile.is_empty(render(knot, away))
     assert not ztile.is_empty(render(knot, [away, camera]))
+
+
+def test_an_unlit_image_gets_no_occlusion_by_default(knot, camera):
+    images = render(knot, camera, lighting="none")
+    assert np.array_equal(ztile.apply_effects(images), images.color)
+    assert not np.array_equal(ztile.apply_effects(images, ambient_occlusion=True), images.color)
+
+
+def test_the_empty_view_of_a_list_is_the_one_explained(knot):
+    cameras = [ztile.Camera.look_at((0, 0, 9), (0, 0, z), size=(32, 24)) for z in (0, 99)]
+    assert "behind" in ztile.explain_empty_view(knot, render(knot, cameras, "depth"))

@@ -122,7 +122,7 @@ def test_an_edit_to_one_vertex_or_face_is_in_the_next_frame(ball, camera, option
 def test_the_least_edit_is_noticed_in_any_row(triangles, spare_columns):
     source = ztile.generate("surface", triangles)
     vertices, faces = (
-        np.pad(array, [(0, 0), (0, spare_columns)])[:, :3]
+        np.pad(array, [(0, len(array) % 2), (0, spare_columns)])[:, :3]  # so that ^ 1 is in range
         for array in (source.vertices, source.faces.astype(np.uint16))
     )
     scene = Scene(Mesh(vertices, faces))

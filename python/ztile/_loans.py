@@ -30,6 +30,19 @@ def _bases(array: Array) -> list[Any]:
     return chain
 
 
+def _byte_bounds(array: Array) -> tuple[int, int]:
+    """The address of the array's first byte, and that after its last."""
+    start = array.__array_interface__["data"][0]
+    reaches = [(size - 1) * step for size, step in zip(array.shape, array.strides, strict=True)]
+    behind = sum(reach for reach in reaches if reach < 0)
+    return start + behind, start + sum(reaches) - behind + array.itemsize
+
+
+def _lies_within(view: Array, owner: Array) -> bool:
+    (first, end), (owner_first, owner_end) = _byte_bounds(view), _byte_bounds(owner)
+    return owner_first <= first and end <= owner_end
+
+
 def can_change(array: Array) -> bool:
     """A read-only array may have views that are not. Only the package's own cannot change."""
     owner = _bases(array)[-1]
@@ -64,6 +77,8 @@ class Loan:
         self._pins += chain  # since __setstate__ makes a view let go of its base
         owner = chain[-1]
         if isinstance(owner, np.ndarray):
+            if array is not owner and array.size and not _lies_within(array, owner):
+                raise ValueError("an array is a view of memory that its base has since given up")
             # NumPy refuses to resize an array with a weak reference, even with refcheck=False.
             self._pins.append(weakref.ref(owner))
         elif not hasattr(owner, "data_ptr"):

@@ -186,8 +186,9 @@ class Scene(_core.Scene):
             transform: a 4x4 matrix that places the whole model.
             color: replaces the file's colours.
             appearance: False reads no colours or textures, but for those of cut-outs.
-            cache: True, or the cache's folder, uses what `write_cache` wrote if that is fresh. The
-                cache and the model stay mapped, so the process dies if either is cut short.
+            cache: True, or the cache's folder, uses what `write_cache` wrote if that is fresh, and
+                the meshes are then `prepared`. The cache and the model stay mapped, so the process
+                dies if either is cut short.
             assets: folders besides its own in which the model may read files.
             texture_memory: the most bytes that its textures may take; by default 2 GiB.
             threads: by default, all.

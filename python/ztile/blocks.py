@@ -31,6 +31,8 @@ class Block(NamedTuple):
         if self.layout != LAYOUT:
             raise ValueError(f"the block has the layout {self.layout}, and this release {LAYOUT}")
         source = np.frombuffer(self.data, np.uint8)
+        if not source.size:
+            raise ValueError("the block is empty")
         copy = new_array(source.shape, source.dtype)
         copy[...] = source
         return copy
@@ -55,7 +57,10 @@ def mesh_shape(mesh: Mesh) -> Block:
 
 
 def assemble_mesh(shape: Block, *arguments: Any, **options: Any) -> Mesh:
-    """`Mesh(*arguments, **options)`, prepared with the `mesh_shape` of the same triangles."""
+    """`Mesh(*arguments, **options)`, prepared with the `mesh_shape` of the same triangles.
+
+    Only their number is checked. Frames show the shape, whatever the vertices are.
+    """
     mesh = Mesh.__new__(Mesh)
     mesh._given_shape = shape._copy()
     Mesh.__init__(mesh, *arguments, **options)
