@@ -118,7 +118,9 @@ PyObject *scene_do_chores(scene_object *scene, PyObject *arguments) {
         return NULL;
     const size_t count = (size_t)PyList_Size(scene->distinct);
     mesh_object **meshes = PyMem_Calloc(count, sizeof(mesh_object *));
-    bool sound = meshes || PyErr_NoMemory();
+    bool sound = meshes != NULL;
+    if (!meshes)
+        PyErr_NoMemory();
     for (size_t i = 0; sound && i < count; i++) {
         meshes[i] = (mesh_object *)PyList_GetItem(scene->distinct, (Py_ssize_t)i);
         sound = !(chores & chores_of(meshes[i])) || watch_mesh(meshes[i], threads);

@@ -94,7 +94,7 @@ static size_t weld_cluster(const zt_build *build, cluster_welder *welder, size_t
                                   corners, 3 * triangles);
 }
 
-size_t zt_suitable_cluster_size(const zt_build *build, const zt_bucket *bucket) {
+size_t zt_better_cluster_size(const zt_build *build, const zt_bucket *bucket) {
     enum { SAMPLES = 24 }; /* of the clusters, at most */
     cluster_welder welder = {0};
     const size_t end = bucket->first + bucket->count;
@@ -110,7 +110,7 @@ size_t zt_suitable_cluster_size(const zt_build *build, const zt_bucket *bucket) 
     }
     return crowded_triangles > seen_triangles / 4
                ? ZT_CLUSTER_VERTICES * crowded_triangles / crowded_vertices
-               : ZT_CLUSTER_TRIANGLES;
+               : 0;
 }
 
 void zt_weld_bucket(const zt_build *build, zt_bucket *bucket) {

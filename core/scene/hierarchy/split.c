@@ -184,7 +184,7 @@ void zt_split_bucket(const zt_build *build, const zt_bucket *bucket, void *scrat
         sort_along(&job, axis, (uint32_t)count);
     cut_into_clusters(&job, build, bucket, ZT_CLUSTER_TRIANGLES, largest);
     /* Triangles that share few vertices are cut again, into smaller clusters. */
-    const size_t suitable = zt_suitable_cluster_size(build, bucket);
-    if (suitable < ZT_CLUSTER_TRIANGLES)
-        cut_into_clusters(&job, build, bucket, suitable, largest);
+    const size_t fewer = zt_better_cluster_size(build, bucket);
+    if (fewer)
+        cut_into_clusters(&job, build, bucket, fewer, largest);
 }

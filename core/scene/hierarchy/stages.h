@@ -118,10 +118,10 @@ size_t zt_split_scratch_bytes(size_t triangles);
 void zt_split_bucket(const zt_build *build, const zt_bucket *bucket, void *scratch);
 
 /* clusters.c. The first looks at some of a bucket's clusters. If many have too many vertices, it
- * returns a number of triangles that would suit better, and otherwise the most there can be. The
+ * returns a number of triangles that would suit better, and otherwise 0. The
  * second finds the bucket's `corners` and counts, halving any cluster that has too many vertices.
  */
-size_t zt_suitable_cluster_size(const zt_build *build, const zt_bucket *bucket);
+size_t zt_better_cluster_size(const zt_build *build, const zt_bucket *bucket);
 void zt_weld_bucket(const zt_build *build, zt_bucket *bucket);
 void zt_write_bucket(const zt_build *build, const zt_bucket *bucket);
 
