@@ -191,9 +191,28 @@ _Static_assert(ALPHA_BATCH + ALPHA_CELLS * ZT_CELL_SIZE * ZT_CELL_SIZE + LANES <
 /* Whether fragments are merged at once, after shading has tested their alpha, or by the caller. */
 typedef enum drawing { SOLID, SHADED, ONLY_LISTED } drawing;
 
+/* Whether every cell hides the triangle's nearest point. That is far quicker to ask than listing
+ * the cells is, and where there is much overdraw it is true of most triangles. */
+LANE_INLINE bool hidden_at_its_nearest(const zt_sample_plane *plane, const zt_large_triangle *t,
+                                       zt_rectangle cells, int32_t key_flip) {
+    const vint nearest = float_bits(floats(key_flip ? t->least_z : t->greatest_z)) ^ key_flip;
+    unsigned hiding = 0;
+    for (int column = cells.left & -LANES; column < cells.right; column += LANES) {
+        vint behind = ints(-1);
+        for (int row = cells.top; row < cells.bottom; row++)
+            behind &= nearest - load_ints(&plane->farthest[row][column]);
+        hiding |= sign_bits(behind) << column;
+    }
+    return !(column_bits(cells) & ~hiding);
+}
+
 static zt_outcome draw_in_plane(zt_tile_context *context, zt_sample_plane *plane,
                                 const zt_large_triangle *triangle, zt_rectangle cells,
                                 drawing how) {
+    /* The profile counts hidden cells, so it needs them listed. */
+    if (!context->culler.counts &&
+        hidden_at_its_nearest(plane, triangle, cells, context->culler.view.key_flip))
+        return ZT_OUTCOME_HIDDEN;
     const triangle_in_plane t = {
         {edge_in_tile(plane, triangle, 0), edge_in_tile(plane, triangle, 1),
          edge_in_tile(plane, triangle, 2)},
