@@ -106,8 +106,9 @@ static size_t set_large_apart(const splitter *job, size_t first, size_t count, f
 
 /* About half, in whole nodes or clusters so that only the last of a part is not full. */
 static size_t lower_half(size_t count, size_t cluster) {
-    const size_t whole = count > NODE_CLUSTERS * cluster ? NODE_CLUSTERS * cluster : cluster;
-    return (count + whole - 1) / whole / 2 * whole;
+    const size_t clusters = (count + cluster - 1) / cluster;
+    const size_t whole = clusters > NODE_CLUSTERS ? NODE_CLUSTERS : 1;
+    return (clusters + whole - 1) / whole / 2 * whole * cluster;
 }
 
 static void take_order(const splitter *job, int axis, size_t first, size_t count) {
