@@ -71,12 +71,12 @@ LANE_INLINE void queue_records(zt_tile_context *context, const zt_compact_triang
     const pair_boxes bounds = bounds_of(t.corners), box = covered_box(scissor, bounds);
     const unsigned present = ALL_LANES >> (LANES - count);
     const unsigned sampled = present & mask_bits(both_less(box.first, box.end));
-    if (RARELY(context->culler.counts))
-        count_outcome(context->culler.counts, ZT_OUTCOME_NO_SAMPLE, present & ~sampled);
     const unsigned hidden =
         far ? behind_far_keys(far, &t, box, context->culler.view.key_flip, sampled) : 0;
-    if (RARELY(context->culler.counts))
+    if (RARELY(context->culler.counts)) {
+        count_outcome(context->culler.counts, ZT_OUTCOME_NO_SAMPLE, present & ~sampled);
         count_outcome(context->culler.counts, ZT_OUTCOME_HIDDEN, hidden);
+    }
     if (sampled != hidden)
         queue_by_size(context, &t, classify(context, scissor, bounds, sampled ^ hidden));
 }
