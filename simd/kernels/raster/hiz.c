@@ -18,10 +18,8 @@ LANE_INLINE bool is_hidden_in(zt_sample_plane *plane, zt_rectangle pixels, int32
         return !any_sample_behind(&plane->tile, pixels, nearest_key);
     const zt_rectangle cells = cells_of(pixels);
     for (int row = cells.top; row < cells.bottom; row++) {
-        unsigned hiding = 0;
-        for (int column = cells.left & -LANES; column < cells.right; column += LANES)
-            hiding |= sign_bits(nearest_key - load_ints(&plane->farthest[row][column])) << column;
-        for (unsigned open = column_bits(cells) & ~hiding; open; open &= open - 1) {
+        const zt_rectangle in_row = {cells.left, row, cells.right, row + 1};
+        for (unsigned open = open_columns(plane, in_row, nearest_key); open; open &= open - 1) {
             const int column = lowest_bit(open);
             const int x = column * ZT_CELL_SIZE, y = row * ZT_CELL_SIZE;
             const zt_rectangle part =

@@ -34,6 +34,19 @@ LANE_INLINE unsigned column_bits(zt_rectangle cells) {
     return (1U << cells.right) - (1U << cells.left);
 }
 
+/* The columns of some cells, as bits, in which a cell's key does not hide something this near. */
+LANE_INLINE unsigned open_columns(const zt_sample_plane *plane, zt_rectangle cells,
+                                  int32_t nearest_key) {
+    unsigned hiding = 0;
+    for (int column = cells.left & -LANES; column < cells.right; column += LANES) {
+        vint behind = ints(-1);
+        for (int row = cells.top; row < cells.bottom; row++)
+            behind &= nearest_key - load_ints(&plane->farthest[row][column]);
+        hiding |= sign_bits(behind) << column;
+    }
+    return column_bits(cells) & ~hiding;
+}
+
 /* The covered samples of the block at (x, y), less those that hang over the region's end. */
 LANE_INLINE unsigned covered_in_region(const zt_tile *tile, int x, int y, vint coverage) {
     const zt_rectangle *region = &tile->region;

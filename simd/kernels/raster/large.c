@@ -196,14 +196,7 @@ typedef enum drawing { SOLID, SHADED, ONLY_LISTED } drawing;
 LANE_INLINE bool hidden_at_its_nearest(const zt_sample_plane *plane, const zt_large_triangle *t,
                                        zt_rectangle cells, int32_t key_flip) {
     const vint nearest = float_bits(floats(key_flip ? t->least_z : t->greatest_z)) ^ key_flip;
-    unsigned hiding = 0;
-    for (int column = cells.left & -LANES; column < cells.right; column += LANES) {
-        vint behind = ints(-1);
-        for (int row = cells.top; row < cells.bottom; row++)
-            behind &= nearest - load_ints(&plane->farthest[row][column]);
-        hiding |= sign_bits(behind) << column;
-    }
-    return !(column_bits(cells) & ~hiding);
+    return !open_columns(plane, cells, lane_int(nearest, 0));
 }
 
 static zt_outcome draw_in_plane(zt_tile_context *context, zt_sample_plane *plane,
