@@ -46,6 +46,7 @@ typedef struct zt_projected_children {
     int32_t nearness[ZT_NODE_WIDTH]; /* the order to visit them in, greatest first */
     unsigned sampled;                /* a bit for each child that may cover a sample */
     unsigned outside; /* a bit for each that is out of view, and not merely between samples */
+    unsigned compact; /* a bit for each whose triangles are all compact: see raster.h */
 } zt_projected_children;
 
 static inline zt_rectangle zt_child_pixels(const zt_projected_children *children, int i) {

@@ -171,6 +171,9 @@ typedef struct zt_raster_kernels {
     zt_outcome (*draw_large)(zt_tile_context *context, const zt_large_triangle *triangle);
     void (*draw_hierarchy)(zt_tile_context *context, const zt_instance_transform *transform,
                            const zt_hierarchy *hierarchy);
+    void (*draw_compact_clusters)(zt_tile_context *context, const zt_instance_transform *transform,
+                                  const zt_hierarchy *hierarchy, const uint32_t *offsets, int count,
+                                  int known);
     bool (*is_hidden)(zt_tile_context *context, zt_rectangle pixels, int32_t nearest_key);
     void (*finish_drawing)(zt_tile_context *context);
 

@@ -24,9 +24,10 @@ static void draw_instance(const zt_pass *pass, zt_tile_context *context,
                           const zt_binned_instance *binned) {
     zt_counts *counts = context->culler.counts;
     const zt_hierarchy *hierarchy = binned->hierarchy;
-    if (context->hiz &&
-        pass->kernels->is_hidden(context, within_region(&context->planes->tile, binned->pixels),
-                                 binned->nearest_key)) {
+    const zt_tile *tile = &context->planes->tile;
+    const zt_rectangle pixels = within_region(tile, binned->pixels);
+    const bool shows = !context->hiz || zt_shows_at_middle(tile, pixels, binned->nearest_key);
+    if (!shows && pass->kernels->is_hidden(context, pixels, binned->nearest_key)) {
         zt_count(counts, ZT_OUTCOME_BOX_HIDDEN, hierarchy->nodes->triangles);
         return;
     }
@@ -36,7 +37,12 @@ static void draw_instance(const zt_pass *pass, zt_tile_context *context,
     zt_prefetch_id_page(&context->culler.constants->id_table, transform.first_packed_id);
     if (counts)
         counts->entered += hierarchy->nodes->triangles;
-    pass->kernels->draw_hierarchy(context, &transform, hierarchy);
+    const int clusters = (int)hierarchy->nodes->count;
+    if (shows && binned->one_batch)
+        pass->kernels->draw_compact_clusters(context, &transform, hierarchy,
+                                             hierarchy->nodes->child, clusters, clusters);
+    else
+        pass->kernels->draw_hierarchy(context, &transform, hierarchy);
 }
 
 /* Placing an instance reads its matrix, which is seldom in the cache. */

@@ -8,6 +8,7 @@ enum {
      * cost if the instance has this many pixels or triangles. */
     PIXELS_WORTH_PLACING = 48 * 48,
     TRIANGLES_WORTH_PLACING = 4096,
+    FEW_CLUSTERS = 4,
     /* Threads share out the subtrees that are in view, down to those of this level. */
     LEAST_TASK_LEVEL = 1,
     TASKS_PER_THREAD = 8,
@@ -31,13 +32,17 @@ typedef struct tree_walk {
     subtrees *found; /* if not NULL, takes the nodes of its level in place of walking them */
 } tree_walk;
 
-static void bin_item(const tree_walk *walk, zt_tree_item item, zt_rectangle pixels,
-                     int32_t nearest_key) {
+static void bin_item(const tree_walk *walk, zt_tree_item item,
+                     const zt_projected_children *children, int child) {
     const zt_pass *pass = walk->pass;
-    zt_binned_instance record = {pixels, nearest_key, item.instance, item.hierarchy};
-    const uint64_t triangles = item.hierarchy->nodes->triangles;
+    const zt_node *root = item.hierarchy->nodes;
+    const bool few_clusters = !root->height && root->count <= FEW_CLUSTERS;
+    zt_binned_instance record = {zt_child_pixels(children, child), children->nearest_keys[child],
+                                 item.instance & INT32_MAX,
+                                 few_clusters && children->compact >> child & 1, item.hierarchy};
+    const uint64_t triangles = root->triangles;
     zt_outcome outcome = ZT_OUTCOME_BINNED;
-    if (zt_area(pixels) >= PIXELS_WORTH_PLACING || triangles >= TRIANGLES_WORTH_PLACING) {
+    if (zt_area(record.pixels) >= PIXELS_WORTH_PLACING || triangles >= TRIANGLES_WORTH_PLACING) {
         zt_instance_transform transform;
         zt_place_item(walk->culler.constants, item, &transform);
         outcome =
@@ -94,8 +99,7 @@ static void visit(const tree_walk *walk, int level, size_t index) {
         if (level)
             visit(walk, level - 1, child);
         else
-            bin_item(walk, walk->tree->items[child], zt_child_pixels(&children, i),
-                     children.nearest_keys[i]);
+            bin_item(walk, walk->tree->items[child], &children, i);
     }
 }
 

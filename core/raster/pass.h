@@ -47,7 +47,8 @@ static inline zt_culler zt_binning_culler(const zt_pass *pass, int thread) {
 typedef struct zt_binned_instance {
     _Alignas(ZT_LEAST_RECORD_BYTES) zt_rectangle pixels;
     int32_t nearest_key;
-    uint32_t instance;
+    uint32_t instance : 31;
+    uint32_t one_batch : 1; /* it is a few compact clusters, which can be drawn with no walk */
     const zt_hierarchy *hierarchy;
 } zt_binned_instance;
 

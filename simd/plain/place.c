@@ -105,7 +105,7 @@ void zt_place_node(const zt_frame_constants *constants, const zt_tree_node *node
     }
     zt_apply_intrinsics(constants, to_camera, to_view);
     const double size = distance + stretch * node->magnitude + 0x1p-32 * from_world_origin;
-    *transform = (zt_instance_transform){.least_unclipped_depth = constants->view.near};
+    *transform = (zt_instance_transform){0};
     for (int row = 0; row < 3; row++) {
         const double *scales = k + 4 * row;
         const double terms =
@@ -116,6 +116,8 @@ void zt_place_node(const zt_frame_constants *constants, const zt_tree_node *node
         for (int column = 0; column < 4; column++)
             transform->rows[row][column] = (float)to_view[4 * row + column];
     }
+    /* The error exceeds zt_eye_uncertainty, so no instance below is clipped beyond this. */
+    transform->least_unclipped_depth = constants->view.near + transform->error[2];
 }
 
 void zt_narrow_directions(const double rows[9], float narrowed[3][3]) {

@@ -8,11 +8,7 @@ enum { SMALL_AREA = 12 * 12 };
  * not hide the box, it is refreshed and asked again, and last the samples under the box are asked.
  */
 LANE_INLINE bool is_hidden_in(zt_sample_plane *plane, zt_rectangle pixels, int32_t nearest_key) {
-    /* Most boxes that show at all show at their middle. */
-    const int64_t middle =
-        plane->tile.samples[((pixels.top + pixels.bottom) >> 1) * ZT_TILE_STRIDE +
-                            ((pixels.left + pixels.right) >> 1)];
-    if (middle >> 32 <= nearest_key)
+    if (zt_shows_at_middle(&plane->tile, pixels, nearest_key))
         return false;
     if ((pixels.right - pixels.left) * (pixels.bottom - pixels.top) <= SMALL_AREA)
         return !any_sample_behind(&plane->tile, pixels, nearest_key);

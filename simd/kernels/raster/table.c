@@ -15,6 +15,7 @@ const zt_raster_kernels PER_ISA(raster_kernels) = {
     .draw_compact = PER_ISA(draw_compact),
     .draw_large = PER_ISA(draw_large),
     .draw_hierarchy = PER_ISA(draw_hierarchy),
+    .draw_compact_clusters = PER_ISA(draw_compact_clusters),
     .is_hidden = PER_ISA(is_hidden),
     .finish_drawing = PER_ISA(finish_drawing),
     .resolve = PER_ISA(resolve),

@@ -23,7 +23,7 @@ enum { BATCHED_AREA = 16 * 16 };
 /* A node's children on the screen. Each mask has a bit for each child. */
 typedef struct children {
     zt_projected_children boxes;
-    unsigned to_visit, compact, by_rays;
+    unsigned to_visit, by_rays;
 } children;
 
 /* Projects a node's children, and picks a way for each that has a sample in its rectangle. Those of
@@ -31,7 +31,7 @@ typedef struct children {
  */
 LANE_INLINE void divide_children(walk *w, const zt_instance_transform *transform,
                                  const zt_node *node, children *found) {
-    found->to_visit = found->compact = found->by_rays = 0;
+    found->to_visit = found->boxes.compact = found->by_rays = 0;
     for (int first = 0; first < ZT_NODE_WIDTH && first < zt_child_count(node); first += LANES) {
         const screen_boxes boxes = project_children(&w->context->culler, transform, node, first);
         const pixel_boxes *pixels = &boxes.pixels;
@@ -55,7 +55,7 @@ LANE_INLINE void divide_children(walk *w, const zt_instance_transform *transform
         found->by_rays |= by_rays << first;
         store_children(&boxes, first, &found->boxes);
         found->to_visit |= (boxes.sampled & ~fine) << first;
-        found->compact |= boxes.compact << first;
+        found->boxes.compact |= boxes.compact << first;
     }
 }
 
@@ -94,7 +94,7 @@ static void visit(walk *w, const zt_instance_transform *transform, const zt_node
         const int i = order[k];
         if (k + 1 < count)
             prefetch_child(hierarchy, node, order[k + 1]);
-        const bool compact = found.compact >> i & 1;
+        const bool compact = found.boxes.compact >> i & 1;
         if (context->hiz && PER_ISA(is_hidden)(context, zt_child_pixels(&found.boxes, i),
                                                found.boxes.nearest_keys[i])) {
             if (RARELY(context->culler.counts))
