@@ -75,6 +75,18 @@ void PER_ISA(draw_listed_clusters)(walk *w, int first_new, bool flush) {
         memmove(w->clusters, w->clusters + done, (size_t)w->cluster_count * sizeof *w->clusters);
 }
 
+/* A rare size of triangle waits long in its queue, and meanwhile leaves a hole through which all
+ * that lies behind would show. So the queues are drawn before a whole node is let in by a hole. */
+LANE_INLINE bool is_child_hidden(zt_tile_context *context, const zt_node *node,
+                                 const zt_projected_children *boxes, int i) {
+    const zt_rectangle pixels = zt_child_pixels(boxes, i);
+    if (zt_shows_at_middle(&context->planes->tile, pixels, boxes->nearest_keys[i]))
+        return false;
+    if (!zt_is_cluster(node, i))
+        PER_ISA(finish_drawing)(context);
+    return PER_ISA(is_hidden)(context, pixels, boxes->nearest_keys[i]);
+}
+
 static void visit(walk *w, const zt_instance_transform *transform, const zt_node *node) {
     zt_tile_context *context = w->context;
     const zt_hierarchy *hierarchy = w->hierarchy;
@@ -95,8 +107,7 @@ static void visit(walk *w, const zt_instance_transform *transform, const zt_node
         if (k + 1 < count)
             prefetch_child(hierarchy, node, order[k + 1]);
         const bool compact = found.boxes.compact >> i & 1;
-        if (context->hiz && PER_ISA(is_hidden)(context, zt_child_pixels(&found.boxes, i),
-                                               found.boxes.nearest_keys[i])) {
+        if (context->hiz && is_child_hidden(context, node, &found.boxes, i)) {
             if (RARELY(context->culler.counts))
                 count_children(w, node, 1U << i, ZT_OUTCOME_BOX_HIDDEN);
         } else if (zt_is_cluster(node, i) && compact) {
