@@ -2,53 +2,8 @@
  *
  * A cluster covers about a fifth of its box's rectangle on the screen, so going by rectangles opens
  * five clusters for each sample. Here each sample becomes a ray in the mesh's space, and is tested
- * against the box and the slab of each cluster. It also gets a truer depth for the cluster. The
- * rays only cull: what they meet is rasterized as ever, so no sample changes. */
-#include "simd/affine.h"
+ * against the box and the slab of each cluster. It also gets a truer depth for the cluster. */
 #include "simd/kernels/raster/walk.h"
-
-/* The test must pass wherever the rasterizer could cover the sample, so bounds grow by a margin.
- *
- * Snapping moves each corner by at most half a subpixel each way. So a covered sample is within
- * that of a point of the true triangle, whose depth it gets. Half a subpixel on the screen is
- * depth / 2 in view space, or 1 / 2 if the camera is orthographic. Rounding adds what
- * zt_bound_errors allows in view space, which is enough for the rays' own rounding too. The inverse
- * matrix carries both into the mesh. For a box that reaches no further than r from the pivot along
- * any axis, each of these is at most a constant plus a constant times r. */
-static void prepare_rays(const zt_view *view, const zt_instance_transform *transform,
-                         ray_batch *batch) {
-    double to_view[12], to_mesh[12], for_reach[3], constant[3];
-    for (int i = 0; i < 12; i++)
-        to_view[i] = transform->rows[i / 4][i % 4];
-    zt_affine_invert(to_view, to_mesh);
-    for (int row = 0; row < 3; row++) {
-        const double *m = to_view + 4 * row;
-        for_reach[row] = fabs(m[0]) + fabs(m[1]) + fabs(m[2]);
-        constant[row] = fabs(m[3]);
-    }
-    double margin = 0, margin_for_reach = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const double *m = to_mesh + 4 * axis, sizes[3] = {fabs(m[0]), fabs(m[1]), fabs(m[2])};
-        const double snapping = 0.51 * (sizes[0] + sizes[1]), rounding = 16 * FLT_EPSILON;
-        const double fixed =
-            rounding * zt_dot3(sizes, constant) + snapping * (view->perspective ? constant[2] : 1);
-        const double growing = rounding * zt_dot3(sizes, for_reach) +
-                               snapping * (view->perspective ? for_reach[2] : 0);
-        /* A matrix with no inverse gives NaN, which must survive so that nothing is culled. */
-        margin = fixed <= margin ? margin : fixed;
-        margin_for_reach = growing <= margin_for_reach ? margin_for_reach : growing;
-        for (int column = 0; column < 4; column++)
-            batch->to_mesh[axis][column] = (float)m[column];
-    }
-    batch->margin = (float)margin + FLT_MIN;
-    batch->margin_for_reach = (float)margin_for_reach;
-    batch->ready = true;
-}
-
-/* The depths between which rays are inside some bounds. */
-typedef struct depth_ranges {
-    vfloat enter, leave;
-} depth_ranges;
 
 /* Narrows the ranges to where |distance - depth * slope| <= reach, given 1 / slope. A NaN, as from
  * a ray that runs along the bound, narrows nothing. */
@@ -70,7 +25,7 @@ LANE_INLINE void aim_block(const walk *w, bool perspective, const zt_sample_plan
     const vfloat down =
         to_floats(block_rows() * ZT_SUBPIXELS + (plane->first_y + y * ZT_SUBPIXELS));
     UNROLLED_FOR (int axis = 0; axis < 3; axis++) {
-        const float *m = w->rays.to_mesh[axis];
+        const float *m = w->tile_rays.to_mesh[axis];
         const vfloat varying = bound_multiply_add(
             across, floats(m[0]),
             bound_multiply_add(down, floats(m[1]), floats(m[perspective ? 2 : 3])));
@@ -95,13 +50,14 @@ LANE_INLINE void add_rays(walk *w, bool perspective, const zt_node *node, int ch
                           zt_rectangle pixels) {
     const zt_tile_context *context = w->context;
     ray_batch *batch = &w->rays;
+    const tile_rays *aimed = tile_rays_of(w);
     float centre[3], reach = 0;
     UNROLLED_FOR (int axis = 0; axis < 3; axis++) {
         centre[axis] = node->centre[axis][child] - w->transform.pivot[axis];
         const float farthest = fabsf(centre[axis]) + node->extent[axis][child];
         reach = farthest > reach ? farthest : reach;
     }
-    const float margin = batch->margin + batch->margin_for_reach * reach;
+    const float margin = aimed->margin + aimed->margin_for_reach * reach;
     /* Another thread may be drawing what lies further right. */
     const int last_left =
         ((context->culler.scissor.pixels.right + BLOCK_WIDTH - 1) & -BLOCK_WIDTH) - BLOCK_WIDTH;
@@ -145,10 +101,7 @@ LANE_INLINE void add_rays(walk *w, bool perspective, const zt_node *node, int ch
 }
 
 void PER_ISA(add_sample_rays)(walk *w, const zt_node *node, int child, zt_rectangle pixels) {
-    const zt_view *view = &w->context->culler.view;
-    if (RARELY(!w->rays.ready))
-        prepare_rays(view, &w->transform, &w->rays);
-    if (view->perspective)
+    if (w->context->culler.view.perspective)
         add_rays(w, true, node, child, pixels);
     else
         add_rays(w, false, node, child, pixels);

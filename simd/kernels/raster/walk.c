@@ -33,7 +33,11 @@ LANE_INLINE void divide_children(walk *w, const zt_instance_transform *transform
                                  const zt_node *node, children *found) {
     found->to_visit = found->boxes.compact = found->by_rays = 0;
     for (int first = 0; first < ZT_NODE_WIDTH && first < zt_child_count(node); first += LANES) {
-        const screen_boxes boxes = project_children(&w->context->culler, transform, node, first);
+        screen_boxes boxes = project_children(&w->context->culler, transform, node, first);
+        if (boxes.sampled & ~boxes.compact) {
+            boxes.outside |= missed_by_tile(tile_rays_of(w), transform->pivot, node, first);
+            boxes.sampled &= ~boxes.outside;
+        }
         const pixel_boxes *pixels = &boxes.pixels;
         const vint area = (pixels->right - pixels->left) * (pixels->bottom - pixels->top);
         const unsigned leaf_parents = node->leaf_parents >> first;
@@ -132,7 +136,7 @@ void PER_ISA(draw_hierarchy)(zt_tile_context *context, const zt_instance_transfo
     w.transform = *transform;
     memset(w.transform.error, 0, sizeof w.transform.error);
     w.boxes.count = w.boxes.leaf_parent_count = w.cluster_count = 0;
-    w.rays.ready = false;
+    w.tile_rays.ready = false;
     w.rays.block_count = w.rays.ray_count = w.rays.node_count = 0;
     visit(&w, transform, hierarchy->nodes);
     if (w.rays.ray_count)

@@ -8,7 +8,7 @@
 #ifndef ZT_KERNELS_RASTER_WALK_H
 #define ZT_KERNELS_RASTER_WALK_H
 
-#include "simd/kernels/raster/boxes.h"
+#include "simd/kernels/raster/tile_rays.h"
 
 enum { BOX_BATCH = 32, BOX_ROOM = BOX_BATCH + 2 * ZT_NODE_WIDTH };
 
@@ -36,9 +36,6 @@ typedef struct ray_block {
 } ray_block;
 
 typedef struct ray_batch {
-    bool ready;          /* the next three are worked out when they are first needed */
-    float to_mesh[3][4]; /* from view space to the mesh, relative to the pivot */
-    float margin, margin_for_reach;
     ray_block blocks[BLOCK_ROOM];
     uint8_t block_nodes[BLOCK_ROOM];  /* which of `nodes` each block is for */
     int32_t rays[BLOCK_ROOM + LANES]; /* that meet their node's box: block * LANES + lane */
@@ -49,6 +46,7 @@ typedef struct ray_batch {
 
 typedef struct walk {
     ray_batch rays;
+    tile_rays tile_rays;
     zt_tile_context *context;
     const zt_hierarchy *hierarchy;
     zt_instance_transform transform; /* with errors that hold for every leaf parent in `boxes` */
@@ -57,6 +55,12 @@ typedef struct walk {
     uint32_t clusters[2 * CLUSTER_BATCH + BLOCK_ROOM * ZT_NODE_WIDTH];
     int cluster_count;
 } walk;
+
+LANE_INLINE const tile_rays *tile_rays_of(walk *w) {
+    if (RARELY(!w->tile_rays.ready))
+        PER_ISA(aim_tile_rays)(&w->context->culler, &w->transform, &w->tile_rays);
+    return &w->tile_rays;
+}
 
 /* There is room for one node's children between calls of test_boxes. */
 LANE_INLINE void add_boxes(box_batch *batch, const zt_node *node, int first,
