@@ -61,12 +61,15 @@ typedef struct zt_tile {
     struct zt_layers *layers; /* takes the blended ones; NULL while those count as solid */
 } zt_tile;
 
-/* Whether something this near could show at the middle of some pixels. Most boxes that show at all
- * do so there. */
+/* Whether something this near could show at a pixel. */
+static inline bool zt_shows_at(const zt_tile *tile, int x, int y, int32_t nearest_key) {
+    return tile->samples[y * ZT_TILE_STRIDE + x] >> 32 <= nearest_key;
+}
+
 static inline bool zt_shows_at_middle(const zt_tile *tile, zt_rectangle pixels,
                                       int32_t nearest_key) {
-    const int x = (pixels.left + pixels.right) >> 1, y = (pixels.top + pixels.bottom) >> 1;
-    return tile->samples[y * ZT_TILE_STRIDE + x] >> 32 <= nearest_key;
+    return zt_shows_at(tile, (pixels.left + pixels.right) >> 1, (pixels.top + pixels.bottom) >> 1,
+                       nearest_key);
 }
 
 /* A part of an image, from its first pixel. */

@@ -8,10 +8,17 @@ enum { SMALL_AREA = 12 * 12 };
  * not hide the box, it is refreshed and asked again, and last the samples under the box are asked.
  */
 LANE_INLINE bool is_hidden_in(zt_sample_plane *plane, zt_rectangle pixels, int32_t nearest_key) {
+    /* Most boxes that show at all do so at their middle, or else at a corner. */
     if (zt_shows_at_middle(&plane->tile, pixels, nearest_key))
         return false;
     if ((pixels.right - pixels.left) * (pixels.bottom - pixels.top) <= SMALL_AREA)
         return !any_sample_behind(&plane->tile, pixels, nearest_key);
+    bool at_a_corner = false;
+    UNROLLED_FOR (int k = 0; k < 4; k++)
+        at_a_corner |= zt_shows_at(&plane->tile, k % 2 ? pixels.right - 1 : pixels.left,
+                                   k / 2 ? pixels.bottom - 1 : pixels.top, nearest_key);
+    if (at_a_corner)
+        return false;
     const zt_rectangle cells = cells_of(pixels);
     for (int row = cells.top; row < cells.bottom; row++) {
         const zt_rectangle in_row = {cells.left, row, cells.right, row + 1};
