@@ -3,8 +3,8 @@
  * vbytes       BYTE_LANES bytes, with &, | and ^
  * byte_table   32 bytes, to be looked up by vbytes
  *
- * split_pairs makes one table of the x of 32 pairs and one of their y. The values must fit a signed
- * byte, and only the first `count` need be kept. Looking up an index past 31 gives any byte. */
+ * split_pairs makes one table of the x of 32 pairs and one of their y, from the low byte of each or
+ * the high one. Only the first `count` need be kept. Looking up an index past 31 gives any byte. */
 #ifndef ZT_SIMD_LANES_BYTES_H
 #define ZT_SIMD_LANES_BYTES_H
 
@@ -12,18 +12,20 @@
 
 enum { BYTE_LANES = LANES == 1 ? 1 : LANES == 4 ? 16 : 32, PAIR_VECTORS = 32 / LANES };
 
+typedef enum which_byte { LOW_BYTE, HIGH_BYTE } which_byte;
+
 #if ZT_LANES == 1
 typedef uint8_t vbytes;
 typedef struct byte_table {
     uint8_t bytes[32];
 } byte_table;
 
-LANE_INLINE void split_pairs(const vpair pairs[PAIR_VECTORS], int count, byte_table *x,
-                             byte_table *y) {
+LANE_INLINE void split_pairs(const vpair pairs[PAIR_VECTORS], int count, which_byte which,
+                             byte_table *x, byte_table *y) {
     for (int i = 0; i < count; i++) {
         // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): callers set `count` of them
-        x->bytes[i] = (uint8_t)pairs[i].x;
-        y->bytes[i] = (uint8_t)pairs[i].y;
+        x->bytes[i] = (uint8_t)(pairs[i].x >> 8 * which);
+        y->bytes[i] = (uint8_t)(pairs[i].y >> 8 * which);
     }
 }
 
@@ -55,24 +57,27 @@ typedef struct byte_table {
 } byte_table;
 
 /* Narrows two vectors of pairs to bytes. Each 16 bytes get eight x and then eight y. */
-LANE_INLINE BYTE_REGISTER narrow_pairs(const BYTE_REGISTER pairs[2]) {
-    static const uint8_t x_then_y[32] = {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15,
-                                         0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15};
+LANE_INLINE BYTE_REGISTER narrow_pairs(const BYTE_REGISTER pairs[2], which_byte which) {
+    static const uint8_t by_place[32] = {0, 4, 8, 12, 2, 6, 10, 14, 1, 5, 9, 13, 3, 7, 11, 15,
+                                         0, 4, 8, 12, 2, 6, 10, 14, 1, 5, 9, 13, 3, 7, 11, 15};
     BYTE_REGISTER order;
-    memcpy(&order, x_then_y, sizeof order);
-    return BYTE_OP(shuffle_epi8)(BYTE_OP(packs_epi16)(pairs[0], pairs[1]), order);
+    memcpy(&order, by_place, sizeof order);
+    const BYTE_REGISTER first = BYTE_OP(shuffle_epi8)(pairs[0], order);
+    const BYTE_REGISTER second = BYTE_OP(shuffle_epi8)(pairs[1], order);
+    return which == LOW_BYTE ? BYTE_OP(unpacklo_epi32)(first, second)
+                             : BYTE_OP(unpackhi_epi32)(first, second);
 }
 
-LANE_INLINE void split_pairs(const vpair pairs[PAIR_VECTORS], int count, byte_table *x,
-                             byte_table *y) {
+LANE_INLINE void split_pairs(const vpair pairs[PAIR_VECTORS], int count, which_byte which,
+                             byte_table *x, byte_table *y) {
     (void)count;
     BYTE_REGISTER in[128 / BYTE_LANES];
     memcpy(in, pairs, sizeof in);
-    const BYTE_REGISTER first = narrow_pairs(in), second = narrow_pairs(in + 2);
+    const BYTE_REGISTER first = narrow_pairs(in, which), second = narrow_pairs(in + 2, which);
     const BYTE_REGISTER xs = BYTE_OP(unpacklo_epi64)(first, second);
     const BYTE_REGISTER ys = BYTE_OP(unpackhi_epi64)(first, second);
 #if ZT_LANES == 4
-    const BYTE_REGISTER third = narrow_pairs(in + 4), fourth = narrow_pairs(in + 6);
+    const BYTE_REGISTER third = narrow_pairs(in + 4, which), fourth = narrow_pairs(in + 6, which);
     *x = (byte_table){xs, simde_mm_unpacklo_epi64(third, fourth)};
     *y = (byte_table){ys, simde_mm_unpackhi_epi64(third, fourth)};
 #else
@@ -97,8 +102,49 @@ LANE_INLINE vbytes bytes_held_to(vbytes a, uint8_t most) {
     return (vbytes)BYTE_OP(min_epu8)((BYTE_REGISTER)a, BYTE_OP(set1_epi8)((int8_t)most));
 }
 
-LANE_INLINE uint32_t zero_bytes(vbytes a) {
-    return (uint32_t)BYTE_OP(movemask_epi8)((BYTE_REGISTER)(a == 0));
+/* The next few take bytes as signed, and a comparison that holds gives all ones. */
+LANE_INLINE vbytes bytes(int value) { return (vbytes)BYTE_OP(set1_epi8)((int8_t)value); }
+LANE_INLINE vbytes equal_bytes(vbytes a, vbytes b) { return (vbytes)(a == b); }
+
+LANE_INLINE vbytes less_bytes(vbytes a, vbytes b) {
+    return (vbytes)BYTE_OP(cmpgt_epi8)((BYTE_REGISTER)b, (BYTE_REGISTER)a);
+}
+
+LANE_INLINE vbytes min_bytes(vbytes a, vbytes b) {
+    return (vbytes)BYTE_OP(min_epi8)((BYTE_REGISTER)a, (BYTE_REGISTER)b);
+}
+
+LANE_INLINE vbytes max_bytes(vbytes a, vbytes b) {
+    return (vbytes)BYTE_OP(max_epi8)((BYTE_REGISTER)a, (BYTE_REGISTER)b);
+}
+
+LANE_INLINE uint32_t byte_signs(vbytes a) {
+    return (uint32_t)BYTE_OP(movemask_epi8)((BYTE_REGISTER)a);
+}
+
+LANE_INLINE uint32_t zero_bytes(vbytes a) { return byte_signs(equal_bytes(a, bytes(0))); }
+
+/* Signed numbers of nine bits. Each stands at the top of 16, so that the high half of a product is
+ * a quarter of it. */
+typedef struct wide_bytes {
+    BYTE_REGISTER halves[2];
+} wide_bytes;
+
+/* `low`, less 256 where `negative` is all ones. */
+LANE_INLINE wide_bytes join_bytes(vbytes low, vbytes negative) {
+    const BYTE_REGISTER a = (BYTE_REGISTER)low, b = (BYTE_REGISTER)negative;
+    return (wide_bytes){{BYTE_OP(slli_epi16)(BYTE_OP(unpacklo_epi8)(a, b), 7),
+                         BYTE_OP(slli_epi16)(BYTE_OP(unpackhi_epi8)(a, b), 7)}};
+}
+
+/* floor(ax * by / 4) - floor(ay * bx / 4), held within a signed byte. So unless it is zero, it has
+ * the sign of the true cross product. */
+LANE_INLINE vbytes cross_bytes(wide_bytes ax, wide_bytes ay, wide_bytes bx, wide_bytes by) {
+    BYTE_REGISTER halves[2];
+    UNROLLED_FOR (int k = 0; k < 2; k++)
+        halves[k] = BYTE_OP(sub_epi16)(BYTE_OP(mulhi_epi16)(ax.halves[k], by.halves[k]),
+                                       BYTE_OP(mulhi_epi16)(ay.halves[k], bx.halves[k]));
+    return (vbytes)BYTE_OP(packs_epi16)(halves[0], halves[1]);
 }
 #endif
 

@@ -53,7 +53,7 @@ LANE_INLINE uint32_t transform_and_cull(const zt_culler *culler,
     if (~inside & first_bits(cluster->vertex_count))
         find_outcodes(culler, transform, cluster, tables, codes);
     byte_table table, unused;
-    split_pairs(codes, cluster->vertex_count, &table, &unused);
+    split_pairs(codes, cluster->vertex_count, LOW_BYTE, &table, &unused);
     uint32_t reaching = 0, unclipped = 0;
     for (int first = 0; first < loop_end(cluster->triangle_count); first += BYTE_LANES) {
         vbytes c[3];

@@ -2,7 +2,7 @@
  * a loop over the whole batch with hardly a branch in it, so that long chains of arithmetic
  * overlap.
  */
-#include "simd/kernels/raster/cluster.h"
+#include "simd/kernels/raster/byte_cull.h"
 
 enum { BATCH_TRIANGLES = CLUSTER_BATCH * ZT_CLUSTER_TRIANGLES };
 
@@ -70,45 +70,34 @@ LANE_INLINE void transform_clusters(const zt_tile_context *context, bool perspec
     }
 }
 
-/* The triangles whose box holds a sample of one plane.
- *
- * Give each vertex the column of the first sample at or to the right of it, held within the region.
- * There is a column of samples across a triangle's box just when its three corners do not all get
- * the same one, and likewise for rows. Within a tile those numbers fit a byte, so this tests all 32
- * triangles in a few instructions. Where triangles are smaller than pixels it drops most of them.
- */
-LANE_INLINE uint32_t sampled_triangles(const zt_cluster *cluster, const vpair *positions,
-                                       const pair_scissor *scissor) {
-    vpair pixels[PAIR_VECTORS];
-    UNROLLED_FOR (int first = 0; first < loop_end(cluster->vertex_count); first += LANES)
-        pixels[first / LANES] =
-            min_pairs(max_pairs(pixels_of(positions[first / LANES], scissor->to_first),
-                                scissor->region.first),
-                      scissor->region.end);
-    byte_table tables[2];
-    split_pairs(pixels, cluster->vertex_count, &tables[0], &tables[1]);
-    uint32_t between_samples = 0;
-    UNROLLED_FOR (int first = 0; first < loop_end(cluster->triangle_count); first += BYTE_LANES)
-        UNROLLED_FOR (int axis = 0; axis < 2; axis++) {
-            vbytes c[3];
-            UNROLLED_FOR (int k = 0; k < 3; k++)
-                c[k] = look_up_bytes(&tables[axis], corner_numbers(cluster, k, first));
-            between_samples |= zero_bytes((c[0] ^ c[1]) | (c[0] ^ c[2])) << first;
-        }
-    return ~between_samples;
-}
-
-/* A bit for each triangle of each cluster that has a sample of some plane in its box. */
-LANE_INLINE void find_sampled(const zt_tile_context *context, const cluster_batch *batch, int count,
-                              uint32_t sampled[CLUSTER_BATCH]) {
-    for (int plane = 0; plane < context->plane_count; plane++) {
-        const pair_scissor scissor = scissor_of_plane(context, plane);
-        for (int i = 0; i < count; i++) {
-            prefetch_third(batch, i, 2);
-            sampled[i] |= sampled_triangles(&batch->clusters[i], batch->positions[i], &scissor) &
-                          first_bits(batch->clusters[i].triangle_count);
-        }
+/* Adds a bit for each triangle of each cluster that may cover a sample of one plane. */
+LANE_INLINE void find_sampled(const zt_tile_context *context, int plane,
+                              const zt_instance_transform *transform, const cluster_batch *batch,
+                              int count, uint32_t sampled[CLUSTER_BATCH]) {
+    const pair_scissor scissor = scissor_of_plane(context, plane);
+#if ZT_LANES == 8
+    enum { WORTH_TESTING = 5 }; /* triangles with one sample, for each cluster */
+    const zt_rectangle region =
+        zt_moved(context->culler.scissor.pixels, -TILE_CENTRE, -TILE_CENTRE);
+    sampled_boxes boxes[CLUSTER_BATCH];
+    int to_test = 0;
+    for (int i = 0; i < count; i++) {
+        prefetch_third(batch, i, 2);
+        sample_boxes(&batch->clusters[i], batch->positions[i], scissor.to_first, region, &boxes[i]);
+        to_test += __builtin_popcount(boxes[i].one);
     }
+    for (int i = 0; i < count && to_test >= WORTH_TESTING * count; i++)
+        boxes[i].some &= ~missing_their_sample(&batch->clusters[i], batch->positions[i],
+                                               scissor.to_first, &boxes[i], transform);
+    for (int i = 0; i < count; i++)
+        sampled[i] |= boxes[i].some;
+#else
+    (void)transform;
+    for (int i = 0; i < count; i++) {
+        prefetch_third(batch, i, 2);
+        sampled[i] |= sampled_triangles(&batch->clusters[i], batch->positions[i], &scissor);
+    }
+#endif
 }
 
 /* fetch_sampled gathers those triangles into full vectors, and returns how many there are. */
@@ -213,7 +202,8 @@ void PER_ISA(draw_compact_clusters)(zt_tile_context *context,
 
     uint32_t sampled[CLUSTER_BATCH] = {0};
     compact_triangles fetched[BATCH_TRIANGLES / LANES];
-    find_sampled(context, &batch, count, sampled);
+    for (int plane = 0; plane < context->plane_count; plane++)
+        find_sampled(context, plane, transform, &batch, count, sampled);
     const int listed = fetch_sampled(&batch, count, sampled, transform, fetched);
 
     zt_counts *const counts = context->culler.counts;
