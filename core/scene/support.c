@@ -283,11 +283,14 @@ static void read_stretch(void *context, size_t number, int thread) {
     for (size_t triangle = stretch * STRETCH_TRIANGLES; triangle < end; triangle++) {
         uint32_t own[3];
         zt_triangle_vertices(&mesh, triangle, own);
+        unsigned rest = 0;
         for (size_t k = 0; k < 3; k++)
-            for (unsigned rest = job->candidates[own[k] % sizeof job->candidates]; rest;
-                 rest &= rest - 1)
-                if (own[k] == job->vertices[__builtin_ctz(rest)])
-                    job->missing &= ~(rest & -rest);
+            rest |= job->candidates[own[k] % sizeof job->candidates];
+        for (; __builtin_expect(rest, 0); rest &= rest - 1) {
+            const uint32_t vertex = job->vertices[__builtin_ctz(rest)];
+            if (own[0] == vertex || own[1] == vertex || own[2] == vertex)
+                job->missing &= ~(rest & -rest);
+        }
     }
 }
 
