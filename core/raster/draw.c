@@ -37,10 +37,11 @@ static void draw_instance(const zt_pass *pass, zt_tile_context *context,
     zt_prefetch_id_page(&context->culler.constants->id_table, transform.first_packed_id);
     if (counts)
         counts->entered += hierarchy->nodes->triangles;
-    const int clusters = (int)hierarchy->nodes->count;
-    if (shows && binned->one_batch)
+    /* Where an instance's middle shows, a walk seldom finds any of a few clusters hidden. */
+    if (shows && binned->few_clusters)
         pass->kernels->draw_compact_clusters(context, &transform, hierarchy,
-                                             hierarchy->nodes->child, clusters, clusters);
+                                             hierarchy->nodes->child, binned->few_clusters,
+                                             binned->few_clusters);
     else
         pass->kernels->draw_hierarchy(context, &transform, hierarchy);
 }

@@ -8,7 +8,7 @@ enum {
      * cost if the instance has this many pixels or triangles. */
     PIXELS_WORTH_PLACING = 48 * 48,
     TRIANGLES_WORTH_PLACING = 4096,
-    FEW_CLUSTERS = 4,
+    FEW_CLUSTERS = 4, /* which are quicker to draw than to test one by one */
     /* Threads share out the subtrees that are in view, down to those of this level. */
     LEAST_TASK_LEVEL = 1,
     TASKS_PER_THREAD = 8,
@@ -36,10 +36,12 @@ static void bin_item(const tree_walk *walk, zt_tree_item item,
                      const zt_projected_children *children, int child) {
     const zt_pass *pass = walk->pass;
     const zt_node *root = item.hierarchy->nodes;
-    const bool few_clusters = !root->height && root->count <= FEW_CLUSTERS;
+    const uint32_t count = root->count;
+    const bool is_few = !root->height && count <= FEW_CLUSTERS && children->compact >> child & 1;
+    /* The remainders change nothing, but show the compiler that the values fit their fields. */
     zt_binned_instance record = {zt_child_pixels(children, child), children->nearest_keys[child],
-                                 item.instance & INT32_MAX,
-                                 few_clusters && children->compact >> child & 1, item.hierarchy};
+                                 item.instance % ZT_MAX_INSTANCES, is_few ? count % 8 : 0,
+                                 item.hierarchy};
     const uint64_t triangles = root->triangles;
     zt_outcome outcome = ZT_OUTCOME_BINNED;
     if (zt_area(record.pixels) >= PIXELS_WORTH_PLACING || triangles >= TRIANGLES_WORTH_PLACING) {

@@ -47,8 +47,8 @@ static inline zt_culler zt_binning_culler(const zt_pass *pass, int thread) {
 typedef struct zt_binned_instance {
     _Alignas(ZT_LEAST_RECORD_BYTES) zt_rectangle pixels;
     int32_t nearest_key;
-    uint32_t instance : 31;
-    uint32_t one_batch : 1; /* it is a few compact clusters, which can be drawn with no walk */
+    uint32_t instance : 29;
+    uint32_t few_clusters : 3; /* how many, if it is just a few compact ones; otherwise 0 */
     const zt_hierarchy *hierarchy;
 } zt_binned_instance;
 

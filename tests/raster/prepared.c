@@ -27,15 +27,17 @@ static void add_fine_sheet(world *w, uint64_t *seed, double left, int steps) {
 
 /* The sheet lies over the border between two tiles, and over the image's top and bottom. */
 static void a_triangle_with_one_sample_keeps_it_even_on_an_edge(void **state) {
+    size_t covered = 0;
     for (uint64_t round = 0, seed = 0; round < seed_count(6); round++) {
         world w = flat_world(160, 30);
         add_fine_sheet(&w, &seed, 110, round % 2 ? 256 : 4);
         w.frame.cull = (zt_cull)(round % 3);
         picture p = draw_with_all(*state, &w);
-        assert_true(covered_pixels(&p) > 10);
+        covered += covered_pixels(&p);
         release_picture(&p);
         release_world(&w);
     }
+    assert_true(covered > 4000);
 }
 
 /* Each rod has a cluster of its own. They run along the mesh's axes, and aslant on the screen. */
@@ -57,7 +59,7 @@ static void a_long_box_is_opened_in_just_the_tiles_that_it_crosses(void **state)
     (void)state;
     fleet f = make_fleet((zt_renderer_desc){.threads = 1, .tile_size = 16});
     uint64_t clusters = 0, covered = 0;
-    for (uint64_t seed = 0; seed < seed_count(12); seed++) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
         world w = rods_world(seed);
         /* From the nearest of these, the rods reach behind the eye. */
         look_at(&w, (zt_view_desc){.eye = {0, 0, seed % 3 ? 600 : 150},

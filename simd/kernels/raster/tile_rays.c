@@ -42,23 +42,23 @@ static void invert_transform(const zt_view *view, const zt_instance_transform *t
 
 /* The rays are a linear function of the place on the screen, so each bound is met at a corner of
  * the tile. What has overflowed becomes NaN, and bounds nothing. */
-void PER_ISA(aim_tile_rays)(const zt_culler *culler, const zt_instance_transform *transform,
-                            tile_rays *rays) {
-    invert_transform(&culler->view, transform, rays);
+tile_rays PER_ISA(aim_tile_rays)(const zt_culler *culler, const zt_instance_transform *transform) {
+    tile_rays rays = {.ready = true};
+    invert_transform(&culler->view, transform, &rays);
     const bool perspective = culler->view.perspective;
     const frustum tile = scissor_frustum(&culler->scissor, transform->error);
     for (int axis = 0; axis < 3; axis++)
         for (int backwards = 0; backwards < 2; backwards++) {
             float m[4];
             for (int column = 0; column < 4; column++)
-                m[column] = (backwards ? -1.0F : 1.0F) * rays->to_mesh[axis][column];
+                m[column] = (backwards ? -1.0F : 1.0F) * rays.to_mesh[axis][column];
             const float least = m[0] * tile.sides[m[0] < 0 ? 2 : 0] +
                                 m[1] * tile.sides[m[1] < 0 ? 3 : 1] + m[perspective ? 2 : 3];
             const float origin = perspective ? m[3] : least;
             const float inverse = 1 / (perspective ? least : m[2]);
-            rays->bounds[axis][backwards] =
+            rays.bounds[axis][backwards] =
                 (ray_bound){isfinite(origin) ? origin : NAN, inverse < 0 ? inverse : NAN,
                             inverse > 0 ? inverse : NAN};
         }
-    rays->ready = true;
+    return rays;
 }

@@ -20,8 +20,7 @@ typedef struct tile_rays {
     ray_bound bounds[3][2]; /* for each axis, forwards and backwards */
 } tile_rays;
 
-void PER_ISA(aim_tile_rays)(const zt_culler *culler, const zt_instance_transform *transform,
-                            tile_rays *rays);
+tile_rays PER_ISA(aim_tile_rays)(const zt_culler *culler, const zt_instance_transform *transform);
 
 /* The depths between which rays are inside some bounds. */
 typedef struct depth_ranges {

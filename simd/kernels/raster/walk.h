@@ -58,7 +58,7 @@ typedef struct walk {
 
 LANE_INLINE const tile_rays *tile_rays_of(walk *w) {
     if (RARELY(!w->tile_rays.ready))
-        PER_ISA(aim_tile_rays)(&w->context->culler, &w->transform, &w->tile_rays);
+        w->tile_rays = PER_ISA(aim_tile_rays)(&w->context->culler, &w->transform);
     return &w->tile_rays;
 }
 
