@@ -62,15 +62,20 @@ typedef struct zt_instance_transform {
  * the way to it a value is rounded at most six times (the pivot's subtraction, a product, two sums,
  * and the division and product of the projection), each time by at most half an epsilon of the sum
  * of the terms' magnitudes. That makes 3 epsilons for a vertex, and as many for a box's centre. The
- * factor of 16 leaves more than as much again for the roundings in the box's reach. */
+ * factor of 16 leaves more than as much again for the roundings in the box's reach. What
+ * is too small for a normal float, in the matrix or in a product, is off by less than FLT_MIN. */
 static inline void zt_bound_errors(const float centre[3], const float extent[3],
                                    zt_instance_transform *transform) {
+    float reach[3], underflow = FLT_MIN;
+    for (int axis = 0; axis < 3; axis++) {
+        reach[axis] = fabsf(centre[axis] - transform->pivot[axis]) + extent[axis];
+        underflow += FLT_MIN * (reach[axis] + 1);
+    }
     for (int row = 0; row < 3; row++) {
         float terms = fabsf(transform->rows[row][3]);
         for (int axis = 0; axis < 3; axis++)
-            terms += fabsf(transform->rows[row][axis]) *
-                     (fabsf(centre[axis] - transform->pivot[axis]) + extent[axis]);
-        transform->error[row] = 16 * FLT_EPSILON * terms + FLT_MIN;
+            terms += fabsf(transform->rows[row][axis]) * reach[axis];
+        transform->error[row] = 16 * FLT_EPSILON * terms + underflow;
     }
 }
 

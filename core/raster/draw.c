@@ -37,8 +37,10 @@ static void draw_instance(const zt_pass *pass, zt_tile_context *context,
     zt_prefetch_id_page(&context->culler.constants->id_table, transform.first_packed_id);
     if (counts)
         counts->entered += hierarchy->nodes->triangles;
-    /* Where an instance's middle shows, a walk seldom finds any of a few clusters hidden. */
-    if (shows && binned->few_clusters)
+    /* Where an instance's middle shows, a walk seldom finds any of a few clusters hidden. But if
+     * its transform overflows floats, only the walk leads to clipping in double precision. */
+    const float *error = transform.error;
+    if (shows && binned->few_clusters && isfinite(error[0] + error[1] + error[2]))
         pass->kernels->draw_compact_clusters(context, &transform, hierarchy,
                                              hierarchy->nodes->child, binned->few_clusters,
                                              binned->few_clusters);

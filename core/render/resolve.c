@@ -39,7 +39,9 @@ static void write_sample_images(const zt_open_tile *open, int position, const zt
                 tile ? (int32_t)(tile->samples[(y - tile->y) * ZT_TILE_STRIDE + x - tile->x] >> 32)
                      : 0;
             const int32_t instance =
-                tile ? ids->instances[(y - pixels.top) * ZT_TILE_SIZE + x - pixels.left] : -1;
+                tile && instances.pixels
+                    ? ids->instances[(y - pixels.top) * ZT_TILE_SIZE + x - pixels.left]
+                    : -1;
             if (keys.pixels)
                 memcpy((char *)keys.pixels + (size_t)y * keys.row_stride + at, &key, sizeof key);
             if (instances.pixels)

@@ -76,8 +76,8 @@ typedef struct sampled_boxes {
     uint32_t one;  /* those whose box holds no second sample, even beyond the region */
 } sampled_boxes;
 
-/* The edges need the vertices where they are, so it is the boxes that are held within the region.
- * That is in pixels from the tile's centre. */
+/* This holds each box within the region, which is in pixels from the tile's centre. Holding the
+ * vertices there would be quicker, but would move the edges. */
 LANE_INLINE void sample_boxes(const zt_cluster *cluster, const vpair *positions, vpair to_first,
                               zt_rectangle region, sampled_boxes *found) {
     const vbytes first[2] = {bytes(region.left), bytes(region.top)},

@@ -50,14 +50,13 @@ LANE_INLINE void add_rays(walk *w, bool perspective, const zt_node *node, int ch
                           zt_rectangle pixels) {
     const zt_tile_context *context = w->context;
     ray_batch *batch = &w->rays;
-    const tile_rays *aimed = tile_rays_of(w);
     float centre[3], reach = 0;
     UNROLLED_FOR (int axis = 0; axis < 3; axis++) {
         centre[axis] = node->centre[axis][child] - w->transform.pivot[axis];
         const float farthest = fabsf(centre[axis]) + node->extent[axis][child];
         reach = farthest > reach ? farthest : reach;
     }
-    const float margin = aimed->margin + aimed->margin_for_reach * reach;
+    const float margin = lane_float(margins_for(tile_rays_of(w), floats(reach)), 0);
     /* Another thread may be drawing what lies further right. */
     const int last_left =
         ((context->culler.scissor.pixels.right + BLOCK_WIDTH - 1) & -BLOCK_WIDTH) - BLOCK_WIDTH;

@@ -23,6 +23,7 @@ static void invert_transform(const zt_view *view, const zt_instance_transform *t
         constant[row] = fabs(m[3]);
     }
     double margin = 0, margin_for_reach = 0;
+    bool fits_floats = true;
     for (int axis = 0; axis < 3; axis++) {
         const double *m = to_mesh + 4 * axis, sizes[3] = {fabs(m[0]), fabs(m[1]), fabs(m[2])};
         const double snapping = 0.51 * (sizes[0] + sizes[1]), rounding = 16 * FLT_EPSILON;
@@ -30,18 +31,21 @@ static void invert_transform(const zt_view *view, const zt_instance_transform *t
             rounding * zt_dot3(sizes, constant) + snapping * (view->perspective ? constant[2] : 1);
         const double growing = rounding * zt_dot3(sizes, for_reach) +
                                snapping * (view->perspective ? for_reach[2] : 0);
-        /* A matrix with no inverse gives NaN, which must survive so that nothing is culled. */
+        const double size = sizes[0] + sizes[1] + sizes[2];
+        fits_floats &= size > 1e-25 && size + fabs(m[3]) < 1e25;
         margin = fixed <= margin ? margin : fixed;
         margin_for_reach = growing <= margin_for_reach ? margin_for_reach : growing;
         for (int column = 0; column < 4; column++)
             rays->to_mesh[axis][column] = (float)m[column];
     }
-    rays->margin = (float)margin + FLT_MIN;
+    /* A margin of NaN culls nothing. It is for a matrix with no inverse, or one whose rays would
+     * come near the ends of the range of floats. */
+    rays->margin = fits_floats ? (float)margin + FLT_MIN : NAN;
     rays->margin_for_reach = (float)margin_for_reach;
 }
 
 /* The rays are a linear function of the place on the screen, so each bound is met at a corner of
- * the tile. What has overflowed becomes NaN, and bounds nothing. */
+ * the tile. A slope too slight to invert bounds nothing. */
 tile_rays PER_ISA(aim_tile_rays)(const zt_culler *culler, const zt_instance_transform *transform) {
     tile_rays rays = {.ready = true};
     invert_transform(&culler->view, transform, &rays);
@@ -54,11 +58,10 @@ tile_rays PER_ISA(aim_tile_rays)(const zt_culler *culler, const zt_instance_tran
                 m[column] = (backwards ? -1.0F : 1.0F) * rays.to_mesh[axis][column];
             const float least = m[0] * tile.sides[m[0] < 0 ? 2 : 0] +
                                 m[1] * tile.sides[m[1] < 0 ? 3 : 1] + m[perspective ? 2 : 3];
-            const float origin = perspective ? m[3] : least;
             const float inverse = 1 / (perspective ? least : m[2]);
-            rays.bounds[axis][backwards] =
-                (ray_bound){isfinite(origin) ? origin : NAN, inverse < 0 ? inverse : NAN,
-                            inverse > 0 ? inverse : NAN};
+            const float usable = isnormal(inverse) ? inverse : NAN;
+            rays.bounds[axis][backwards] = (ray_bound){
+                perspective ? m[3] : least, usable < 0 ? usable : NAN, usable > 0 ? usable : NAN};
         }
     return rays;
 }

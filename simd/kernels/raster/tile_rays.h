@@ -6,9 +6,11 @@
 
 #include "simd/kernels/raster/boxes.h"
 
-/* Along one of the six directions of the axes, no ray is behind origin + depth * slope. That line
- * enters or leaves a box at the face which looks that way, as the slope is negative or positive.
- * 1 / slope stands in the field for that case, and NaN in the other. */
+/* Measured along an axis, forwards or backwards, each ray's point at some depth is at least
+ * origin + depth * slope. A box ends at its greatest coordinate that way. So with a negative slope
+ * no ray enters the box before that line has fallen to its end, and with a positive one all have
+ * left once it has risen to it. 1 / slope stands in the field for that case, and NaN in the other.
+ */
 typedef struct ray_bound {
     float origin, to_enter, to_leave;
 } ray_bound;
@@ -21,6 +23,13 @@ typedef struct tile_rays {
 } tile_rays;
 
 tile_rays PER_ISA(aim_tile_rays)(const zt_culler *culler, const zt_instance_transform *transform);
+
+/* How far to grow boxes that reach no further than this from the pivot along any axis. It is NaN
+ * for those that lie so far out that a test might overflow. */
+LANE_INLINE vfloat margins_for(const tile_rays *rays, vfloat reach) {
+    return select_floats(less_floats(reach, floats(1e30F)),
+                         rays->margin + rays->margin_for_reach * reach, floats(NAN));
+}
 
 /* The depths between which rays are inside some bounds. */
 typedef struct depth_ranges {
@@ -43,7 +52,7 @@ LANE_INLINE unsigned missed_by_tile(const tile_rays *rays, const float pivot[3],
         centre[axis] -= pivot[axis];
         reach = max_floats(abs_floats(centre[axis]) + extent[axis], reach);
     }
-    const vfloat margin = rays->margin + rays->margin_for_reach * reach;
+    const vfloat margin = margins_for(rays, reach);
     depth_ranges ranges = {floats(0), floats(INFINITY)};
     UNROLLED_FOR (int axis = 0; axis < 3; axis++)
         UNROLLED_FOR (int backwards = 0; backwards < 2; backwards++) {

@@ -79,8 +79,8 @@ void PER_ISA(draw_listed_clusters)(walk *w, int first_new, bool flush) {
         memmove(w->clusters, w->clusters + done, (size_t)w->cluster_count * sizeof *w->clusters);
 }
 
-/* A rare size of triangle waits long in its queue, and meanwhile leaves a hole through which all
- * that lies behind would show. So the queues are drawn before a whole node is let in by a hole. */
+/* A triangle of a rare size waits long in its queue. Its samples stay empty meanwhile, so no box
+ * behind them counts as hidden. The queues are therefore drawn before a node is tested in full. */
 LANE_INLINE bool is_child_hidden(zt_tile_context *context, const zt_node *node,
                                  const zt_projected_children *boxes, int i) {
     const zt_rectangle pixels = zt_child_pixels(boxes, i);
