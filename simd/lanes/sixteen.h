@@ -98,14 +98,14 @@ LANE_INLINE vmask equal_floats(vfloat a, vfloat b) {
 LANE_INLINE vmask less_ints(vint a, vint b) { return simde_mm512_cmpgt_epi32_mask(I(b), I(a)); }
 LANE_INLINE vmask equal_ints(vint a, vint b) { return simde_mm512_cmpeq_epi32_mask(I(a), I(b)); }
 LANE_INLINE vmask but_not(vmask a, vmask b) { return (vmask)(a & ~b); }
-/* gcc 12 can spill a mask as 16 bits and reload it as 32, unless it is widened in a register. */
+/* gcc 12 can widen a mask by spilling 16 bits and reloading 32. So it is widened only after it has
+ * been moved to an ordinary register. */
 LANE_INLINE unsigned mask_bits(vmask mask) {
-    unsigned bits = mask;
-    __asm__("" : "+r"(bits));
-    return bits;
+    __asm__("" : "+r"(mask));
+    return mask;
 }
 
-LANE_INLINE unsigned sign_bits(vint a) { return simde_mm512_movepi32_mask(I(a)); }
+LANE_INLINE unsigned sign_bits(vint a) { return mask_bits(simde_mm512_movepi32_mask(I(a))); }
 
 /* A saturating difference keeps the sign. */
 LANE_INLINE vmask both_less(vpair a, vpair b) {
