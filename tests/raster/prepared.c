@@ -7,7 +7,7 @@ enum { CELLS = 60 };
 
 /* A sheet of triangles smaller than pixels, a little folded so that some face away. Its vertices
  * lie on a grid of `steps` to a pixel, and a coarse one puts many samples on edges and corners. */
-static void add_fine_sheet(world *w, uint64_t *seed, double left, int steps) {
+static void push_fine_sheet(world *w, uint64_t *seed, double left, int steps) {
     zt_vector points[CELLS + 1][CELLS + 1];
     for (int i = 0; i < (CELLS + 1) * (CELLS + 1); i++) {
         const int column = i % (CELLS + 1), row = i / (CELLS + 1);
@@ -22,7 +22,6 @@ static void add_fine_sheet(world *w, uint64_t *seed, double left, int steps) {
             push_triangle(w, upper[0], upper[1], lower[0]);
             push_triangle(w, upper[1], lower[1], lower[0]);
         }
-    add_instance(w, pop_mesh(w, 0, NULL), NULL);
 }
 
 /* The sheet lies over the border between two tiles, and over the image's top and bottom. */
@@ -30,7 +29,8 @@ static void a_triangle_with_one_sample_keeps_it_even_on_an_edge(void **state) {
     size_t covered = 0;
     for (uint64_t round = 0, seed = 0; round < seed_count(6); round++) {
         world w = flat_world(160, 30);
-        add_fine_sheet(&w, &seed, 110, round % 2 ? 256 : 4);
+        push_fine_sheet(&w, &seed, 110, round % 2 ? 256 : 4);
+        add_instance(&w, pop_mesh(&w, 0, NULL), NULL);
         w.frame.cull = (zt_cull)(round % 3);
         picture p = draw_with_all(*state, &w);
         covered += covered_pixels(&p);
@@ -95,10 +95,42 @@ static void an_instance_of_a_few_clusters_is_drawn_at_any_size_and_depth(void **
     release_world(&w);
 }
 
+/* The instances' matrices undo the scale, so the picture is an ordinary one. */
+static void meshes_at_the_ends_of_the_float_range_lose_nothing(void **state) {
+    static const double scales[] = {1e-36, 1e28, 1e33, 1e36};
+    for (uint64_t round = 0, seed = 0; round < seed_count(16); round++) {
+        world w = flat_world(90, 70);
+        const double scale = scales[round % COUNT_OF(scales)], unit = round % 8 < 4 ? 1 : 1e-8;
+        look_at(&w, (zt_view_desc){.eye = {0, 0, 100 * unit},
+                                   .ortho_height = round % 16 < 8 ? 0 : 90 * unit});
+        for (int small = 0; small < 2; small++) {
+            if (small)
+                push_box(&w, (zt_vector){0}, (zt_vector){30, 30, 30});
+            else
+                push_fine_sheet(&w, &seed, 0, 256);
+            for (size_t i = 0; i < w.pushed_count; i++)
+                w.pushed[i] = zt_scale(w.pushed[i], scale);
+            zt_mesh *mesh = pop_mesh(&w, 0, NULL);
+            for (int i = 0; i < 6; i++) {
+                const double size = (i || small ? 0.15 : 3) * unit / scale;
+                const zt_vector place = random_vector(&seed, 30 * unit);
+                double transform[12];
+                random_transform(&seed, (zt_vector){size, size, size}, place, transform);
+                add_instance(&w, mesh, transform);
+            }
+        }
+        picture p = draw_with_all(*state, &w);
+        assert_true(covered_pixels(&p) > 50);
+        release_picture(&p);
+        release_world(&w);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_triangle_with_one_sample_keeps_it_even_on_an_edge),
         cmocka_unit_test(a_long_box_is_opened_in_just_the_tiles_that_it_crosses),
-        cmocka_unit_test(an_instance_of_a_few_clusters_is_drawn_at_any_size_and_depth)};
+        cmocka_unit_test(an_instance_of_a_few_clusters_is_drawn_at_any_size_and_depth),
+        cmocka_unit_test(meshes_at_the_ends_of_the_float_range_lose_nothing)};
     return cmocka_run_group_tests(tests, set_up_fleet, tear_down_fleet);
 }
