@@ -7,6 +7,7 @@ import os
 import select
 import subprocess
 import tempfile
+import time
 
 from running import PATIENCE_SECONDS, until
 
@@ -71,7 +72,9 @@ class Tab:
         self.session = browser.call("Target.attachToTarget", **self.target, flatten=True)[
             "sessionId"
         ]
-        self.clock = 1e9  # Events carry their own times, so a busy machine cannot split a gesture.
+        # Events carry their own times, so a busy machine cannot split a gesture. Those lie in the
+        # future, since Chromium makes any time before the page was loaded 0.
+        self.clock = time.time() + 3600
         for domain in "Runtime", "Log", "Network":
             self.call(f"{domain}.enable")
         self.resize(width, height, density)
