@@ -9,21 +9,13 @@
 
 enum { STEPS_AT_ONCE = 1024 / LANES, LIST_ROOM = (STEPS_AT_ONCE + 1) * LANES };
 
-/* A block is listed as the position of its first sample, which must also say whose block it is.
- * Samples lie at multiples of 16 subpixels, so the low four bits of x are free, and they take the
- * lane's number. That moves each lane's samples to the right by as many subpixels. Moving its
- * triangle along with them leaves every edge function as it was. */
-LANE_INLINE void move_by_lane_number(triangle_setups *s) {
-    UNROLLED_FOR (int k = 0; k < 2; k++)
-        s->constants[k] -= dot_pairs(s->normals[k], bits_pair(lane_numbers()));
-}
-
 /* Each lane's progress through the blocks of its box, row by row. */
 typedef struct stepper {
-    vpair position, to_next_row;
+    vpair position, to_next_row; /* in subpixels; a block's position is the least of its samples */
     vint column, columns;
-    vint steps_left;          /* negative once the lane is done */
-    vint constants[2], total; /* for the most that each edge function reaches within a block */
+    vint steps_left; /* negative once the lane is done */
+    /* How much each edge function can rise within a block. The last also holds their total. */
+    vint gains[3];
     int longest;
 } stepper;
 
@@ -38,42 +30,51 @@ LANE_INLINE stepper start_stepping(const zt_tile_context *context, const triangl
     const vint columns = (pair_x(reach) >> __builtin_ctz(BLOCK_WIDTH)) + 1;
     const vint rows = (pair_y(reach) >> __builtin_ctz((unsigned)height)) + 1;
     const vint steps = select_ints(wanted, dot_pairs(bits_pair(columns), bits_pair(rows)), ints(0));
-    stepper at = {.position = add_pairs(add_pairs(shift_pairs_left(first, ZT_SUBPIXEL_BITS),
-                                                  pairs(least[0], least[1])),
-                                        bits_pair(lane_numbers())),
-                  .to_next_row =
-                      make_pairs(pair_x(reach) * -ZT_SUBPIXELS, ints(height * ZT_SUBPIXELS)),
-                  .column = ints(0),
-                  .columns = columns,
-                  .steps_left = steps - 1,
-                  .total = s->total,
-                  .longest = -least_int(-steps)};
+    stepper at = {
+        .position = add_pairs(shift_pairs_left(first, ZT_SUBPIXEL_BITS), pairs(least[0], least[1])),
+        .to_next_row = make_pairs(pair_x(reach) * -ZT_SUBPIXELS, ints(height * ZT_SUBPIXELS)),
+        .column = ints(0),
+        .columns = columns,
+        .steps_left = steps - 1,
+        .longest = -least_int(-steps)};
     /* An edge function is greatest at the corner of the block that its normal points to. The third
-     * edge's normal is minus the sum of the other two, and its gain goes into `total`. */
+     * edge's normal is minus the sum of the other two. */
     const vpair span = pairs((BLOCK_WIDTH - 1) * ZT_SUBPIXELS + greatest[0] - least[0],
                              (height - 1) * ZT_SUBPIXELS + greatest[1] - least[1]);
     const vpair zero = pairs(0, 0);
-    at.total -= dot_pairs(min_pairs(add_pairs(s->normals[0], s->normals[1]), zero), span);
-    UNROLLED_FOR (int k = 0; k < 2; k++) {
-        const vint gain = dot_pairs(max_pairs(s->normals[k], zero), span);
-        at.constants[k] = s->constants[k] + gain;
-        at.total += gain;
-    }
+    UNROLLED_FOR (int k = 0; k < 2; k++)
+        at.gains[k] = dot_pairs(max_pairs(s->normals[k], zero), span);
+    at.gains[2] =
+        s->total - dot_pairs(min_pairs(add_pairs(s->normals[0], s->normals[1]), zero), span);
     return at;
 }
 
-/* Lists the next blocks that no edge rules out, and returns how many. */
-LANE_INLINE int step_on(const triangle_setups *s, stepper *at, int32_t blocks[LIST_ROOM]) {
+/* The blocks that the lanes have stepped over. A block's number is its step times LANES, plus its
+ * triangle's lane. */
+typedef struct block_list {
+    _Alignas(64) int32_t values[2][LIST_ROOM]; /* of the two edge functions, at its position */
+    int32_t offsets[LIST_ROOM];                /* among the tile's samples, from its centre */
+    int32_t touched[LIST_ROOM];                /* the numbers of those that no edge rules out */
+} block_list;
+
+/* Lists the next blocks, and returns how many of them are touched. */
+LANE_INLINE int step_on(const triangle_setups *s, stepper *at, block_list *list) {
     const int steps = at->longest < STEPS_AT_ONCE ? at->longest : STEPS_AT_ONCE;
     const vpair across = pairs(BLOCK_WIDTH * ZT_SUBPIXELS, 0);
-    int count = 0;
-    for (int step = 0; step < steps; step++) {
-        const vint first = dot_pairs(s->normals[0], at->position) + at->constants[0];
-        const vint second = dot_pairs(s->normals[1], at->position) + at->constants[1];
+    size_t count = 0;
+    vint numbers = ints(0);
+    for (size_t i = 0; i < (size_t)steps * LANES; i += LANES, numbers += LANES) {
+        const vint first = dot_pairs(s->normals[0], at->position) + s->constants[0];
+        const vint second = dot_pairs(s->normals[1], at->position) + s->constants[1];
         const unsigned touched =
-            ALL_LANES ^ sign_bits(first | second | (at->total - first - second) | at->steps_left);
-        store_packed(blocks + count, packer(touched), pair_bits(at->position));
-        count += count_bits(touched);
+            ALL_LANES ^ sign_bits((first + at->gains[0]) | (second + at->gains[1]) |
+                                  (at->gains[2] - first - second) | at->steps_left);
+        store_ints(list->values[0] + i, first);
+        store_ints(list->values[1] + i, second);
+        store_ints(list->offsets + i, dot_pairs(shift_pairs_right(at->position, ZT_SUBPIXEL_BITS),
+                                                pairs(1, ZT_TILE_STRIDE)));
+        store_lane_numbers(list->touched + count, touched, numbers);
+        count += (size_t)count_bits(touched);
         /* The second number is negative, and so huge as an unsigned one, until the row ends. Then
          * it is 0, and the column starts again. */
         at->column = min_unsigned(at->column + 1, at->column + (1 - at->columns));
@@ -82,24 +83,14 @@ LANE_INLINE int step_on(const triangle_setups *s, stepper *at, int32_t blocks[LI
         at->steps_left -= 1;
     }
     at->longest -= steps;
-    return count;
+    return (int)count;
 }
 
-LANE_INLINE vpair broadcast_pair(const vpair *vector, size_t lane) {
-    return LANES == 1 ? *vector : bits_pair(broadcast(vector, lane));
-}
-
-/* The edge functions at a block's samples. `coverage` is negative where one of the three is. */
-typedef struct block_values {
-    vint first, second, coverage;
-} block_values;
-
-LANE_INLINE block_values evaluate(const triangle_setups own, vpair samples) {
-    const vint first = dot_pairs(own.normals[0], samples) + own.constants[0];
-    const vint second = dot_pairs(own.normals[1], samples) + own.constants[1];
-    const vint coverage = first | second | (own.total - first - second);
-    return (block_values){first, second, coverage};
-}
+/* A vector of one triangle's fragments. There is none where `coverage` is negative. */
+typedef struct block_fragments {
+    vint coverage, keys, packed_ids;
+    ptrdiff_t offset;
+} block_fragments;
 
 /* What drawing a block needs to know of the plane. */
 typedef struct block_target {
@@ -110,85 +101,107 @@ typedef struct block_target {
     zt_counts *counts;
 } block_target;
 
-/* The block starts (x, y) pixels from the tile's centre. */
-LANE_INLINE void draw_block(block_target to, const triangle_setups *own, block_values values, int x,
-                            int y) {
-    const vint keys = keys_at(own, values.first, values.second, to.key_flip);
+LANE_INLINE vint coverage_at(const triangle_setups *own, vint first, vint second) {
+    return first | second | (own->total - first - second);
+}
+
+LANE_INLINE block_fragments fragments_at(block_target to, const triangle_setups *own, vint first,
+                                         vint second, ptrdiff_t offset) {
+    if (to.counts)
+        to.counts->lanes += LANES;
+    return (block_fragments){coverage_at(own, first, second),
+                             keys_at(own, first, second, to.key_flip), own->packed_ids, offset};
+}
+
+LANE_INLINE void draw_block(block_target to, block_fragments block) {
+    const int x = (int)(CENTRE_OFFSET + block.offset) % ZT_TILE_STRIDE,
+              y = (int)(CENTRE_OFFSET + block.offset) / ZT_TILE_STRIDE;
     if (to.alpha) {
-        list_alpha_block(to.plane, TILE_CENTRE + x, TILE_CENTRE + y, values.coverage, keys,
-                         own->packed_ids);
+        list_alpha_block(to.plane, x, y, block.coverage, block.keys, block.packed_ids);
         merge_alpha_if_due(to.plane);
     } else {
-        merge_block(to.centre + y * ZT_TILE_STRIDE + x, ZT_TILE_STRIDE, values.coverage, keys,
-                    own->packed_ids);
+        merge_block(to.centre + block.offset, ZT_TILE_STRIDE, block.coverage, block.keys,
+                    block.packed_ids);
     }
-    if (to.counts) {
-        to.counts->lanes += LANES;
-        to.counts->fragments += (uint64_t)count_bits(
-            covered_in_region(&to.plane->tile, TILE_CENTRE + x, TILE_CENTRE + y, values.coverage));
-    }
+    if (to.counts)
+        to.counts->fragments +=
+            (uint64_t)count_bits(covered_in_region(&to.plane->tile, x, y, block.coverage));
 }
 
 LANE_INLINE void draw_blocks(const zt_tile_context *context, block_target to,
-                             const triangle_setups *s, const int32_t *blocks, int count,
+                             const triangle_setups *s, const block_list *list, int count,
                              int height) {
     const zt_tile *tile = &to.plane->tile;
     const vpair within_block =
         make_pairs(block_columns() * ZT_SUBPIXELS + (tile->offset_x - context->least_offset[0]),
                    block_rows() * ZT_SUBPIXELS + (tile->offset_y - context->least_offset[1]));
-    for (int i = 0; i < count; i++) {
-        const int32_t block = blocks[i];
-        const size_t lane = (size_t)block % LANES;
-        const triangle_setups own = {
-            {broadcast_pair(&s->normals[0], lane), broadcast_pair(&s->normals[1], lane)},
-            {broadcast(&s->constants[0], lane), broadcast(&s->constants[1], lane)},
-            broadcast(&s->total, lane),
-            broadcast_float(&s->screen_z, lane),
-            {broadcast_float(&s->z_slopes[0], lane), broadcast_float(&s->z_slopes[1], lane)},
-            broadcast(&s->packed_ids, lane)};
-        const vpair samples = add_pairs(bits_pair(broadcast(blocks, (size_t)i)), within_block);
-        /* In pixels, from the low and the high half of the position. */
-        const int left = (int16_t)block >> ZT_SUBPIXEL_BITS, top = block >> (16 + ZT_SUBPIXEL_BITS);
+    /* From a block's position to each of its samples, an edge function changes alike in every block
+     * of its triangle. */
+    vint changes[LANES][2][2];
+    ROLLED_FOR (size_t lane = 0; lane < LANES; lane++)
         UNROLLED_FOR (int y = 0; y < height; y += BLOCK_HEIGHT)
-            draw_block(to, &own, evaluate(own, add_pairs(samples, pairs(0, y * ZT_SUBPIXELS))),
-                       left, top + y);
+            UNROLLED_FOR (int k = 0; k < 2; k++)
+                changes[lane][y / BLOCK_HEIGHT][k] =
+                    dot_pairs(bits_pair(broadcast(&s->normals[k], lane)),
+                              add_pairs(within_block, pairs(0, y * ZT_SUBPIXELS)));
+    /* Each block is merged while the next is worked out. Its long chain of arithmetic has ended by
+     * then, so the merge takes no room among the instructions that the CPU has waiting. */
+    block_fragments previous = {ints(-1), ints(0), ints(0), list->offsets[list->touched[0]]};
+    for (size_t i = 0; i < (size_t)count; i++) {
+        const size_t block = (uint32_t)list->touched[i], lane = block % LANES;
+        const triangle_setups own = {.total = broadcast(&s->total, lane),
+                                     .screen_z = broadcast_float(&s->screen_z, lane),
+                                     .z_slopes = {broadcast_float(&s->z_slopes[0], lane),
+                                                  broadcast_float(&s->z_slopes[1], lane)},
+                                     .packed_ids = broadcast(&s->packed_ids, lane)};
+        const vint first = broadcast(list->values[0], block);
+        const vint second = broadcast(list->values[1], block);
+        const ptrdiff_t offset = list->offsets[block];
+        UNROLLED_FOR (int y = 0; y < height; y += BLOCK_HEIGHT) {
+            const vint *change = changes[lane][y / BLOCK_HEIGHT];
+            const block_fragments next = fragments_at(
+                to, &own, first + change[0], second + change[1], offset + y * ZT_TILE_STRIDE);
+            draw_block(to, previous);
+            previous = next;
+        }
     }
-}
-
-LANE_INLINE vpair along_row(vpair row, int x) {
-    return add_pairs(row, make_pairs(ints(x * ZT_SUBPIXELS), ints(0)));
+    draw_block(to, previous);
 }
 
 /* With one lane a block is one sample, and listing it would test it twice. So each row of the box
  * is drawn at once, from where it enters the triangle to where it leaves. */
 LANE_INLINE void draw_rows(block_target to, const triangle_setups own, pair_boxes box) {
     const vpair offset = pairs(to.plane->tile.offset_x, to.plane->tile.offset_y);
+    const vint across[2] = {dot_pairs(own.normals[0], pairs(ZT_SUBPIXELS, 0)),
+                            dot_pairs(own.normals[1], pairs(ZT_SUBPIXELS, 0))};
     const int left = lane_int(pair_x(box.first), 0), right = lane_int(pair_x(box.end), 0);
     for (int y = lane_int(pair_y(box.first), 0); y < lane_int(pair_y(box.end), 0); y++) {
-        const vpair row = add_pairs(offset, make_pairs(ints(0), ints(y * ZT_SUBPIXELS)));
+        const vpair start = add_pairs(offset, pairs(left * ZT_SUBPIXELS, y * ZT_SUBPIXELS));
+        vint first = dot_pairs(own.normals[0], start) + own.constants[0];
+        vint second = dot_pairs(own.normals[1], start) + own.constants[1];
         int x = left;
-        while (x < right && sign_bits(evaluate(own, along_row(row, x)).coverage))
+        for (; x < right && sign_bits(coverage_at(&own, first, second));
+             first += across[0], second += across[1])
             x++;
-        block_values values;
-        for (; x < right && !sign_bits((values = evaluate(own, along_row(row, x))).coverage); x++)
-            draw_block(to, &own, values, x, y);
+        for (; x < right && !sign_bits(coverage_at(&own, first, second));
+             first += across[0], second += across[1])
+            draw_block(to, fragments_at(to, &own, first, second, y * ZT_TILE_STRIDE + x++));
     }
 }
 
 LANE_INLINE void draw_in_planes(zt_tile_context *context, triangle_setups s, pair_boxes box,
                                 vmask shown, int height, bool alpha, zt_counts *counts) {
     block_target to = {.key_flip = context->culler.view.key_flip, .alpha = alpha, .counts = counts};
-    move_by_lane_number(&s);
     stepper stepping = start_stepping(context, &s, box, shown, height);
     do {
-        int32_t blocks[LIST_ROOM];
-        const int listed = LANES > 1 ? step_on(&s, &stepping, blocks) : 0;
+        block_list blocks;
+        const int listed = LANES > 1 ? step_on(&s, &stepping, &blocks) : 0;
         for (to.plane = context->planes; to.plane < context->planes + context->plane_count;
              to.plane++) {
             to.centre = to.plane->tile.samples + CENTRE_OFFSET;
-            if (LANES > 1)
-                draw_blocks(context, to, &s, blocks, listed, height);
-            else if (any(shown))
+            if (listed)
+                draw_blocks(context, to, &s, &blocks, listed, height);
+            else if (LANES == 1 && any(shown))
                 draw_rows(to, s, box);
         }
     } while (LANES > 1 && stepping.longest);
