@@ -43,19 +43,25 @@ typedef struct triangle_in_plane {
     int32_t key_flip;
 } triangle_in_plane;
 
-LANE_INLINE vfloat row_terms(const triangle_in_plane *t, vint y) {
-    return t->whole.screen_z +
-           to_floats((y << ZT_SUBPIXEL_BITS) + t->from_anchor[1]) * t->whole.dz_dy;
+/* Subpixels from the anchor to the samples in one of the tile's columns or rows. */
+LANE_INLINE int32_t past_anchor(const triangle_in_plane *t, int axis, int pixel) {
+    return pixel * ZT_SUBPIXELS + t->from_anchor[axis];
 }
 
-LANE_INLINE vfloat column_terms(const triangle_in_plane *t, vint x) {
-    return to_floats((x << ZT_SUBPIXEL_BITS) + t->from_anchor[0]) * t->whole.dz_dx;
+LANE_INLINE vfloat row_terms(const triangle_in_plane *t, vint past_anchor_y) {
+    return t->whole.screen_z + to_floats(past_anchor_y) * t->whole.dz_dy;
+}
+
+LANE_INLINE vfloat column_terms(const triangle_in_plane *t, vint past_anchor_x) {
+    return to_floats(past_anchor_x) * t->whole.dz_dx;
+}
+
+LANE_INLINE vfloat clamped(const triangle_in_plane *t, vfloat screen_z) {
+    return clamp_floats(screen_z, floats(t->whole.least_z), floats(t->whole.greatest_z));
 }
 
 LANE_INLINE vint keys_of(const triangle_in_plane *t, vfloat screen_z) {
-    return float_bits(
-               clamp_floats(screen_z, floats(t->whole.least_z), floats(t->whole.greatest_z))) ^
-           t->key_flip;
+    return float_bits(screen_z) ^ t->key_flip;
 }
 
 /* A cell is listed as row * ZT_TILE_CELLS + column. */
@@ -66,8 +72,9 @@ typedef struct cell_lists {
 } cell_lists;
 
 /* Lists the cells that may show. If the triangle is `solid`, those wholly inside it are listed
- * apart, and hierarchical z learns at once how far they can be. Rounding keeps order, so a cell's
- * nearest and farthest samples are at the corners that the slopes point to. */
+ * apart, unless a screen z of theirs needs clamping, and hierarchical z learns at once how far they
+ * can be. Rounding keeps order, so a cell's nearest and farthest samples are at the corners that
+ * the slopes point to. */
 LANE_INLINE void list_cells(zt_sample_plane *plane, const triangle_in_plane *t, zt_rectangle cells,
                             bool solid, bool hiz, cell_lists *lists) {
     const int nearest_x = (t->whole.dz_dx > 0) != (t->key_flip != 0) ? LAST_IN_CELL : 0;
@@ -76,11 +83,12 @@ LANE_INLINE void list_cells(zt_sample_plane *plane, const triangle_in_plane *t, 
     for (int first = cells.left; first < cells.right; first += LANES) {
         /* A vector that would pass the end of the row starts earlier instead. */
         const int column = first < ZT_TILE_CELLS - LANES ? first : ZT_TILE_CELLS - LANES;
-        const unsigned wanted =
-            column_bits((zt_rectangle){.left = first, .right = cells.right}) >> column & ALL_LANES;
-        const vint x = (lane_numbers() + column) << CELL_BITS;
-        const vfloat near_columns = column_terms(t, x + nearest_x);
-        const vfloat far_columns = column_terms(t, x + (LAST_IN_CELL - nearest_x));
+        const vint columns = lane_numbers() + column, x = columns << CELL_BITS;
+        const vint unwanted = (columns - first) | (cells.right - 1 - columns);
+        const vfloat near_columns =
+            column_terms(t, x * ZT_SUBPIXELS + past_anchor(t, 0, nearest_x));
+        const vfloat far_columns =
+            column_terms(t, x * ZT_SUBPIXELS + past_anchor(t, 0, LAST_IN_CELL - nearest_x));
         vint best[3], spread[3];
         UNROLLED_FOR (int k = 0; k < 3; k++) {
             const edge *e = &t->edges[k];
@@ -89,22 +97,24 @@ LANE_INLINE void list_cells(zt_sample_plane *plane, const triangle_in_plane *t, 
                       (e->at_zero + LAST_IN_CELL * gain + cells.top * ZT_CELL_SIZE * e->step_y);
             spread[k] = ints(LAST_IN_CELL * (2 * gain - e->step_x - e->step_y));
         }
-        vint y = ints(cells.top * ZT_CELL_SIZE), numbers = ints(cells.top * ZT_TILE_CELLS + column);
+        vint near_y = ints(past_anchor(t, 1, cells.top * ZT_CELL_SIZE + nearest_y));
+        vint numbers = ints(cells.top * ZT_TILE_CELLS + column);
         for (int row = cells.top; row < cells.bottom;
-             row++, y += ZT_CELL_SIZE, numbers += ZT_TILE_CELLS) {
+             row++, near_y += ZT_CELL_SIZE * ZT_SUBPIXELS, numbers += ZT_TILE_CELLS) {
             int32_t *farthest = &plane->farthest[row][column];
             const vint old = load_ints(farthest);
-            const unsigned touched = wanted & ~sign_bits(best[0] | best[1] | best[2]);
-            const unsigned shown =
-                touched & ~sign_bits(keys_of(t, row_terms(t, y + nearest_y) + near_columns) - old);
+            const vfloat near = row_terms(t, near_y) + near_columns;
+            const vfloat far =
+                row_terms(t, near_y + (LAST_IN_CELL - 2 * nearest_y) * ZT_SUBPIXELS) + far_columns;
+            const unsigned touched = ALL_LANES ^ sign_bits(unwanted | best[0] | best[1] | best[2]);
+            const unsigned shown = touched & ~sign_bits(keys_of(t, clamped(t, near)) - old);
             const vint worst =
-                (best[0] - spread[0]) | (best[1] - spread[1]) | (best[2] - spread[2]);
-            const unsigned whole = solid ? shown & ~sign_bits(worst) : 0;
-            if (solid && hiz) {
-                const vint far =
-                    keys_of(t, row_terms(t, y + (LAST_IN_CELL - nearest_y)) + far_columns);
-                store_ints(farthest, max_ints(old, select_ints(bits_mask(whole), far, old)));
-            }
+                unwanted | (best[0] - spread[0]) | (best[1] - spread[1]) | (best[2] - spread[2]);
+            const vmask plain = less_ints(ints(-1), worst) & equal_floats(near, clamped(t, near)) &
+                                equal_floats(far, clamped(t, far));
+            const unsigned whole = solid ? shown & mask_bits(plain) : 0;
+            if (solid && hiz)
+                store_ints(farthest, max_ints(old, select_ints(plain, keys_of(t, far), old)));
             store_lane_numbers(lists->inside + inside, whole, numbers);
             store_lane_numbers(lists->crossed + crossed, shown ^ whole, numbers);
             inside += count_bits(whole);
@@ -136,20 +146,23 @@ LANE_INLINE void draw_cells(zt_sample_plane *plane, const triangle_in_plane *t,
         const int row = cells[i] >> 4, column = cells[i] & 15;
         _Static_assert(ZT_TILE_CELLS == 16, "a cell's number has four bits of column");
         const int left = column * ZT_CELL_SIZE, top = row * ZT_CELL_SIZE;
-        const vint columns = block_columns() + left, rows = block_rows() + top;
+        vint rows = block_rows() * ZT_SUBPIXELS + past_anchor(t, 1, top);
         int64_t *const cell = samples + top * ZT_TILE_STRIDE + left;
         vfloat by_column[ZT_CELL_SIZE / BLOCK_WIDTH];
         UNROLLED_FOR (int x = 0; x < ZT_CELL_SIZE; x += BLOCK_WIDTH)
-            by_column[x / BLOCK_WIDTH] = column_terms(t, columns + x);
+            by_column[x / BLOCK_WIDTH] =
+                column_terms(t, (block_columns() + x) * ZT_SUBPIXELS + past_anchor(t, 0, left));
         vint at_row[3], least_keys = ints(INT32_MAX);
         UNROLLED_FOR (int k = 0; k < 3; k++)
             at_row[k] = in_block[k] + (left * t->edges[k].step_x + top * t->edges[k].step_y);
-        UNROLLED_FOR (int y = 0; y < ZT_CELL_SIZE; y += BLOCK_HEIGHT) {
-            const vfloat by_row = row_terms(t, rows + y);
+        ROLLED_FOR (int y = 0; y < ZT_CELL_SIZE; y += BLOCK_HEIGHT) {
+            const vfloat by_row = row_terms(t, rows);
+            rows += BLOCK_HEIGHT * ZT_SUBPIXELS;
             vint values[3] = {at_row[0], at_row[1], at_row[2]};
             UNROLLED_FOR (int x = 0; x < ZT_CELL_SIZE; x += BLOCK_WIDTH) {
                 const vint coverage = kind == INSIDE ? ints(0) : values[0] | values[1] | values[2];
-                const vint keys = keys_of(t, by_row + by_column[x / BLOCK_WIDTH]);
+                const vfloat screen_z = by_row + by_column[x / BLOCK_WIDTH];
+                const vint keys = keys_of(t, kind == INSIDE ? screen_z : clamped(t, screen_z));
                 if (kind == ALPHA)
                     list_alpha_block(plane, left + x, top + y, coverage, keys, packed_ids);
                 else
